@@ -1,0 +1,1 @@
+"""The runtime that hosts worlds. It knows no game by name."""

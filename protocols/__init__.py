@@ -1,0 +1,1 @@
+"""Wire formats, and the actors that speak them."""

@@ -1,0 +1,1 @@
+"""The arena's wire: the server polls each bot over HTTP."""

@@ -1,0 +1,1 @@
+"""Dynablaster's wire: JSON over WebSocket."""

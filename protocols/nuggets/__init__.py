@@ -1,0 +1,1 @@
+"""Nuggets' wire: text over UDP."""

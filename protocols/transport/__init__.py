@@ -1,0 +1,1 @@
+"""Sockets and framing that no one game owns."""

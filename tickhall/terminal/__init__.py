@@ -1,0 +1,1 @@
+"""Games drawn and played in a terminal."""

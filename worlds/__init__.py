@@ -1,0 +1,1 @@
+"""The rules of each game, as deterministic state machines: no trio, sockets or clock."""

@@ -1,0 +1,1 @@
+"""The arena: a Bomberman contest between bots that all act at once."""

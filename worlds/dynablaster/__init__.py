@@ -1,0 +1,1 @@
+"""Dynablaster: Bomberman on the clock, with barriers and three built-in opponents."""

@@ -1,0 +1,253 @@
+"""Dynablaster's rules.
+
+Whatever changes a cell's content marks the cell, and each tick reports the marked cells. So a
+whole view plus the frames after it always equals the next whole view.
+"""
+
+from collections.abc import Mapping, Sequence
+from typing import Self
+
+from worlds.cells import Cell, Cells, cells_of, holds
+from worlds.dynablaster.board import BOARD, CORNERS, FLOOR, fire_from, scatter_barriers
+from worlds.dynablaster.forecast import Forecast, Outlook
+from worlds.dynablaster.settings import DynablasterSettings, Timing
+from worlds.dynablaster.state import Action, Bomb, DynablasterState, Flame, Player
+from worlds.dynablaster.view import Frame, describe
+from worlds.rng import Rng
+from worlds.world import Refused, Role, Seat, Standing, Updates, World
+
+_DEPARTED_KEPT = 100
+
+
+class Dynablaster(World[DynablasterState, Action, Frame]):
+    version = 1
+    state_type = DynablasterState
+
+    def __init__(self, state: DynablasterState) -> None:
+        super().__init__(state)
+        self._timing = Timing.of(state.settings)
+        self._changed: Cells = 0
+        self._outlook: Outlook | None = None  # It holds until the next bomb is set.
+        self._humans = self._seats_of(Role.PLAYER)
+
+    @classmethod
+    def create(cls, settings: DynablasterSettings, seed: int, expected_players: int = 0) -> Self:
+        rng = Rng(seed)
+        barriers = scatter_barriers(rng, settings.barrier_percent)
+        return cls(DynablasterState(rng=rng, settings=settings, barriers=barriers))
+
+    @property
+    def ready(self) -> bool:
+        return bool(self._humans)
+
+    def join(self, name: str, role: Role) -> tuple[Seat, Updates[Frame]]:
+        state = self.state
+        if len(self._humans) >= state.settings.max_humans:
+            solo = state.settings.max_humans == 1
+            raise Refused("this is a solo game" if solo else "the game is full")
+        if len(state.players) == len(CORNERS):
+            self._unseat(self._seats_of(Role.BOT)[0])
+        seat = self._seat(name, Role.PLAYER)
+        self._fill_with_bots()
+        if len(self._humans) == 1:
+            self._changed = 0  # The only human gets a whole view, which has all this.
+        return seat, ()
+
+    def leave(self, seat: Seat) -> Updates[Frame]:
+        state = self.state
+        player = self._unseat(seat)
+        if player.role is Role.PLAYER:
+            state.departed.append(Standing(seat, player.name, player.score))
+            del state.departed[:-_DEPARTED_KEPT]
+            if self._humans:
+                self._fill_with_bots()
+            else:
+                state.over = True
+        return ()
+
+    def _fill_with_bots(self) -> None:
+        wanted = min(len(CORNERS), len(self._humans) + self.state.settings.max_bots)
+        while len(self.state.players) < wanted:
+            self._seat("", Role.BOT)
+
+    def _seat(self, name: str, role: Role) -> Seat:
+        state = self.state
+        taken = [player.home for player in state.players.values()]
+        home = next(corner for corner in CORNERS if corner not in taken)
+        state.last_id += 1
+        seat = str(state.last_id)
+        name = name or f"{role.value} {seat}"
+        state.players[seat] = player = Player(name, role, home, home, state.settings.starting_bombs)
+        self._humans = self._seats_of(Role.PLAYER)
+        self._changed |= 1 << home
+        self._revive(seat, player)
+        return seat
+
+    def _unseat(self, seat: Seat) -> Player:
+        player = self.state.players.pop(seat)
+        self._humans = self._seats_of(Role.PLAYER)
+        self._changed |= 1 << player.cell
+        return player
+
+    def _seats_of(self, role: Role) -> list[Seat]:
+        return [seat for seat, player in self.state.players.items() if player.role is role]
+
+    def step(self, actions: Sequence[tuple[Seat, Action]]) -> Updates[Frame]:
+        self.state.tick += 1
+        self._put_out_spent_flames()
+        self._move_and_plant(actions)
+        self._count_down_and_explode()
+        self._burn()
+        self._run_player_timers()
+        return self._report()
+
+    def _put_out_spent_flames(self) -> None:
+        flames = self.state.flames
+        while flames and flames[0].out_at <= self.state.tick:
+            self._changed |= flames.pop(0).cells
+
+    def _move_and_plant(self, actions: Sequence[tuple[Seat, Action]]) -> None:
+        players = self.state.players
+        moved, planted = set(), set()
+        for seat, player in players.items():
+            if player.held_move is not None:
+                self._move(player, player.held_move)
+                player.held_move = None
+                moved.add(seat)
+        for seat, action in actions:
+            player = players[seat]
+            if not player.alive:
+                continue
+            if action is Action.BOMB:
+                if seat not in planted and self._plant(seat, player):
+                    planted.add(seat)
+            elif seat in moved:
+                player.held_move = action
+            else:
+                self._move(player, action)
+                moved.add(seat)
+
+    def _move(self, player: Player, move: Action) -> None:
+        target = player.cell + move
+        if holds(FLOOR ^ self.state.barriers, target) and target not in self.state.bombs:
+            self._changed |= 1 << player.cell | 1 << target
+            player.cell = target
+
+    def _plant(self, seat: Seat, player: Player) -> bool:
+        state, cell = self.state, player.cell
+        if not player.bombs or cell in state.bombs or self._flames_on(cell):
+            return False
+        player.bombs -= 1
+        state.bombs[cell] = Bomb(seat, state.tick + self._timing.fuse)
+        self._changed |= 1 << cell
+        self._outlook = None
+        return True
+
+    def _count_down_and_explode(self) -> None:
+        state = self.state
+        barriers = state.barriers  # Bombs that go off together meet the same barriers.
+        for cell in [cell for cell, bomb in state.bombs.items() if bomb.dead_at <= state.tick]:
+            bomb = state.bombs[cell]
+            if bomb.live:
+                self._detonate(cell, bomb)
+            elif bomb.dead_at + self._timing.detonation <= state.tick:
+                self._explode(cell, barriers)
+
+    def _detonate(self, cell: Cell, bomb: Bomb) -> None:
+        bomb.live, bomb.dead_at = False, self.state.tick
+        self._changed |= 1 << cell
+        owner = self.state.players.get(bomb.owner)
+        if owner is not None and bomb.on_loan:
+            owner.bombs += 1
+            self._changed |= 1 << owner.cell
+
+    def _explode(self, cell: Cell, barriers: Cells) -> None:
+        state = self.state
+        owner = state.bombs.pop(cell).owner
+        fire = fire_from(cell, state.settings.fire_cells, barriers)
+        state.flames.append(Flame(owner, fire, state.tick + self._timing.fire))
+        self._award(owner, (fire & state.barriers).bit_count() * state.settings.barrier_points)
+        state.barriers &= ~fire
+        self._changed |= fire
+        for other_cell, other in state.bombs.items():
+            if other.live and fire >> other_cell & 1:
+                self._detonate(other_cell, other)
+
+    def _burn(self) -> None:
+        state = self.state
+        fire = 0
+        for flame in state.flames:
+            fire |= flame.cells
+        if not fire:
+            return
+        for seat, player in state.players.items():
+            if player.alive and fire >> player.cell & 1:
+                self._kill(seat, player)
+
+    def _kill(self, seat: Seat, victim: Player) -> None:
+        victim.alive, victim.held_move = False, None
+        victim.timer = self.state.tick + self._timing.respawn
+        self._changed |= 1 << victim.cell
+        killers = [flame.owner for flame in self._flames_on(victim.cell) if flame.owner != seat]
+        if killers:
+            self._award(killers[0], self.state.settings.kill_points)
+
+    def _flames_on(self, cell: Cell) -> list[Flame]:
+        return [flame for flame in self.state.flames if flame.cells >> cell & 1]
+
+    def _award(self, seat: Seat, points: int) -> None:
+        if points and (player := self.state.players.get(seat)):
+            player.score += points
+            self._changed |= 1 << player.cell
+
+    def _run_player_timers(self) -> None:
+        tick = self.state.tick
+        for seat, player in self.state.players.items():
+            if player.timer > tick:
+                continue
+            if not player.alive:
+                self._revive(seat, player)
+            elif self._timing.extra_bomb:
+                player.bombs += 1
+                player.timer = tick + self._timing.extra_bomb
+                self._changed |= 1 << player.cell
+
+    def _revive(self, seat: Seat, player: Player) -> None:
+        """In a corner that no fire threatens. While there is none, the player stays dead."""
+        state = self.state
+        doomed = Forecast(state, self._timing).doomed(state.tick)
+        occupied = cells_of(other.cell for other in state.players.values() if other.alive)
+        safe = [corner for corner in (player.home, *CORNERS) if not holds(doomed, corner)]
+        if not safe:
+            return
+        corner = min(safe, key=lambda corner: holds(occupied, corner))
+        self._changed |= 1 << player.cell | 1 << corner
+        player.cell, player.alive, player.bombs = corner, True, state.settings.starting_bombs
+        player.timer = state.tick + self._timing.extra_bomb
+        for bomb in state.bombs.values():
+            if bomb.owner == seat:
+                bomb.on_loan = False
+
+    def _report(self) -> Updates[Frame]:
+        if not self._changed:
+            return ()
+        frame = Frame(describe(self.state, self._changed), False)
+        self._changed = 0
+        return [(seat, frame) for seat in self._humans]
+
+    def view(self, seat: Seat | None) -> Frame:
+        return Frame(describe(self.state, BOARD), True)
+
+    def observe(self, seat: Seat) -> Outlook:
+        if self._outlook is None:
+            self._outlook = Outlook(self.state, self._timing, Forecast(self.state, self._timing))
+        return self._outlook
+
+    def seats(self) -> Mapping[Seat, Role]:
+        return {seat: player.role for seat, player in self.state.players.items()}
+
+    def standings(self) -> list[Standing]:
+        """Those seated; once the game is over, the humans who left as well."""
+        state = self.state
+        seated = [Standing(seat, one.name, one.score) for seat, one in state.players.items()]
+        return sorted(seated + (state.departed if state.over else []), key=lambda one: int(one.id))

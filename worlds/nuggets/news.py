@@ -1,0 +1,32 @@
+"""What a Nuggets game tells its players and its spectator."""
+
+from msgspec import Struct
+
+from worlds.world import Standing
+
+
+class Display(Struct, frozen=True, gc=False):
+    text: bytes
+
+
+class Gold(Struct, frozen=True, gc=False):
+    collected: int
+    purse: int
+    remaining: int
+
+
+class Briefing(Struct, frozen=True, gc=False):
+    """All that one needs to play on from here."""
+
+    letter: str | None  # None for the spectator
+    rows: int
+    columns: int
+    gold: Gold
+    display: Display
+
+
+class Summary(Struct, frozen=True):
+    standings: list[Standing]
+
+
+News = Display | Gold | Briefing | Summary
