@@ -1,0 +1,142 @@
+"""When a world ticks. This is all that differs between games in the runtime."""
+
+import math
+from abc import ABC, abstractmethod
+from typing import Protocol
+
+import trio
+
+from actors.link import Link
+from actors.messages import Act
+from actors.metrics import KindMetrics
+from actors.metronome import Metronome
+
+
+class Stage(Protocol):
+    """The world actor, as a cadence drives it."""
+
+    metronome: Metronome
+    metrics: KindMetrics
+
+    @property
+    def running(self) -> bool: ...
+
+    def wake(self) -> None: ...
+
+    def tick(self, acts: list[Act]) -> None: ...
+
+    def ask(self, deadline: float) -> list[Link]:
+        """Sends a question to each seat that can act, and says who got one."""
+
+
+class Cadence(ABC):
+    wakes_on_input = False
+    asks = False  # If so, seats are sent questions and no other views.
+
+    def __init__(self) -> None:
+        self.acts: list[Act] = []
+
+    @abstractmethod
+    def start(self, stage: Stage) -> None:
+        """Called when play starts, and after a pause."""
+
+    @abstractmethod
+    def advance(self, stage: Stage) -> None:
+        """Plays whatever is due. Called on each wake-up while the game runs."""
+
+
+class OnInput(Cadence):
+    """Ticks as soon as input waits, so an idle game costs nothing."""
+
+    wakes_on_input = True
+
+    def start(self, stage: Stage) -> None:
+        """There is no clock to set."""
+
+    def advance(self, stage: Stage) -> None:
+        """A tick takes one input from a seat at most, so each input gets an answer of its own."""
+        waiting, self.acts = self.acts, []
+        batch: dict[Link, Act] = {}
+        for act in waiting:
+            if act.link in batch:
+                stage.tick(list(batch.values()))
+                batch = {}
+                if not stage.running:
+                    return
+            batch[act.link] = act
+        if batch:
+            stage.tick(list(batch.values()))
+
+
+class OnClock(Cadence):
+    """Ticks at absolute deadlines, one interval apart."""
+
+    def __init__(self, interval_ms: int) -> None:
+        super().__init__()
+        self._interval_ms = interval_ms
+        self._deadline_ms = 0
+
+    def start(self, stage: Stage) -> None:
+        self._set_deadline(stage, stage.metronome.first_beat(self._interval_ms))
+
+    def advance(self, stage: Stage) -> None:
+        lateness = trio.current_time() - self._deadline_ms / 1000
+        if lateness >= 0:
+            self._keep_the_beat(stage, lateness)
+            self._tick(stage)
+
+    def _tick(self, stage: Stage) -> None:
+        acts, self.acts = self.acts, []
+        stage.tick(acts)
+
+    def _keep_the_beat(self, stage: Stage, lateness: float) -> None:
+        """After a stall, skips to the first beat that is at least half an interval away."""
+        stage.metrics.lateness.observe(lateness)
+        if skipped := int(lateness * 1000 / self._interval_ms + 0.5):
+            stage.metrics.ticks_skipped.inc(skipped)
+        self._set_deadline(stage, self._deadline_ms + (1 + skipped) * self._interval_ms)
+
+    def _set_deadline(self, stage: Stage, time_ms: int) -> None:
+        self._deadline_ms = time_ms
+        stage.metronome.call_at(time_ms, stage.wake)
+
+
+class OnReplies(OnClock):
+    """Asks every seat, then ticks at the deadline or, if `fast`, once all have answered."""
+
+    asks = True
+
+    def __init__(self, interval_ms: int, *, fast: bool) -> None:
+        super().__init__(interval_ms)
+        self.wakes_on_input = self._fast = fast
+        self._asked: list[Link] | None = None  # None until the first question
+
+    def start(self, stage: Stage) -> None:
+        if self._asked is None:
+            super().start(stage)
+        else:  # The question put before the pause stands, and gets its full time.
+            self._allow_an_interval(stage)
+
+    def advance(self, stage: Stage) -> None:
+        lateness = trio.current_time() - self._deadline_ms / 1000
+        if lateness >= 0:
+            self._keep_the_beat(stage, lateness)
+        elif self._fast and self._all_answered():
+            self._allow_an_interval(stage)
+        else:
+            return
+        if self._asked is not None:
+            self._tick(stage)
+        if stage.running:
+            self._asked = stage.ask(self._deadline_ms / 1000)
+            if self._fast and not self._asked:
+                stage.wake()
+
+    def _all_answered(self) -> bool:
+        if self._asked is None:
+            return False
+        answered = {act.link for act in self.acts}
+        return all(link in answered or link.dismissal is not None for link in self._asked)
+
+    def _allow_an_interval(self, stage: Stage) -> None:
+        self._set_deadline(stage, math.floor(trio.current_time() * 1000) + self._interval_ms)

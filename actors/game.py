@@ -1,0 +1,152 @@
+"""A live game, as other tasks hold it: a way to send to its world actor, and its wires' tasks."""
+
+import zlib
+from collections.abc import Awaitable, Callable
+from typing import Any
+
+import trio
+from msgspec import Struct
+
+from actors import messages
+from actors.kind import GameKind, Wire
+from actors.link import Link, Outbox
+from actors.mailbox import Mailbox
+from actors.messages import Why
+from actors.metrics import KindMetrics, Metrics
+from actors.metronome import Metronome
+from actors.supervision import Boundary
+from actors.world_actor import GameState, WorldActor
+from worlds.world import Bot, Role, Seat, Standing
+
+_FAREWELL_S = 1.0  # How long wires get to pass on a game's last words.
+
+_Job = Callable[[], Awaitable[None]]
+
+
+class Report(Struct, frozen=True):
+    """A game at one moment. It is all that is kept of a game that has ended."""
+
+    id: str
+    kind: str
+    state: GameState
+    tick: int
+    players: list[Standing]
+    seed: int | None = None  # Only once the game has ended: it foretells the game.
+    udp_port: int | None = None
+    websocket_path: str | None = None
+
+
+class Services(Struct, frozen=True):
+    """What all games of one kind share."""
+
+    kind: GameKind
+    metronome: Metronome
+    metrics: Metrics
+    kind_metrics: KindMetrics
+
+
+class Game:
+    """Requests take effect in the order sent, and none waits: `settled` waits for them."""
+
+    def __init__(
+        self, services: Services, game_id: str, settings: Any, seed: int, expected_players: int
+    ) -> None:
+        self.id, self.settings, self._seed = game_id, settings, seed
+        self.kind = kind = services.kind
+        self.metrics, self.kind_metrics = services.metrics, services.kind_metrics
+        self.wire = Wire()
+        self._actor = WorldActor(
+            kind.rules.create(settings, seed, expected_players),
+            kind.cadence(settings),
+            self._make_bot,
+            services.metronome,
+            services.kind_metrics,
+        )
+        self._nursery: trio.Nursery | None = None
+        self._early_jobs: list[tuple[str, _Job]] = []
+        self.over = trio.Event()  # Set when the world has stopped.
+        self.closed = trio.Event()  # Set when its wires have stopped too.
+
+    @property
+    def ending(self) -> Why | None:
+        """None while the game is live."""
+        return self._actor.ending
+
+    @property
+    def state(self) -> GameState:
+        return self._actor.state
+
+    @property
+    def paused(self) -> bool:
+        return self._actor.paused
+
+    def join(self, name: str, role: Role, outbox: Outbox) -> Link:
+        """The outbox gets a whole view and then updates, or a dismissal that says why not."""
+        link = Link(self._actor, outbox)
+        self._actor.request(messages.Join(link, name, role))
+        return link
+
+    def add_built_in_bot(self, name: str) -> Link:
+        """The link only reports the seat, or why there is none: the world actor plays it."""
+        return self.join(name, Role.BOT, Mailbox(0))
+
+    def take_over(self, previous: Link, outbox: Outbox) -> Link:
+        link = Link(self._actor, outbox)
+        self._actor.request(messages.TakeOver(link, previous))
+        return link
+
+    def watch(self, outbox: Outbox) -> Link:
+        """The outbox gets an onlooker's whole view after every change."""
+        link = Link(self._actor, outbox)
+        self._actor.request(messages.Watch(link))
+        return link
+
+    def remove(self, seat: Seat) -> None:
+        self._actor.request(messages.Remove(seat))
+
+    def pause(self, paused: bool) -> None:
+        self._actor.request(messages.Pause(paused))
+
+    def end(self, why: Why = Why.FINISHED) -> None:
+        self._actor.request(messages.End(why))
+
+    async def settled(self) -> None:
+        """Waits until all that was sent so far has been handled. Cancelling withdraws nothing."""
+        done = trio.Event()
+        self._actor.request(messages.Settle(done))
+        await done.wait()
+
+    def report(self) -> Report:
+        world = self._actor.world
+        players: list[Standing] = []
+        with Boundary(self.metrics, "world", self.id):  # A failed world may be past reading.
+            players = world.standings()
+        facts = self.id, self.kind.name, self.state, world.state.tick, players
+        if self.ending is not None:
+            return Report(*facts, self._seed)
+        return Report(*facts, None, self.wire.udp_port, self.wire.websocket_path)
+
+    def spawn(self, part: str, job: _Job) -> None:
+        """Runs a wire's task behind a boundary. It is cancelled soon after the game ends."""
+        if self._nursery is None:
+            self._early_jobs.append((part, job))
+        elif self.ending is None:
+            self._nursery.start_soon(self._supervise, part, job)
+
+    async def run(self) -> None:
+        """For the lobby. It raises nothing but cancellation."""
+        async with trio.open_nursery() as self._nursery:
+            while self._early_jobs:
+                self.spawn(*self._early_jobs.pop())
+            await self._supervise("world", self._actor.run)
+            self.over.set()
+            self._nursery.cancel_scope.relative_deadline = _FAREWELL_S
+
+    async def _supervise(self, part: str, job: _Job) -> None:
+        with Boundary(self.metrics, part, self.id):
+            await job()
+
+    def _make_bot(self, seat: Seat) -> Bot:
+        if self.kind.bot is None:
+            raise TypeError(f"{self.kind.name} has no built-in bot")
+        return self.kind.bot(seat, self._seed ^ zlib.crc32(seat.encode()), self.settings)

@@ -1,0 +1,87 @@
+"""What is sent to a world actor, and what it sends besides its world's own updates."""
+
+import enum
+from typing import TYPE_CHECKING, Any
+
+import trio
+from msgspec import Struct
+
+from worlds.world import Role, Seat
+
+if TYPE_CHECKING:
+    from actors.link import Link
+
+
+class Why(enum.Enum):
+    """Why a link ended. The values are shown to clients."""
+
+    REFUSED = "refused"
+    LEFT = "you left the game"
+    REMOVED = "the operator removed you from the game"
+    REPLACED = "another connection took your seat"
+    FINISHED = "the game has ended"
+    FAILED = "the game ended with an error on the server"
+    SHUTDOWN = "the server is shutting down"
+
+
+class Dismissal(Struct, frozen=True):
+    """The last message that a link gets."""
+
+    why: Why
+    text: str
+
+
+class Question(Struct, frozen=True):
+    """Asks a seat for its action in the coming tick."""
+
+    view: Any
+    tick: int
+    deadline: float
+
+
+class Act(Struct):
+    link: "Link"
+    action: Any
+
+
+class Join(Struct):
+    link: "Link"
+    name: str
+    role: Role
+
+
+class TakeOver(Struct):
+    link: "Link"
+    previous: "Link"
+
+
+class Watch(Struct):
+    link: "Link"
+
+
+class Refresh(Struct):
+    link: "Link"
+
+
+class Leave(Struct):
+    link: "Link"
+
+
+class Remove(Struct):
+    seat: Seat
+
+
+class Pause(Struct):
+    paused: bool
+
+
+class End(Struct):
+    why: Why
+
+
+class Settle(Struct):
+    done: trio.Event
+
+
+Request = Join | TakeOver | Watch | Refresh | Leave | Remove | Pause | End | Settle
+Message = Act | Request

@@ -1,0 +1,48 @@
+"""Every metric of one server. A label names a kind or a cause, never one game or client."""
+
+from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector
+
+_LATENESS_BUCKETS = (0.001, 0.002, 0.005, 0.01, 0.015, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10)
+
+
+class Metrics:
+    def __init__(self) -> None:
+        self.registry = CollectorRegistry()
+        ProcessCollector(registry=self.registry)
+        self.games = self._gauge("games", "Live games", "game", "state")
+        self.connections = self._gauge("connections", "Connected clients and bots", "wire")
+        self.games_ended = self._counter("games_ended", "Games that ended", "game", "state")
+        self.ticks = self._counter("ticks", "Ticks played", "game")
+        self.ticks_skipped = self._counter("ticks_skipped", "Beats lost to stalls", "game")
+        self.dropped = self._counter("dropped_messages", "Messages dropped", "game", "reason")
+        self.refused = self._counter("refused_messages", "Messages answered with an error", "game")
+        self.bot_replies = self._counter("bot_replies", "Polls of bots", "outcome")
+        self.errors = self._counter("errors", "Exceptions that ended a task", "part")
+        self.lateness = Histogram(
+            "tickhall_tick_lateness_seconds",
+            "From a tick's deadline to its start",
+            ["game"],
+            buckets=_LATENESS_BUCKETS,
+            registry=self.registry,
+        )
+
+    def _gauge(self, name: str, meaning: str, *labels: str) -> Gauge:
+        return Gauge(f"tickhall_{name}", meaning, labels, registry=self.registry)
+
+    def _counter(self, name: str, meaning: str, *labels: str) -> Counter:
+        return Counter(f"tickhall_{name}", meaning, labels, registry=self.registry)
+
+
+class KindMetrics:
+    """One kind of game's series, looked up once because ticks are many. They start at zero."""
+
+    def __init__(self, metrics: Metrics, kind: str) -> None:
+        self.games = {
+            state: metrics.games.labels(kind, state) for state in ("waiting", "running", "paused")
+        }
+        self.ticks = metrics.ticks.labels(kind)
+        self.ticks_skipped = metrics.ticks_skipped.labels(kind)
+        self.lateness = metrics.lateness.labels(kind)
+        self.refused = metrics.refused.labels(kind)
+        self.flooded = metrics.dropped.labels(kind, "input_flood")
+        self.backlogged = metrics.dropped.labels(kind, "slow_reader")

@@ -1,0 +1,58 @@
+"""One timer for all worlds.
+
+A sleeping task for each world would cost a cancel scope and a turn of the event loop each tick.
+Here worlds that are due together share one wake-up, and their beats are spread over slots so that
+few are due together. Times are whole milliseconds on trio's clock.
+"""
+
+import heapq
+import math
+from collections.abc import Callable
+
+import trio
+
+SLOT_MS = 10
+_STAGGER_SLOTS = 25
+_PULSE_S = 1.0
+_STOPPED_AFTER_S = 5.0
+
+
+class Metronome:
+    def __init__(self) -> None:
+        self._calls: dict[int, list[Callable[[], None]]] = {}
+        self._times: list[int] = []
+        self._sleep = trio.CancelScope()
+        self._turn = 0
+        self._last_pulse = -math.inf
+
+    @property
+    def ticking(self) -> bool:
+        return trio.current_time() - self._last_pulse < _STOPPED_AFTER_S
+
+    def first_beat(self, interval_ms: int) -> int:
+        """A slot within one interval from now. Each call takes the next slot in turn."""
+        slots = max(1, min(_STAGGER_SLOTS, interval_ms // SLOT_MS))
+        soonest = int(trio.current_time() * 1000) // SLOT_MS + 1
+        self._turn += 1
+        return (soonest + (self._turn - soonest) % slots) * SLOT_MS
+
+    def call_at(self, time_ms: int, call: Callable[[], None]) -> None:
+        """`call` must be quick and must not raise. It cannot be withdrawn."""
+        if calls := self._calls.get(time_ms):
+            calls.append(call)
+            return
+        self._calls[time_ms] = [call]
+        heapq.heappush(self._times, time_ms)
+        if time_ms / 1000 < self._sleep.deadline:
+            self._sleep.deadline = time_ms / 1000
+
+    async def run(self) -> None:
+        times = self._times
+        while True:
+            self._last_pulse = now = trio.current_time()
+            while times and times[0] / 1000 <= now:
+                for call in self._calls.pop(heapq.heappop(times)):
+                    call()
+            deadline = min(now + _PULSE_S, times[0] / 1000 if times else math.inf)
+            with trio.CancelScope(deadline=deadline) as self._sleep:
+                await trio.sleep_forever()
