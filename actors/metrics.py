@@ -18,6 +18,7 @@ class Metrics:
         self.refused = self._counter("refused_messages", "Messages answered with an error", "game")
         self.bot_replies = self._counter("bot_replies", "Polls of bots", "outcome")
         self.errors = self._counter("errors", "Exceptions that ended a task", "part")
+        self.log_lines_dropped = self._counter("log_lines_dropped", "Lost to a stalled log reader")
         self.lateness = Histogram(
             "tickhall_tick_lateness_seconds",
             "From a tick's deadline to its start",

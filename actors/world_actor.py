@@ -15,7 +15,7 @@ from actors.metronome import Metronome
 from worlds.world import AnyWorld, Bot, Refused, Role, Seat, Updates
 
 # When the inbox is full, a newcomer is refused and a request for a view is dropped. Inputs have
-# their own limit for each link, and the other requests come once from a link or from a waiting task.
+# their own limit for each link, and the other requests come once from a link or a waiting task.
 _INBOX_LIMIT = 8192
 
 

@@ -1,0 +1,126 @@
+"""Puts the Quart application together. No game runs in it: it only talks to the lobby."""
+
+import hmac
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cache
+
+from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
+from quart import Quart, Response, request
+from quart_trio import QuartTrio
+from werkzeug.exceptions import HTTPException, MethodNotAllowed
+
+from actors.kind import Unavailable
+from actors.lobby import Lobby
+from actors.supervision import report_fault
+from protocols.addresses import Addresses
+from protocols.api import openapi
+from protocols.api.games import GameRoutes
+from protocols.api.replies import Problem, reply
+from protocols.api.sockets import add_socket_routes
+from protocols.transport.game_socket import SocketRoutes
+from worlds.settings import BadSetting
+
+MAX_BODY_BYTES = 1 << 20
+_BODY_WITHIN_S = 10
+
+
+@dataclass(frozen=True, kw_only=True)
+class Site:
+    lobby: Lobby
+    addresses: Addresses
+    sockets: SocketRoutes
+    admin_token: str = field(repr=False)
+    version: str
+    directions: Callable[[Addresses], str]  # Where to connect for each game.
+
+
+def build_app(site: Site) -> Quart:
+    app = QuartTrio("tickhall", static_folder=None)
+    app.config.update(MAX_CONTENT_LENGTH=MAX_BODY_BYTES, BODY_TIMEOUT=_BODY_WITHIN_S)
+    app.register_blueprint(GameRoutes(site.lobby, site.addresses).blueprint())
+    add_socket_routes(app, site.sockets, site.lobby.metrics)
+    _add_probes(app, site.lobby)
+    _add_descriptions(app, site)
+
+    @app.before_request
+    async def guard_changes() -> None:
+        if request.method not in ("GET", "HEAD", "OPTIONS") and request.url_rule is not None:
+            _require_admin(site.admin_token)
+
+    @app.after_request
+    async def keep_text_as_text(response: Response) -> Response:
+        response.headers["X-Content-Type-Options"] = "nosniff"
+        return response
+
+    @app.errorhandler(Exception)
+    async def explain(error: Exception) -> Response:
+        response = _as_problem(error, site.lobby).response()
+        if isinstance(error, MethodNotAllowed):
+            response.allow.update(error.valid_methods or ())
+        return response
+
+    return app
+
+
+def _require_admin(token: str) -> None:
+    scheme, _, offered = request.headers.get("Authorization", "").partition(" ")
+    if scheme.lower() != "bearer":
+        raise Problem(401, "send the admin token as `Authorization: Bearer TOKEN`", "Authorization")
+    if not hmac.compare_digest(offered.strip().encode(), token.encode()):
+        raise Problem(401, "that is not the admin token", "Authorization")
+
+
+def _as_problem(error: Exception, lobby: Lobby) -> Problem:
+    match error:
+        case Problem():
+            return error
+        case BadSetting():
+            return Problem(400, str(error), error.field or None)
+        case Unavailable():
+            return Problem(503, str(error))
+        case HTTPException(code=int(status)):
+            return Problem(status, error.description or error.name)
+    report_fault(lobby.metrics, "api", error)
+    return Problem(500, "the server has logged a fault")
+
+
+def _add_probes(app: Quart, lobby: Lobby) -> None:
+    @app.get("/healthz")
+    async def health() -> Response:
+        """Fails only when ticking has stopped."""
+        if not lobby.metronome.ticking:
+            raise Problem(503, "ticking has stopped")
+        return reply({"status": "ok"})
+
+    @app.get("/readyz")
+    async def readiness() -> Response:
+        """Fails only while the server takes no new games."""
+        if lobby.closing:
+            raise Problem(503, "the server is shutting down")
+        return reply({"status": "ok"})
+
+    @app.get("/metrics")
+    async def metrics() -> Response:
+        """Metrics in Prometheus' text format."""
+        text = generate_latest(lobby.metrics.registry)
+        return Response(text, content_type=CONTENT_TYPE_PLAIN_0_0_4)
+
+
+def _add_descriptions(app: Quart, site: Site) -> None:
+    describe = cache(lambda: openapi.describe(app, site.lobby.kinds, site.version))
+
+    @app.get("/api/v1/openapi.json")
+    async def description() -> Response:
+        """This description."""
+        addresses = site.addresses.as_reached_by(request.host)
+        return reply({**describe(), "servers": [{"url": addresses.http}]})
+
+    @app.get("/openapi.json")
+    async def description_at_the_root() -> Response:
+        return await description()
+
+    @app.get("/")
+    async def directions() -> Response:
+        text = site.directions(site.addresses.as_reached_by(request.host))
+        return Response(text, content_type="text/plain; charset=utf-8")

@@ -1,0 +1,128 @@
+"""The routes under /api/v1/games. A change is answered once the game's world has made it."""
+
+import itertools
+
+from quart import Blueprint, Response, request
+
+from actors.game import Game, Report
+from actors.kind import Entrant
+from actors.lobby import Lobby
+from actors.world_actor import GameState
+from protocols.addresses import Addresses
+from protocols.api import models
+from protocols.api.replies import Problem, read_body, reply
+from worlds.settings import BadSetting, unknown_name
+
+PREFIX = "/api/v1/games"
+PAGE_SIZE, LARGEST_PAGE = 100, 1000
+
+
+class GameRoutes:
+    def __init__(self, lobby: Lobby, addresses: Addresses) -> None:
+        self._lobby, self._addresses = lobby, addresses
+
+    def blueprint(self) -> Blueprint:
+        routes = Blueprint("games", __name__, url_prefix=PREFIX)
+        routes.get("")(self.list_games)
+        routes.post("")(self.create_game)
+        routes.get("/<game_id>")(self.show_game)
+        routes.delete("/<game_id>")(self.end_game)
+        routes.post("/<game_id>/bots")(self.add_bot)
+        routes.post("/<game_id>/pause")(self.pause_game)
+        routes.post("/<game_id>/resume")(self.resume_game)
+        routes.delete("/<game_id>/players/<player_id>")(self.remove_player)
+        return routes
+
+    async def list_games(self) -> Response:
+        """List games, oldest first."""
+        kind = _choice("game", list(self._lobby.kinds))
+        state = _choice("state", list(GameState))
+        limit = _number("limit", PAGE_SIZE, range(1, LARGEST_PAGE + 1))
+        after = _number("cursor", 0, range(2**63))
+        found = list(itertools.islice(self._lobby.reports(after, kind, state), limit + 1))
+        addresses = self._addresses.as_reached_by(request.host)
+        games = [models.Game.of(report, addresses) for _, report in found[:limit]]
+        return reply(models.GamePage(games, str(found[limit - 1][0]) if found[limit:] else None))
+
+    async def create_game(self) -> Response:
+        """Create a game."""
+        new = await read_body(models.NewGame)
+        entrants = [Entrant(bot.name, bot.url) for bot in new.bots or ()]
+        game = self._lobby.create(new.game, new.settings, seed=new.seed, entrants=entrants)
+        response = await self._show_settled(game, 201)
+        response.location = (
+            f"{self._addresses.public_url or ''}".rstrip("/") + f"{PREFIX}/{game.id}"
+        )
+        return response
+
+    async def show_game(self, game_id: str) -> Response:
+        """Show a game."""
+        return self._show(self._report(game_id))
+
+    async def end_game(self, game_id: str) -> Response:
+        """End a game and tell its players. Ending it again changes nothing."""
+        if (game := self._lobby.find(game_id)) is None:
+            return self._show(self._report(game_id))
+        game.end()
+        return await self._show_settled(game)
+
+    async def add_bot(self, game_id: str) -> Response:
+        """Add a bot to a live arena."""
+        bot = await read_body(models.NewBot)
+        game = self._live(game_id)
+        if not game.kind.takes_entrants:
+            raise Problem(409, f"{game.kind.name} games take no bots from outside")
+        link = game.wire.add_bot(Entrant(bot.name, bot.url))
+        response = await self._show_settled(game, 201)
+        if link.dismissal is not None and not link.seat:
+            raise Problem(409, link.dismissal.text)
+        return response
+
+    async def pause_game(self, game_id: str) -> Response:
+        """Hold a game's clock."""
+        (game := self._live(game_id)).pause(True)
+        return await self._show_settled(game)
+
+    async def resume_game(self, game_id: str) -> Response:
+        """Let a paused game go on."""
+        (game := self._live(game_id)).pause(False)
+        return await self._show_settled(game)
+
+    async def remove_player(self, game_id: str, player_id: str) -> Response:
+        """Remove a player from a game."""
+        game = self._live(game_id)
+        if all(player.id != player_id for player in game.report().players):
+            raise Problem(404, f"the game has no player {player_id[:40]!r}")
+        game.remove(player_id)
+        return await self._show_settled(game)
+
+    def _report(self, game_id: str) -> Report:
+        if (report := self._lobby.report(game_id)) is None:
+            raise Problem(404, f"there is no game {game_id[:40]!r}")
+        return report
+
+    def _live(self, game_id: str) -> Game:
+        if (game := self._lobby.find(game_id)) is None:
+            raise Problem(409, f"the game has {self._report(game_id).state}")
+        return game
+
+    async def _show_settled(self, game: Game, status: int = 200) -> Response:
+        await game.settled()
+        return self._show(game.report(), status)
+
+    def _show(self, report: Report, status: int = 200) -> Response:
+        return reply(models.Game.of(report, self._addresses.as_reached_by(request.host)), status)
+
+
+def _choice(name: str, choices: list[str]) -> str | None:
+    value = request.args.get(name)
+    if value is not None and value not in choices:
+        raise BadSetting(name, unknown_name(value, choices))
+    return value
+
+
+def _number(name: str, default: int, allowed: range) -> int:
+    text = request.args.get(name, str(default))
+    if not (text.isascii() and text.isdigit() and len(text) < 20 and int(text) in allowed):
+        raise BadSetting(name, f"must be a whole number from {allowed[0]} to {allowed[-1]}")
+    return int(text)

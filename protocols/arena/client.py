@@ -1,0 +1,128 @@
+"""One kept HTTP connection to one bot.
+
+A connection is used again only if it is known to be silent, so no reply can be taken for the
+answer to a later request.
+"""
+
+import errno
+import os
+import socket
+import ssl
+from collections.abc import Callable
+from functools import cache
+
+import trio
+from prometheus_client import Gauge
+
+from protocols.arena.codec import BadReply, Outcome
+from protocols.arena.reply import Reply
+from protocols.arena.target import Target
+from protocols.transport.stream import LeanStream, set_option
+
+# Connecting may outlast a tick. Otherwise a distant bot, quick enough on a kept connection, would
+# never get one.
+_CONNECT_WITHIN_S = 5.0
+
+
+@cache
+def _tls_context() -> ssl.SSLContext:
+    return ssl.create_default_context()
+
+
+class BotClient:
+    def __init__(self, target: Target, connections: Gauge) -> None:
+        self._target, self._connections = target, connections
+        self._tcp: LeanStream | None = None
+        self._stream: trio.abc.Stream | None = None
+
+    async def post(self, request: Callable[[], bytes], deadline: float) -> bytes:
+        """The body of a 2xx reply, or `BadReply`. `request` is called just before each send."""
+        if self._tcp is not None and not self._tcp.is_quiet():
+            self.close()
+        reply = None
+        if self._stream is not None:
+            # The bot may close a kept connection just as we use it. That earns one more try.
+            reply = await self._exchange(self._stream, request, deadline)
+        if reply is None:
+            reply = await self._exchange(await self._connect(), request, deadline)
+        if reply is None:
+            raise BadReply(Outcome.REFUSED, "the connection closed with no reply")
+        if not 200 <= reply.status < 300:
+            outcome = Outcome.REDIRECTED if 300 <= reply.status < 400 else Outcome.BAD_STATUS
+            raise BadReply(outcome, f"the status was {reply.status}")
+        return reply.body
+
+    def close(self) -> None:
+        if self._tcp is not None:
+            self._tcp.close()
+            self._connections.dec()
+        self._tcp = self._stream = None
+
+    async def _exchange(
+        self, stream: trio.abc.Stream, request: Callable[[], bytes], deadline: float
+    ) -> Reply | None:
+        """None if the bot hung up without a word."""
+        if trio.current_time() >= deadline:
+            raise BadReply(Outcome.LATE, "connecting took the whole tick")
+        reply = Reply()
+        try:
+            with trio.CancelScope(deadline=deadline):
+                return reply if await self._send_and_read(stream, request(), reply) else None
+            raise BadReply(Outcome.LATE, "no whole reply came in time")
+        finally:
+            if not reply.reusable:
+                self.close()
+
+    async def _send_and_read(self, stream: trio.abc.Stream, request: bytes, reply: Reply) -> bool:
+        try:
+            await stream.send_all(request)
+        except trio.BrokenResourceError:
+            return False
+        while not reply.complete:
+            if reply.started and self._tcp is not None:
+                # A bot that writes head and body apart holds the body until we acknowledge.
+                set_option(self._tcp.socket, socket.IPPROTO_TCP, "TCP_QUICKACK", 1)
+            try:
+                data = bytes(await stream.receive_some())
+            except trio.BrokenResourceError:  # Closing with our request unread sends a reset.
+                data = b""
+            if not data and not reply.started:
+                return False
+            reply.feed(data)
+        return True
+
+    async def _connect(self) -> trio.abc.Stream:
+        target = self._target
+        try:
+            with trio.fail_after(_CONNECT_WITHIN_S):
+                opened = await trio.open_tcp_stream(target.host, target.port)
+                self._tcp = LeanStream(socket.socket(fileno=opened.socket.detach()))
+                self._connections.inc()
+                self._stream = await _start_tls(self._tcp, target.host) if target.tls else self._tcp
+        except (OSError, trio.BrokenResourceError, trio.TooSlowError) as error:
+            self.close()
+            raise BadReply(Outcome.REFUSED, _explain(error)) from None
+        return self._stream
+
+
+async def _start_tls(tcp: LeanStream, host: str) -> trio.abc.Stream:
+    context = await trio.to_thread.run_sync(_tls_context)  # The first call reads every root.
+    stream = trio.SSLStream(tcp, context, server_hostname=host, https_compatible=True)
+    await stream.do_handshake()
+    return stream
+
+
+def _explain(error: BaseException) -> str:
+    """The cause in words of our own, since the libraries' words name the address."""
+    while cause := error.exceptions[0] if isinstance(error, ExceptionGroup) else error.__cause__:
+        error = cause
+    match error:
+        case ssl.SSLCertVerificationError():
+            return "its TLS certificate is not trusted, or is for another name"
+        case ssl.SSLError():
+            return "the TLS handshake failed"
+        case socket.gaierror():
+            return "its host name does not resolve"
+        case OSError(errno=int(number)):
+            return os.strerror(number).lower()
+    return os.strerror(errno.ETIMEDOUT).lower()

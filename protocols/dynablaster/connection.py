@@ -1,0 +1,142 @@
+"""The actor for one Dynablaster socket. One task reads commands, and another writes frames."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+
+import trio
+
+from actors.game import Game
+from actors.kind import Wire
+from actors.lobby import Lobby
+from actors.mailbox import Mailbox
+from actors.messages import Dismissal, Why
+from actors.metrics import KindMetrics
+from protocols.dynablaster.codec import ACTIONS, BadCommand, BrowserFraming, Framing, read_command
+from protocols.dynablaster.seating import KIND, Place, Seating, Ticket
+from protocols.options import WireOptions, trace
+from protocols.transport import game_socket
+from protocols.transport.game_socket import GameSocket, SocketClosed, SocketRoutes
+from worlds.dynablaster.view import Frame
+
+PATH = "/ws/dynablaster"
+SEAT_TAKEN = 4001
+# Frames that wait for the writer. When full, one whole map replaces them and errors are dropped.
+OUTBOX_LIMIT = 16
+_CLOSE_CODES = {
+    Why.FINISHED: game_socket.NORMAL,
+    Why.REMOVED: game_socket.NORMAL,
+    Why.REPLACED: SEAT_TAKEN,
+    Why.FAILED: game_socket.SERVER_ERROR,
+    Why.SHUTDOWN: game_socket.GOING_AWAY,
+}
+
+_Outgoing = Frame | Dismissal | str  # Text is an error.
+
+
+class DynablasterWire(Wire):
+    def __init__(self, game: Game) -> None:
+        self.websocket_path = f"{PATH}?game={game.id}"
+
+
+class Service:
+    """What all Dynablaster connections of one server share."""
+
+    def __init__(self, lobby: Lobby, options: WireOptions) -> None:
+        self.options = options
+        self.seating = Seating(lobby)
+        self.metrics = KindMetrics(lobby.metrics, KIND)
+        self._connections = lobby.metrics.connections.labels(KIND)
+
+    def routes(self) -> SocketRoutes:
+        return {PATH: self._serve, "/": self._serve, "/websocket/bomberman": self._serve_browser}
+
+    async def _serve(self, socket: GameSocket, query: Mapping[str, str]) -> None:
+        await self._run(socket, query, Framing(names_seat="game" in query or "seat" in query))
+
+    async def _serve_browser(self, socket: GameSocket, query: Mapping[str, str]) -> None:
+        await self._run(socket, query, BrowserFraming(names_seat=True))
+
+    async def _run(self, socket: GameSocket, query: Mapping[str, str], framing: Framing) -> None:
+        with self._connections.track_inprogress():
+            await Connection(self, socket, Ticket.from_query(query), framing).run()
+
+
+class Connection:
+    def __init__(
+        self, service: Service, socket: GameSocket, ticket: Ticket, framing: Framing
+    ) -> None:
+        self._service, self._socket, self._ticket, self._framing = service, socket, ticket, framing
+        self._outbox: Mailbox[_Outgoing] = Mailbox(OUTBOX_LIMIT)
+        self._place: Place | None = None
+
+    async def run(self) -> None:
+        """Returns when the socket closes. Cancellation counts as a dropped connection."""
+        try:
+            async with trio.open_nursery() as nursery:
+                nursery.start_soon(self._write, nursery.cancel_scope)
+                with suppress(SocketClosed):
+                    await self._read()
+                nursery.cancel_scope.cancel()
+        finally:
+            if self._place is not None:
+                self._service.seating.abandon(self._ticket, self._place, self._outbox)
+
+    async def _read(self) -> None:
+        tracing = self._service.options.trace
+        while True:
+            message = await self._socket.receive()
+            why = {}
+            try:
+                command = read_command(message)
+                if self._place is not None and command in ACTIONS:
+                    self._place.link.act(ACTIONS[command])
+                else:
+                    await self._obey(command)
+            except BadCommand as error:
+                why["refused"] = str(error)
+                self._service.metrics.refused.inc()
+                if not self._outbox.offer(str(error)):
+                    self._service.metrics.backlogged.inc()
+            if tracing:
+                trace(KIND, self._socket.peer, message, **why)
+
+    async def _obey(self, command: str) -> None:
+        """Waits for the world each time, so that answers keep the order of their commands."""
+        seating, place = self._service.seating, self._place
+        if place is None and command != "START":
+            raise BadCommand(f"send START before {command}")
+        if place is None:
+            self._place = place = seating.claim(self._ticket, self._outbox)
+        elif command == "GETMAP":
+            place.link.refresh()
+        elif command == "QUIT":
+            seating.release(self._ticket, place)
+        await place.game.settled()
+        if (dismissal := place.link.dismissal) and dismissal.why in (Why.LEFT, Why.REFUSED):
+            seating.release(self._ticket, place)
+            self._place = None
+            if dismissal.why is Why.REFUSED:
+                raise BadCommand(dismissal.text)
+
+    async def _write(self, connection: trio.CancelScope) -> None:
+        with suppress(SocketClosed):
+            while not (last := await self._send(await self._outbox.take())):
+                pass
+            await self._socket.close(_CLOSE_CODES[last.why], last.text)
+        connection.cancel()
+
+    async def _send(self, messages: list[_Outgoing]) -> Dismissal | None:
+        """Returns the dismissal that ends the connection, if one was among them."""
+        place, framing = self._place, self._framing
+        ids = (place.game.id, place.link.seat) if place else ("", "")
+        texts, last = [], None
+        for message in messages:
+            if isinstance(message, Frame):
+                texts.append(framing.frame(message, *ids))
+            elif isinstance(message, str):
+                texts.append(framing.error(message, *ids))
+            elif message.why in _CLOSE_CODES:
+                texts.append(framing.error(message.text, *ids))
+                last = message
+        await self._socket.send(texts)
+        return last

@@ -1,0 +1,168 @@
+"""The actor for one game's UDP port: it knows which address has which seat."""
+
+from collections.abc import Callable
+
+import trio
+
+from actors.game import Game
+from actors.kind import Wire
+from actors.lobby import Lobby
+from actors.messages import Why
+from protocols.addresses import host_and_port
+from protocols.nuggets import codec
+from protocols.nuggets.codec import BadMessage, Key, Play, Request
+from protocols.nuggets.sender import KIND, Client, Sender
+from protocols.nuggets.strangers import StrangerBudget
+from protocols.options import WireOptions, trace
+from protocols.transport.datagrams import Address, Datagram, DatagramSocket, PortRange
+from worlds.world import Role
+
+_DATAGRAMS_A_TURN = 32  # So that one busy port cannot hold up the other games.
+
+
+def open_own_port(ports: PortRange, options: WireOptions, game: Game) -> "Port":
+    return Port(game, ports.open(), options, ports.close)
+
+
+def open_known_port(lobby: Lobby, socket: DatagramSocket, options: WireOptions) -> Game:
+    """A game on a socket that outlives it. Start the next once this one is `closed`."""
+    return lobby.create(KIND, attach=lambda game: Port(game, socket, options, None))
+
+
+class _NoSeat(BadMessage):
+    pass
+
+
+class Port(Wire):
+    def __init__(
+        self,
+        game: Game,
+        socket: DatagramSocket,
+        options: WireOptions,
+        close: Callable[[DatagramSocket], None] | None,
+    ) -> None:
+        self._game, self._socket, self._options, self._close = game, socket, options, close
+        self.udp_port = socket.port
+        self._clients: dict[Address, Client] = {}
+        self._sender = Sender(socket, game.metrics, self._see_off)
+        self._strangers = StrangerBudget()
+        self._connections = game.metrics.connections.labels(KIND)
+        game.spawn("port", self._run)
+
+    async def _run(self) -> None:
+        try:
+            async with trio.open_nursery() as nursery:
+                nursery.start_soon(self._sender.run)
+                async with trio.open_nursery() as listening:
+                    listening.start_soon(self._read)
+                    await self._send_away_the_silent()
+                    listening.cancel_scope.cancel()
+                self._sender.finish()
+        finally:
+            self._game.end(Why.FAILED)  # If it is still live, nobody can reach it any more.
+            self._connections.dec(len(self._clients))
+            if self._close is not None:
+                self._close(self._socket)
+
+    async def _read(self) -> None:
+        while self._game.ending is None:
+            for datagram in await self._socket.receive_batch(_DATAGRAMS_A_TURN):
+                if self._game.ending is None:
+                    self._receive(datagram)
+                else:
+                    self._socket.unread(datagram)
+
+    def _receive(self, datagram: Datagram) -> None:
+        data, address, _ = datagram
+        client = self._clients.get(address)
+        if client is not None and client.link.dismissal is not None:
+            client = None
+        why = {}
+        try:
+            if client is None:
+                self._admit(datagram, codec.read_request(data))
+            else:
+                client.last_heard = trio.current_time()
+                self._obey(client, datagram, codec.read_request(data))
+        except BadMessage as error:
+            why["refused"] = str(error)
+            self._refuse(client, datagram, error)
+        if self._options.trace:
+            trace(KIND, host_and_port(*address[:2]), data, game=self._game.id, **why)
+
+    def _admit(self, datagram: Datagram, request: Request) -> None:
+        if isinstance(request, Key):
+            raise _NoSeat("this address has no seat")
+        client = Client(datagram, self._sender.ready)
+        if isinstance(request, Play):
+            client.link = self._game.join(request.name, Role.PLAYER, client)
+        else:
+            client.spectates = True
+            client.link = self._game.join("", Role.SPECTATOR, client)
+        if datagram[1] not in self._clients:
+            self._connections.inc()
+        self._clients[datagram[1]] = client
+
+    def _obey(self, client: Client, datagram: Datagram, request: Request) -> None:
+        if isinstance(request, Key):
+            if request.key == codec.QUIT_KEY:
+                client.link.leave()
+                self._forget(client)
+            elif client.spectates:
+                raise BadMessage("a spectator can only quit")
+            else:
+                client.link.act(request.key)
+        elif isinstance(request, Play) != client.spectates:
+            client.link.refresh()  # Our answer to the first was lost.
+        elif client.spectates:
+            client.link.leave()
+            self._admit(datagram, request)
+        else:
+            raise BadMessage("quit playing before you spectate")
+
+    def _refuse(self, client: Client | None, datagram: Datagram, error: BadMessage) -> None:
+        self._game.kind_metrics.refused.inc()
+        is_quit = isinstance(error, _NoSeat)
+        answer = codec.QUIT if is_quit else codec.write_refusal(str(error))
+        if client is not None:
+            if not client.offer(answer):
+                self._game.kind_metrics.backlogged.inc()
+        elif not self._options.rate_limits or self._strangers.allows(datagram[1], is_quit=is_quit):
+            self._sender.send_now(answer, datagram)
+        else:
+            self._game.metrics.dropped.labels(KIND, "rate_limit").inc()
+
+    def _see_off(self, client: Client) -> bool:
+        """Forgets a dismissed client, and says whether it still needs a last word."""
+        self._forget(client)
+        why = client.link.dismissal.why if client.link.dismissal else None
+        if why is Why.REFUSED and self._options.trace:
+            data, address, _ = client.first
+            trace(KIND, host_and_port(*address[:2]), data, refused="the game is full")
+        if why is Why.FINISHED and not client.link.seat and self._close is None:
+            self._socket.unread(client.first)  # It came as this game ended; the next will seat it.
+            return False
+        if why is Why.LEFT and client.first[1] in self._clients:
+            return not client.spectates  # A spectator who has turned player must not be told QUIT.
+        return why is not Why.FINISHED or not client.link.seat  # GAMEOVER was the last word.
+
+    def _forget(self, client: Client) -> None:
+        if self._clients.get(client.first[1]) is client:
+            del self._clients[client.first[1]]
+            self._connections.dec()
+
+    async def _send_away_the_silent(self) -> None:
+        """Returns when the game is over."""
+        limit = self._game.settings.silence_limit_ms / 1000
+        while not self._game.over.is_set():
+            now = trio.current_time()
+            earliest = now
+            for client in list(self._clients.values()):
+                if client.spectates or self._game.paused:
+                    client.last_heard = now
+                elif client.last_heard + limit <= now:
+                    client.link.leave()
+                else:
+                    earliest = min(earliest, client.last_heard)
+            with trio.move_on_at(earliest + limit):
+                await self._game.over.wait()

@@ -1,0 +1,101 @@
+"""UDP sockets that never wait, and that answer from the address that was written to."""
+
+import errno
+import socket
+import sys
+from collections import deque
+from typing import Any
+
+from trio import lowlevel
+
+from actors.kind import Unavailable
+from protocols.addresses import WILDCARDS
+from protocols.transport.binding import CannotListen, bind
+from protocols.transport.stream import set_option
+
+Address = tuple[Any, ...]
+Route = list[tuple[int, int, bytes]] | None  # What makes a reply leave from the right address.
+Datagram = tuple[bytes, Address, Route]
+
+_LONGEST_REQUEST = 2048
+_BUFFER_BYTES = 1 << 20
+# Python names this option from 3.12 on.
+_IP_PKTINFO: int = getattr(socket, "IP_PKTINFO", 26 if sys.platform == "darwin" else 8)
+
+
+class DatagramSocket:
+    def __init__(self, host: str, port: int) -> None:
+        self._socket = sock = bind(host, port, socket.SOCK_DGRAM)
+        self.host, self.port = sock.getsockname()[:2]
+        self._unread: deque[Datagram] = deque()
+        self._has_many_addresses = self.host in WILDCARDS
+        set_option(sock, socket.SOL_SOCKET, "SO_RCVBUF", _BUFFER_BYTES)
+        set_option(sock, socket.SOL_SOCKET, "SO_SNDBUF", _BUFFER_BYTES)
+        if self._has_many_addresses and sock.family == socket.AF_INET:
+            sock.setsockopt(socket.IPPROTO_IP, _IP_PKTINFO, 1)
+        elif self._has_many_addresses:
+            set_option(sock, socket.IPPROTO_IPV6, "IPV6_RECVPKTINFO", 1)
+
+    async def receive_batch(self, most: int) -> list[Datagram]:
+        """Waits for a datagram, then takes up to `most` with no further turn of the scheduler."""
+        if self._unread:
+            await lowlevel.checkpoint()
+            return [self._unread.popleft() for _ in range(min(most, len(self._unread)))]
+        await lowlevel.wait_readable(self._socket.fileno())
+        batch: list[Datagram] = []
+        try:
+            while len(batch) < most:
+                if self._has_many_addresses:
+                    data, route, _, sender = self._socket.recvmsg(_LONGEST_REQUEST, 64)
+                    batch.append((data, sender, route))
+                else:
+                    batch.append((*self._socket.recvfrom(_LONGEST_REQUEST), None))
+        except (BlockingIOError, ConnectionError):
+            pass
+        return batch
+
+    def unread(self, datagram: Datagram) -> None:
+        """Leaves a datagram for the socket's next reader."""
+        self._unread.append(datagram)
+
+    def send_nowait(self, data: bytes, address: Address, route: Route) -> None:
+        """Raises `BlockingIOError` if the buffer is full, and `OSError` if it cannot be sent."""
+        if route:
+            self._socket.sendmsg([data], route, 0, address)
+        else:
+            self._socket.sendto(data, address)
+
+    async def wait_writable(self) -> None:
+        await lowlevel.wait_writable(self._socket.fileno())
+
+    def close(self) -> None:
+        self._socket.close()
+
+
+class PortRange:
+    """Hands out ports in turn, so that a stray datagram seldom meets a later game."""
+
+    def __init__(self, host: str, ports: range) -> None:
+        self._host, self._ports = host, ports
+        self._next = 0
+        self._in_use: set[int] = set()
+
+    def open(self) -> DatagramSocket:
+        for _ in self._ports:
+            port = self._ports[self._next % len(self._ports)]
+            self._next += 1
+            if port in self._in_use:
+                continue
+            try:
+                sock = DatagramSocket(self._host, port)
+            except CannotListen as error:
+                if error.errno == errno.EADDRINUSE:
+                    continue
+                raise Unavailable(error.strerror) from None
+            self._in_use.add(port)
+            return sock
+        raise Unavailable(f"no UDP port is free in {self._ports[0]}-{self._ports[-1]}")
+
+    def close(self, sock: DatagramSocket) -> None:
+        self._in_use.discard(sock.port)
+        sock.close()

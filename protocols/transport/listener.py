@@ -1,0 +1,123 @@
+"""The one TCP port: it accepts connections and sorts game sockets from everything else."""
+
+import re
+import socket
+from contextlib import suppress
+from urllib.parse import parse_qsl
+
+import structlog
+import trio
+
+from actors.metrics import Metrics
+from actors.supervision import Boundary
+from protocols.addresses import host_and_port
+from protocols.transport.game_socket import SocketRoutes
+from protocols.transport.hypercorn_bridge import HypercornBridge
+from protocols.transport.stream import STUCK_S, LeanStream, set_option
+from protocols.transport.websocket import serve_websocket
+
+log = structlog.get_logger()
+
+HEAD_WITHIN_S = 10.0
+_LONGEST_HEAD = 16 * 1024
+_ACCEPTS_A_TURN = 16
+_GOODBYES_WITHIN_S = 1.0
+# Small, so that a slow reader's backlog builds up where we can replace it with a fresh view.
+_SEND_BUFFER_BYTES = 32 * 1024
+
+_END_OF_HEAD = re.compile(rb"\n\r?\n")
+_REQUEST_LINE = re.compile(rb"GET (/[^ ?]*)\??(\S*) HTTP/1\.1\r?\n")
+_UPGRADE = re.compile(rb"\nupgrade:[ \t]*websocket", re.IGNORECASE)
+_BAD_REQUEST = b"HTTP/1.1 400 Bad Request\r\nConnection: close\r\nContent-Length: 0\r\n\r\n"
+
+
+class Listener:
+    def __init__(
+        self, sock: socket.socket, http: HypercornBridge, routes: SocketRoutes, metrics: Metrics
+    ) -> None:
+        self._socket, self._http, self._routes, self._metrics = sock, http, routes, metrics
+        self._http_connections = metrics.connections.labels("http")
+        self._streams: set[LeanStream] = set()
+        self._http_streams: set[LeanStream] = set()
+        self._accepting = trio.CancelScope()
+        self._stopping = trio.Event()
+
+    async def run(self) -> None:
+        """Returns soon after `stop`, with every connection closed."""
+        async with trio.open_nursery() as nursery:
+            try:
+                with self._accepting:
+                    await self._accept_for_ever(nursery)
+                with trio.move_on_after(_GOODBYES_WITHIN_S):
+                    while self._streams - self._http_streams:  # noqa: ASYNC110
+                        await trio.sleep(0.01)
+            finally:
+                for stream in list(self._streams):
+                    stream.close()
+                nursery.cancel_scope.cancel()
+
+    def stop(self) -> None:
+        self._accepting.cancel()
+        self._stopping.set()
+
+    async def _accept_for_ever(self, nursery: trio.Nursery) -> None:
+        while True:
+            await trio.lowlevel.wait_readable(self._socket)
+            try:
+                for _ in range(_ACCEPTS_A_TURN):
+                    sock, address = self._socket.accept()
+                    self._streams.add(stream := _tune(sock))
+                    nursery.start_soon(self._serve, stream, host_and_port(*address[:2]))
+            except (BlockingIOError, ConnectionError):
+                continue
+            except OSError as error:  # Out of descriptors, most likely. Others will be freed.
+                log.warning("cannot accept connections", cause=error.strerror)
+                await trio.sleep(0.5)
+
+    async def _serve(self, stream: LeanStream, peer: str) -> None:
+        with Boundary(self._metrics, "connection"):
+            try:
+                await self._route(stream, peer)
+            except* UnicodeError:  # Both libraries raise it for a handshake that is not ASCII.
+                with suppress(trio.BrokenResourceError, trio.ClosedResourceError):
+                    await stream.send_all(_BAD_REQUEST)
+            except* (trio.BrokenResourceError, trio.ClosedResourceError):
+                pass
+            finally:
+                stream.close()
+                self._streams.discard(stream)
+                self._http_streams.discard(stream)
+
+    async def _route(self, stream: LeanStream, peer: str) -> None:
+        if not (head := await _peek_at_head(stream)):
+            return
+        line = _REQUEST_LINE.match(head)
+        handler = self._routes.get(line[1].decode()) if line and _UPGRADE.search(head) else None
+        if line and handler:
+            query = dict(parse_qsl(line[2].decode(), keep_blank_values=True))
+            await serve_websocket(stream, peer, handler, query, self._stopping)
+        else:
+            self._http_streams.add(stream)
+            with self._http_connections.track_inprogress():
+                await self._http.serve(stream)
+
+
+def _tune(sock: socket.socket) -> LeanStream:
+    set_option(sock, socket.SOL_SOCKET, "SO_SNDBUF", _SEND_BUFFER_BYTES)
+    set_option(sock, socket.SOL_SOCKET, "SO_KEEPALIVE", 1)
+    set_option(sock, socket.IPPROTO_TCP, "TCP_KEEPIDLE", 60)
+    set_option(sock, socket.IPPROTO_TCP, "TCP_USER_TIMEOUT", int(3 * STUCK_S * 1000))
+    return LeanStream(sock)
+
+
+async def _peek_at_head(stream: LeanStream) -> bytes:
+    """The start of the request, left unread. Empty if the peer leaves or takes too long."""
+    head = b""
+    with trio.move_on_after(HEAD_WITHIN_S):
+        while data := await stream.receive_some():
+            head += data
+            too_long = len(head) > _LONGEST_HEAD
+            if too_long or _END_OF_HEAD.search(head) or not head.startswith(b"GET "[: len(head)]):
+                stream.unread(head)
+                return head[:1] if too_long else head  # hypercorn has the answer for it.
+    return b""
