@@ -18,6 +18,11 @@ from worlds.settings import BadSetting, unknown_name
 # The most that UDP carries over IPv4, less "DISPLAY ".
 MAX_DISPLAY_BYTES = 65_507 - 8
 ROOM, PASSAGE = b".#"
+DIRECTIONS = {
+    "y": (-1, -1), "k": (-1, 0), "u": (-1, 1),
+    "h": (0, -1),                "l": (0, 1),
+    "b": (1, -1),  "j": (1, 0),  "n": (1, 1),
+}  # fmt: skip
 _SIGHT_CACHE_BYTES = 16 << 20
 
 
@@ -35,10 +40,7 @@ class Terrain:
             for other in (cell - 1, cell + 1, cell - stride, cell + stride)
             if other in self.spots and text[other] == ROOM
         )
-        self.steps = {
-            **{"y": -stride - 1, "k": -stride, "u": -stride + 1, "h": -1},
-            **{"l": 1, "b": stride - 1, "j": stride, "n": stride + 1},
-        }
+        self.steps = {key: down * stride + right for key, (down, right) in DIRECTIONS.items()}
         self._check_connected()
         self.sightlines = Sightlines(text, stride)
         self._sight = lru_cache(_SIGHT_CACHE_BYTES // (2 * len(text)))(self.sightlines.look)

@@ -1,0 +1,3 @@
+from tickhall.cli import main
+
+main()

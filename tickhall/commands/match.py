@@ -1,0 +1,115 @@
+import logging
+import sys
+from typing import Annotated, Any
+
+import trio
+from rich.console import Console
+from rich.live import Live
+from typer import Argument, Option
+
+from actors.game import Game
+from actors.kind import Entrant
+from actors.lobby import open_lobby
+from actors.mailbox import Mailbox
+from actors.messages import Dismissal, Why
+from actors.metrics import Metrics
+from protocols.arena.poller import ArenaWire
+from protocols.options import WireOptions
+from tickhall import kinds
+from tickhall.commands.game_options import (
+    Assignments,
+    MapFile,
+    Seed,
+    read_entrant,
+    read_game_settings,
+)
+from tickhall.errors import CommandError
+from tickhall.logs import logging_to_stderr
+from tickhall.process import stop_signals
+from tickhall.terminal.arena import draw_match, draw_scores
+from worlds.arena.board import Board
+from worlds.arena.settings import ArenaSettings
+from worlds.settings import BadSetting
+
+_FRAMES_A_SECOND = 20
+
+
+def match(
+    urls: Annotated[
+        list[str], Argument(metavar="URL...", help="Each bot's URL, NAME=URL, or builtin.")
+    ],
+    ticks: Annotated[int | None, Option(help="The match's length.", show_default="300")] = None,
+    tick_ms: Annotated[int | None, Option(help="Time to answer.", show_default="500")] = None,
+    pace: Annotated[str | None, Option(help="clock, or fast: tick once all answer.")] = None,
+    seed: Seed = None,
+    map_file: MapFile = None,
+    assignments: Assignments = None,
+    quiet: Annotated[bool, Option("--quiet", help="Print the scores only.")] = False,
+    trace: Annotated[bool, Option("--trace", help="Log every reply; implies --quiet.")] = False,
+) -> None:
+    """Play one arena match here, with no server, and print the scores."""
+    if len(urls) > 26:
+        raise CommandError(f"an arena seats 26 bots, not {len(urls)}")
+    flags = {"ticks": ticks, "tick_ms": tick_ms, "pace": pace}
+    settings = read_game_settings(assignments, map_file)
+    settings |= {name: value for name, value in flags.items() if value is not None}
+    entrants = [read_entrant(url, number, public=False) for number, url in enumerate(urls, 1)]
+    with logging_to_stderr(level=logging.INFO if trace else logging.WARNING):
+        whole = trio.run(_play, entrants, settings, seed, not (quiet or trace), trace)
+    if not whole:
+        sys.exit(130)
+
+
+async def _play(
+    entrants: list[Entrant], settings: dict[str, Any], seed: int | None, draws: bool, trace: bool
+) -> bool:
+    """False if the match was interrupted."""
+    console = Console(highlight=False)
+    kind = kinds.arena(ArenaSettings(), WireOptions(trace=trace))
+    with stop_signals() as signals:
+        async with open_lobby([kind], Metrics()) as lobby, trio.open_nursery() as nursery:
+
+            async def end_on_signal() -> None:
+                await anext(signals)
+                game.end()
+
+            try:
+                game = lobby.create("arena", settings, seed=seed, entrants=entrants)
+            except BadSetting as error:
+                raise CommandError(_explain(error, entrants)) from None
+            if game.settings.min_players > len(entrants):
+                raise CommandError(f"min_players is more than the {len(entrants)} bots given")
+            nursery.start_soon(end_on_signal)
+            await (_draw(game, console) if draws else game.over.wait())
+            nursery.cancel_scope.cancel()
+    if game.ending is Why.FAILED:
+        raise CommandError(Why.FAILED.value)
+    assert isinstance(game.wire, ArenaWire)
+    if draws and not console.is_terminal:
+        console.line()
+    console.print(draw_scores(game.report(), game.wire.misses))
+    return bool(game.report().tick == game.settings.ticks)
+
+
+async def _draw(game: Game, console: Console) -> None:
+    """Live on a terminal. Anywhere else, only the last board is printed."""
+    boards: Mailbox[Board | Dismissal] = Mailbox(1)  # When full, the newest replaces it.
+    link = game.watch(boards)
+    with Live(console=console, auto_refresh=False) as live:
+        while True:
+            for board in await boards.take():
+                if isinstance(board, Board):
+                    live.update(draw_match(board, game.report(), game.settings.ticks))
+                else:
+                    return
+            # In a thread, so that a slow terminal does not make the bots' replies late.
+            await trio.to_thread.run_sync(live.refresh)
+            if link.dismissal is None:
+                await trio.sleep(1 / _FRAMES_A_SECOND)
+
+
+def _explain(error: BadSetting, entrants: list[Entrant]) -> str:
+    for index, entrant in enumerate(entrants):
+        if error.field == f"bots[{index}].url":
+            return f"{entrant.url}: a bot's URL {error.reason}"
+    return f"{error.field.removeprefix('settings.')}: {error.reason}"

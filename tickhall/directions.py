@@ -1,0 +1,18 @@
+"""Tells a newcomer where to connect for each game."""
+
+from protocols.addresses import Addresses
+from protocols.dynablaster.connection import PATH
+
+
+def directions(udp_port: int, addresses: Addresses) -> str:
+    http = addresses.http
+    return f"""\
+Tickhall is serving at {http}
+
+  Dynablaster  {addresses.websocket(PATH)}
+               tickhall play dynablaster {http}
+  Nuggets      udp {addresses.udp(udp_port)}
+               tickhall play nuggets {addresses.udp_host} {udp_port} YOURNAME
+  Arena        POST {http}/api/v1/games
+               tickhall games create arena --url {http} --bot YOUR_BOT_URL --bot builtin
+"""

@@ -1,0 +1,52 @@
+"""Registers the games: each one's rules, cadence, built-in bot and wire."""
+
+from functools import partial
+
+from actors.cadence import OnClock, OnInput, OnReplies
+from actors.kind import GameKind
+from protocols.arena.poller import ArenaWire
+from protocols.dynablaster.connection import DynablasterWire
+from protocols.nuggets.port import open_own_port
+from protocols.options import WireOptions
+from protocols.transport.datagrams import PortRange
+from worlds.arena.bot import ArenaBot
+from worlds.arena.settings import ArenaSettings
+from worlds.arena.world import Arena
+from worlds.dynablaster.bot import DynablasterBot
+from worlds.dynablaster.settings import DynablasterSettings
+from worlds.dynablaster.world import Dynablaster
+from worlds.nuggets.settings import NuggetsSettings
+from worlds.nuggets.world import Nuggets
+
+
+def arena(defaults: ArenaSettings, options: WireOptions) -> GameKind:
+    return GameKind(
+        name="arena",
+        rules=Arena,
+        defaults=defaults,
+        cadence=lambda settings: OnReplies(settings.tick_ms, fast=settings.pace == "fast"),
+        bot=lambda seat, seed, settings: ArenaBot(seat, seed, settings.power),
+        attach=partial(ArenaWire, options),
+        takes_entrants=True,
+    )
+
+
+def dynablaster(defaults: DynablasterSettings) -> GameKind:
+    return GameKind(
+        name="dynablaster",
+        rules=Dynablaster,
+        defaults=defaults,
+        cadence=lambda settings: OnClock(settings.tick_ms),
+        bot=lambda seat, seed, _: DynablasterBot(seat, seed),
+        attach=DynablasterWire,
+    )
+
+
+def nuggets(defaults: NuggetsSettings, options: WireOptions, ports: PortRange) -> GameKind:
+    return GameKind(
+        name="nuggets",
+        rules=Nuggets,
+        defaults=defaults,
+        cadence=lambda _: OnInput(),
+        attach=partial(open_own_port, ports, options),
+    )

@@ -1,0 +1,84 @@
+"""Structured logs on standard error: JSON lines, or plain ones on a terminal.
+
+A thread does the writing, so a full pipe or a slow disk cannot hold up a tick.
+"""
+
+import logging
+import os
+import queue
+import sys
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from typing import Any
+
+import structlog
+
+_QUEUE_LINES = 10_000  # When full, new lines are dropped and counted.
+_FLUSH_WITHIN_S = 1.0
+
+
+class _Writer:
+    """What structlog calls a logger: it takes finished lines."""
+
+    def __init__(self, on_drop: Callable[[], None]) -> None:
+        self._lines: queue.Queue[str | None] = queue.Queue(_QUEUE_LINES)
+        self._on_drop = on_drop
+        self._thread = threading.Thread(target=self._run, name="logs", daemon=True)
+        self._thread.start()
+
+    def info(self, line: str) -> None:
+        try:
+            self._lines.put_nowait(line)
+        except queue.Full:
+            self._on_drop()
+
+    warning = error = critical = info
+
+    def close(self) -> None:
+        with suppress(queue.Full):
+            self._lines.put_nowait(None)
+        self._thread.join(_FLUSH_WITHIN_S)
+
+    def _run(self) -> None:
+        # Not through `sys.stderr`: a thread stuck on its lock would hang the exit.
+        while (line := self._lines.get()) is not None:
+            data = f"{line}\n".encode(errors="backslashreplace")
+            with suppress(OSError):
+                while data:
+                    data = data[os.write(2, data) :]
+
+
+class _FromLibraries(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        log = structlog.get_logger()
+        log.log(record.levelno, record.getMessage(), logger=record.name, exc_info=record.exc_info)
+
+
+@contextmanager
+def logging_to_stderr(
+    log_format: str = "auto",
+    level: int = logging.INFO,
+    on_drop: Callable[[], None] = lambda: None,
+) -> Iterator[None]:
+    on_terminal = sys.stderr.isatty()
+    renderer: Any = structlog.processors.JSONRenderer()
+    if log_format == "console" or (log_format == "auto" and on_terminal):
+        # `repr` keeps clients' control characters off the operator's terminal.
+        renderer = structlog.dev.ConsoleRenderer(colors=on_terminal, repr_native_str=True)
+    writer = _Writer(on_drop)
+    structlog.configure(
+        processors=[
+            structlog.processors.add_log_level,
+            structlog.processors.TimeStamper(fmt="iso"),
+            structlog.processors.format_exc_info,  # Without local variables, which hold secrets.
+            renderer,
+        ],
+        wrapper_class=structlog.make_filtering_bound_logger(level),
+        logger_factory=lambda *_: writer,
+    )
+    logging.basicConfig(level=logging.WARNING, handlers=[_FromLibraries()], force=True)
+    try:
+        yield
+    finally:
+        writer.close()

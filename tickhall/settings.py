@@ -1,0 +1,171 @@
+"""The server's settings. Flags win over `TICKHALL_*` variables, which win over the TOML file."""
+
+import difflib
+import re
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any, Literal
+from urllib.parse import urlsplit
+
+import msgspec
+from msgspec import Meta
+
+from tickhall.errors import CommandError
+from tickhall.textfiles import read_text
+from worlds.arena.settings import ArenaSettings
+from worlds.dynablaster.settings import DynablasterSettings
+from worlds.nuggets.settings import NuggetsSettings
+from worlds.nuggets.terrain import shipped_maps
+from worlds.settings import BadSetting, Settings, unknown_name, with_changes
+
+PREFIX = "TICKHALL_"
+_OTHER_VARIABLES = ("config", "url")  # Ours, but not settings.
+_SWITCHES = ("demo", "rate_limits")  # They may be spelled like their flags, as `no_demo`.
+_Port = Annotated[int, Meta(ge=0, le=65535)]
+_Text = Annotated[str, Meta(min_length=1)]
+
+
+class ServerSettings(Settings, frozen=True, kw_only=True):
+    host: _Text = "127.0.0.1"
+    port: _Port = 8080
+    udp_port: _Port = 5050
+    udp_port_range: str = "20000-29999"
+    map: _Text | None = None
+    public_url: str | None = None
+    public_udp_host: str | None = None
+    data_dir: _Text = "tickhall-data"
+    admin_token: str | None = None
+    demo: bool = True
+    rate_limits: bool = True
+    trace: bool = False
+    log_format: Literal["auto", "json", "console"] = "auto"
+    arena: ArenaSettings = ArenaSettings()
+    dynablaster: DynablasterSettings = DynablasterSettings()
+    nuggets: NuggetsSettings = NuggetsSettings()
+
+    @property
+    def udp_ports(self) -> range:
+        match = re.fullmatch(r"\s*([0-9]{1,5})\s*(?:-\s*([0-9]{1,5})\s*)?", self.udp_port_range)
+        first, last = (int(match[1]), int(match[2] or match[1])) if match else (0, 0)
+        if not 0 < first <= last <= 65535:
+            raise BadSetting("udp_port_range", "expected FIRST-LAST, such as 20000-29999")
+        return range(first, last + 1)
+
+
+_TABLES = {
+    field.name: field.type
+    for field in msgspec.structs.fields(ServerSettings)
+    if isinstance(field.default, Settings)
+}
+_PLAIN = [name for name in ServerSettings.__struct_fields__ if name not in _TABLES]
+_VARIABLES = {
+    **{name: name for name in (*_PLAIN, *(f"no_{switch}" for switch in _SWITCHES))},
+    **{
+        f"{table}_{name}": f"{table}.{name}"
+        for table, kind in _TABLES.items()
+        for name in kind.__struct_fields__
+    },
+}
+
+
+def load_settings(
+    flags: Mapping[str, Any], environ: Mapping[str, str], config: Path | None = None
+) -> ServerSettings:
+    """Flags that are None were not given. Raises `CommandError`, naming the source and the key."""
+    settings = ServerSettings()
+    if config := config or (Path(named) if (named := environ.get(f"{PREFIX}CONFIG")) else None):
+        for key, value in _read_toml(config).items():
+            settings = _apply(settings, key, value, f"{config}: {key}")
+    for variable, value in environ.items():
+        if value and (name := _setting_named(variable)):
+            settings = _apply(settings, name, value, variable, from_text=True)
+    for key, value in flags.items():
+        if value is not None:
+            settings = _apply(settings, key, value, "--" + key.replace("_", "-"))
+    return settings
+
+
+def stray_variables(environ: Mapping[str, str]) -> list[str]:
+    """Those with our prefix that mean nothing to us. Kubernetes, for one, makes some."""
+    return [
+        variable
+        for variable in environ
+        if (name := variable.removeprefix(PREFIX).lower()) not in (*_VARIABLES, *_OTHER_VARIABLES)
+        and name != variable.lower()
+    ]
+
+
+def _setting_named(variable: str) -> str | None:
+    name = variable.removeprefix(PREFIX).lower()
+    if not variable.startswith(PREFIX) or name in _OTHER_VARIABLES:
+        return None
+    if name in _VARIABLES:
+        return _VARIABLES[name]
+    if close := difflib.get_close_matches(name, _VARIABLES, n=1, cutoff=0.75):
+        raise CommandError(f"{variable}: unknown name; did you mean {PREFIX}{close[0].upper()}?")
+    return None
+
+
+def _read_toml(path: Path) -> dict[str, Any]:
+    """Keys in a table come back as `table.key`, and paths as seen from the file's folder."""
+    try:
+        document = tomllib.loads(read_text(path, "settings file"))
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise CommandError(f"{path}: not valid TOML: {error}") from None
+    values: dict[str, Any] = {}
+    for key, value in document.items():
+        if key in _TABLES and isinstance(value, dict):
+            values |= {f"{key}.{name.replace('-', '_')}": one for name, one in value.items()}
+        else:
+            values[key.replace("-", "_")] = value
+    for key in ("map", "data_dir"):
+        if isinstance(text := values.get(key), str) and text and text not in shipped_maps():
+            values[key] = str(path.parent / Path(text).expanduser())
+    return values
+
+
+def _apply(
+    settings: ServerSettings, key: str, value: object, source: str, *, from_text: bool = False
+) -> ServerSettings:
+    table, _, name = key.partition(".")
+    try:
+        if name and table in _TABLES:
+            inner = with_changes(getattr(settings, table), {name: value}, from_text=from_text)
+            return msgspec.structs.replace(settings, **{table: inner})
+        if (switch := key.removeprefix("no_")) != key and switch in _SWITCHES:
+            read = with_changes(settings, {switch: value}, from_text=from_text)
+            return msgspec.structs.replace(settings, **{switch: not getattr(read, switch)})
+        if key not in ServerSettings.__struct_fields__:
+            raise BadSetting(key, _place_for(key))
+        return _checked(with_changes(settings, {key: value}, from_text=from_text))
+    except BadSetting as error:
+        raise CommandError(f"{source}: {error.reason}") from None
+
+
+def _place_for(key: str) -> str:
+    tables = [f"[{table}]" for table, kind in _TABLES.items() if key in kind.__struct_fields__]
+    if tables:
+        return f"a game's setting; put it under {' or '.join(tables)}"
+    return unknown_name(key, ServerSettings.__struct_fields__)
+
+
+def _checked(settings: ServerSettings) -> ServerSettings:
+    _ = settings.udp_ports
+    if settings.public_url is not None and not _is_base_url(settings.public_url):
+        raise BadSetting("public_url", "expected a URL such as https://games.example.org")
+    host = settings.public_udp_host
+    if host is not None and not re.fullmatch(r"[\w.-]+|\[?[0-9a-fA-F]*:[0-9a-fA-F.]*:\S*", host):
+        raise BadSetting("public_udp_host", "expected a host name or address, with no port")
+    if settings.admin_token is not None and not re.fullmatch(r"[!-~]+", settings.admin_token):
+        raise BadSetting("admin_token", "expected printable ASCII with no spaces")
+    return settings
+
+
+def _is_base_url(url: str) -> bool:
+    try:
+        parts = urlsplit(url)
+        named = bool(parts.hostname) and parts.port != 0
+    except ValueError:
+        return False
+    return named and bool(re.fullmatch(r"https?://[^\s?#@]+", url))

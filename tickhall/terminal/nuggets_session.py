@@ -1,0 +1,135 @@
+"""What a Nuggets client knows and wants to send. No I/O; times are passed in.
+
+Any datagram can be lost. Joining and quitting are repeated until answered, a DISPLAY stands in
+for a lost OK or GRID, and the next move repairs a lost DISPLAY.
+"""
+
+from tickhall.errors import CommandError
+from tickhall.terminal.screen import INTERRUPT, Scene
+from worlds.nuggets.world import MOVE_KEYS
+
+JOIN_WITHIN_S = 5.0
+_REPEAT_JOIN_S = 1.0
+_REPEAT_QUIT_S = 0.25
+_QUIT_WITHIN_S = 1.0
+_SUSPECT_AFTER_S = 1.0
+_SUMMARY_WITHIN_S = 2.0
+_ARROWS = {"left": "h", "down": "j", "up": "k", "right": "l"}
+_PANS = {"h": (0, -8), "j": (4, 0), "k": (-4, 0), "l": (0, 8)}
+
+
+class Session:
+    def __init__(self, server: str, name: str | None, now: float) -> None:
+        self._server, self._name = server, name
+        self._greeting = f"PLAY {name}" if name is not None else "SPECTATE"
+        self._began = now
+        self._repeat_at = now
+        self._heard = False
+        self._letter = ""
+        self._rows: list[str] = []
+        self._purse = 0
+        self._remaining: int | None = None
+        self._note = ""
+        self._pan = (0, 0)
+        self._unanswered_since: float | None = None
+        self._give_up_at: float | None = None
+        self._quitting = False
+        self.outgoing: list[str] = []
+        self.farewell: str | None = None  # Set when the session is over.
+
+    @property
+    def joined(self) -> bool:
+        return bool(self._rows)
+
+    def receive(self, datagram: bytes, now: float) -> None:
+        """Raises `CommandError` if the server will not have us."""
+        text = datagram.decode("ascii", "replace").replace("\ufffd", "?")
+        word = text.partition(" ")[0].partition("\n")[0]
+        rest = text[len(word) + 1 :]
+        self._heard, self._unanswered_since = True, None
+        match word.upper():
+            case "OK":
+                self._letter = rest.strip()[:1]
+            case "DISPLAY":
+                self._rows = rest.removesuffix("\n").split("\n")
+            case "GOLD":
+                self._read_gold(rest.split(), now)
+            case "NO" if not self.joined:
+                raise CommandError(f"{self._server} refused: {rest.strip() or 'the game is full'}")
+            case "NO":
+                self._note = rest.strip()
+            case "QUIT" if self._quitting:
+                self.farewell = self._own_goodbye()
+            case "QUIT":
+                self.farewell = rest.strip() or "The server has ended your game."
+            case "GAMEOVER":
+                self.farewell = f"Game over.\n{rest}"
+
+    def _read_gold(self, numbers: list[str], now: float) -> None:
+        if len(numbers) != 3 or not all(one.isdigit() and len(one) < 10 for one in numbers):
+            return
+        found, self._purse, self._remaining = map(int, numbers)
+        if found:
+            self._note = f"Found {found}!"
+        if self._remaining == 0:
+            self._give_up_at = now + _SUMMARY_WITHIN_S
+
+    def press(self, key: str, now: float) -> None:
+        key = _ARROWS.get(key, key)
+        if key in ("Q", INTERRUPT):
+            if not self._quitting:
+                self._quitting, self._repeat_at = True, now
+                self._give_up_at = now + _QUIT_WITHIN_S
+        elif self._name is None and key in _PANS:
+            self._pan_by(*_PANS[key])
+        elif self._name is not None and key in MOVE_KEYS:
+            self._note = ""
+            self._unanswered_since = self._unanswered_since or now
+            self.outgoing.append(f"KEY {key}")
+        else:
+            self._note = "hjklyubn move, Q quits" if self._name else "hjkl scroll, Q quits"
+
+    def _pan_by(self, down: int, right: int) -> None:
+        width = max(map(len, self._rows), default=0)
+        row, column = self._pan
+        self._pan = max(0, min(row + down, len(self._rows))), max(0, min(column + right, width))
+
+    def check_time(self, now: float) -> None:
+        """Call it several times a second. Raises `CommandError` if no server answers."""
+        if self._give_up_at is not None and now >= self._give_up_at:
+            lost = "Game over. The summary was lost on the way."
+            self.farewell = self._own_goodbye() if self._quitting else lost
+        elif self._quitting:
+            self._repeat("KEY Q", now, _REPEAT_QUIT_S)
+        elif not self.joined and now >= self._began + JOIN_WITHIN_S:
+            if self._heard:
+                self.outgoing.append("KEY Q")
+                raise CommandError("the map does not arrive: the network may drop IP fragments")
+            raise CommandError(f"no answer from {self._server}; is a Nuggets server there?")
+        elif not self.joined:
+            self._repeat(self._greeting, now, _REPEAT_JOIN_S)
+        elif self._unanswered_since and now >= self._unanswered_since + _SUSPECT_AFTER_S:
+            self._note = "No answer from the server"
+
+    def _repeat(self, message: str, now: float, every: float) -> None:
+        if now >= self._repeat_at:
+            self._repeat_at = now + every
+            self.outgoing.append(message)
+
+    def port_closed(self) -> None:
+        """The network says that nothing listens there."""
+        if not self._quitting:
+            was = "has gone" if self._heard else "is not running"
+            raise CommandError(f"the Nuggets server at {self._server} {was}")
+        self.farewell = self._own_goodbye()
+
+    def _own_goodbye(self) -> str:
+        return f"You left the game with {self._purse} gold." if self._name else "Goodbye."
+
+    def scene(self) -> Scene:
+        left = "" if self._remaining is None else f"  Left {self._remaining}"
+        if self._name is None:
+            return Scene(f" Spectator{left}  {self._note or 'Q quits'}", self._rows, self._pan)
+        status = f" Player {self._letter or '?'}  Purse {self._purse}{left}"
+        focus = next(((y, row.index("@")) for y, row in enumerate(self._rows) if "@" in row), None)
+        return Scene(f"{status}  {self._note or 'Q quits'}", self._rows, focus or (0, 0))

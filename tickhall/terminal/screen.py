@@ -1,0 +1,119 @@
+"""A full-screen terminal under trio: a status line, a picture that scrolls if it must, and keys."""
+
+import curses
+import os
+import signal
+import sys
+from collections.abc import AsyncIterator, Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+
+import trio
+from msgspec import Struct
+
+from tickhall.errors import CommandError
+from tickhall.terminal.text import printable
+
+INTERRUPT = "interrupt"  # Comes as a key, for Ctrl-C, SIGTERM or a terminal that has gone.
+_SPECIAL_KEYS = {
+    curses.KEY_LEFT: "left",
+    curses.KEY_RIGHT: "right",
+    curses.KEY_UP: "up",
+    curses.KEY_DOWN: "down",
+}
+_COLOURS = ("red", "green", "yellow", "cyan", "magenta")
+
+
+class Scene(Struct, frozen=True):
+    status: str
+    rows: Sequence[str] = ()
+    focus: tuple[int, int] = (0, 0)  # The row and column to keep in the window.
+
+
+def scroll(offset: int, focus: int, window: int, size: int) -> int:
+    """Where a window starts. It stays put until the focus nears its edge, then centres on it."""
+    margin = window // 5
+    if not offset + margin <= focus < offset + window - margin:
+        offset = focus - window // 2
+    return max(0, min(offset, size - window))
+
+
+class Screen:
+    def __init__(self, window: curses.window, colours: dict[str, str]) -> None:
+        self._window = window
+        self._scene = Scene("")
+        self._top = self._left = 0
+        self._styles = dict.fromkeys("".join(colours.values()), curses.A_BOLD)
+        window.nodelay(True)
+        window.keypad(True)
+        with suppress(curses.error):  # Each of these is more than some terminals can do.
+            curses.curs_set(0)
+        with suppress(curses.error, ValueError):
+            curses.start_color()
+            curses.use_default_colors()
+            for pair, name in enumerate(_COLOURS, 1):
+                curses.init_pair(pair, getattr(curses, f"COLOR_{name.upper()}"), -1)
+                for sign in colours.get(name, ""):
+                    self._styles[sign] |= curses.color_pair(pair)
+
+    def show(self, scene: Scene) -> None:
+        self._scene = scene
+        window = self._window
+        height, width = window.getmaxyx()
+        columns = max(map(len, scene.rows), default=0)
+        self._top = scroll(self._top, scene.focus[0], height - 1, len(scene.rows))
+        self._left = scroll(self._left, scene.focus[1], width, columns)
+        window.erase()
+        with suppress(curses.error):  # Writing the last cell of the window is an error to curses.
+            window.addnstr(0, 0, printable(scene.status).ljust(width), width, curses.A_REVERSE)
+            for y, row in enumerate(scene.rows[self._top : self._top + height - 1], 1):
+                for x, sign in enumerate(printable(row[self._left : self._left + width])):
+                    if sign != " ":
+                        window.addstr(y, x, sign, self._styles.get(sign, curses.A_NORMAL))
+        window.refresh()
+
+    async def read_keys(self, press: Callable[[str], None]) -> None:
+        """Runs until cancelled, and redraws whenever the window is resized."""
+        watched = (signal.SIGWINCH, signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+        with trio.open_signal_receiver(*watched) as signals:
+            async with trio.open_nursery() as nursery:
+                nursery.start_soon(self._follow_signals, signals, press)
+                while os.isatty(0):
+                    await trio.lowlevel.wait_readable(0)
+                    while (code := self._window.getch()) != -1:
+                        press(_SPECIAL_KEYS.get(code) or chr(code))
+                press(INTERRUPT)
+
+    async def _follow_signals(
+        self, signals: AsyncIterator[int], press: Callable[[str], None]
+    ) -> None:
+        async for number in signals:
+            if number != signal.SIGWINCH:
+                press(INTERRUPT)
+                continue
+            with suppress(curses.error, OSError):
+                curses.resize_term(*reversed(os.get_terminal_size()))
+                self._window.clear()
+            self.show(self._scene)
+
+
+def require_terminal() -> None:
+    if not (sys.stdin.isatty() and sys.stdout.isatty()):
+        raise CommandError("playing needs a terminal")
+    try:
+        curses.setupterm()
+    except curses.error:
+        name = os.environ.get("TERM", "")
+        raise CommandError(f"unknown terminal type {name!r}; try TERM=xterm") from None
+
+
+@contextmanager
+def open_screen(**colours: str) -> Iterator[Screen]:
+    """Each argument names a colour and its characters. The terminal is always put back."""
+    window = curses.initscr()
+    try:
+        curses.noecho()
+        curses.cbreak()
+        yield Screen(window, colours)
+    finally:
+        with suppress(curses.error):
+            curses.endwin()
