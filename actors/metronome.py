@@ -50,9 +50,12 @@ class Metronome:
         times = self._times
         while True:
             self._last_pulse = now = trio.current_time()
-            while times and times[0] / 1000 <= now:
-                for call in self._calls.pop(heapq.heappop(times)):
-                    call()
+            self._call_all_due(now)
             deadline = min(now + _PULSE_S, times[0] / 1000 if times else math.inf)
             with trio.CancelScope(deadline=deadline) as self._sleep:
                 await trio.sleep_forever()
+
+    def _call_all_due(self, now: float) -> None:
+        while self._times and self._times[0] / 1000 <= now:
+            for call in self._calls.pop(heapq.heappop(self._times)):
+                call()

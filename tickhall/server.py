@@ -26,7 +26,7 @@ from tickhall.directions import directions
 from tickhall.errors import CommandError
 from tickhall.house_games import keep_demo_running, keep_nuggets_open
 from tickhall.settings import ServerSettings
-from tickhall.textfiles import read_text
+from tickhall.textfiles import read_map
 from tickhall.version import VERSION
 from worlds.nuggets.terrain import shipped_maps
 from worlds.settings import BadSetting
@@ -76,7 +76,7 @@ def _register_games(settings: ServerSettings, options: WireOptions) -> list[Game
     nuggets = settings.nuggets
     if settings.map is not None:
         shipped = settings.map in shipped_maps() and not Path(settings.map).is_file()
-        text = settings.map if shipped else read_text(Path(settings.map), "map")
+        text = settings.map if shipped else read_map(Path(settings.map))
         nuggets = msgspec.structs.replace(nuggets, map=text)
     game_kinds = [
         kinds.arena(settings.arena, options),

@@ -25,6 +25,11 @@ def read_text(path: Path, what: str) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
+def read_map(path: Path) -> str:
+    """It always ends in a newline, so it is never taken for the name of a shipped map."""
+    return read_text(path, "map").removesuffix("\n") + "\n"
+
+
 def _encoding_of(data: bytes) -> str:
     if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         return "utf-16"

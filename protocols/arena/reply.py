@@ -1,7 +1,7 @@
 """Reads one HTTP reply from a bot, about as forgivingly as curl. No I/O.
 
-httptools does the parsing. A head that it refuses is cut down to its status and framing, and
-parsed again.
+httptools reads whatever keeps to the standard. A reply that it refuses, even at its most lenient,
+is searched for a status and a body instead, and its connection is not used again.
 """
 
 import re
@@ -15,8 +15,22 @@ MAX_REPLY_BYTES = 64 * 1024
 
 _END_OF_HEAD = re.compile(rb"\n\r?\n")
 _STATUS = re.compile(rb"\s*HTTP/\d(?:\.\d)?[ \t]+(\d{3})", re.IGNORECASE)
-_LENGTH = re.compile(rb"\ncontent-length:[ \t]*(\d+)", re.IGNORECASE)
+_LENGTH = re.compile(rb"\ncontent-length:[ \t]*(\d{1,18})", re.IGNORECASE)
 _CHUNKED = re.compile(rb"\ntransfer-encoding:[^\n]*chunked", re.IGNORECASE)
+_CHUNK_SIZE = re.compile(rb"\s*([0-9a-f]{1,16})[^\n]*\n", re.IGNORECASE)
+
+
+def _join_chunks(data: bytes) -> tuple[bytes, bool]:
+    """The body so far, and whether it has ended."""
+    body, at = b"", 0
+    while line := _CHUNK_SIZE.match(data, at):
+        if not (size := int(line[1], 16)):
+            return body, True
+        at = min(line.end() + size, len(data))
+        body += data[line.end() : at]
+    if b"\n" in data[at:].lstrip():
+        raise BadReply(Outcome.INVALID, "the chunks of the body are malformed")
+    return body, False
 
 
 class Reply:
@@ -26,7 +40,6 @@ class Reply:
         self.reusable = False  # Whether the connection is fit for another request.
         self.status = 0
         self._raw = b""
-        self._tidied = False
         self._parser: httptools.HttpResponseParser | None = httptools.HttpResponseParser(self)
 
     @property
@@ -42,7 +55,7 @@ class Reply:
         if self._parser is not None:
             self._parse(self._parser, data)
         if self._parser is None and not self.complete:
-            self._parse_tidied()
+            self._salvage()
         if len(self.body) > MAX_BODY_BYTES or len(self._raw) > MAX_REPLY_BYTES:
             raise BadReply(Outcome.TOO_LONG, f"the body is over {MAX_BODY_BYTES} bytes")
 
@@ -51,29 +64,22 @@ class Reply:
             parser.feed_data(data)
         except (httptools.HttpParserError, httptools.HttpParserUpgrade):
             self._parser, self.reusable = None, False
-            if self._tidied and not self.complete:
-                raise BadReply(Outcome.INVALID, "the chunks of the body are malformed") from None
         if self.complete:
             self._parser = None  # It refers back to us, and the cycle would wait for the collector.
 
-    def _parse_tidied(self) -> None:
+    def _salvage(self) -> None:
         head, *rest = self._split_head()
         status = _STATUS.match(head)
         if not status and (rest or b"\n" in head):
             raise BadReply(Outcome.INVALID, "the reply does not start with an HTTP status line")
         if not status or not rest:
             return
-        lines = [b"HTTP/1.1 %b " % status[1], b"Connection: close"]
+        self.status, self.body = int(status[1]), rest[0]
         if _CHUNKED.search(head):
-            lines.append(b"Transfer-Encoding: chunked")
+            self.body, self.complete = _join_chunks(self.body)
         elif length := _LENGTH.search(head):
-            lines.append(b"Content-Length: " + length[1])
-        self._tidied, self.body, self.status = True, b"", 0
-        self._parser = parser = httptools.HttpResponseParser(self)
-        parser.set_dangerous_leniencies(
-            lenient_optional_cr_before_lf=True, lenient_spaces_after_chunk_size=True
-        )
-        self._parse(parser, b"\r\n".join([*lines, b"", rest[0]]))
+            self.complete = len(self.body) >= int(length[1])
+            self.body = self.body[: int(length[1])]
 
     def _split_head(self) -> list[bytes]:
         """The final head, past any `100 Continue`, and what follows it if it has ended."""

@@ -4,6 +4,7 @@ from collections.abc import Awaitable, Callable, Mapping, Sequence
 from typing import Protocol
 
 MAX_MESSAGE_BYTES = 16 * 1024
+BAD_REQUEST = b"HTTP/1.1 400 Bad Request\r\nConnection: close\r\nContent-Length: 0\r\n\r\n"
 NORMAL, GOING_AWAY, SERVER_ERROR = 1000, 1001, 1011
 
 

@@ -12,7 +12,7 @@ from hypercorn.trio.tcp_server import TCPServer
 from hypercorn.trio.worker_context import WorkerContext
 from hypercorn.typing import ASGIFramework
 
-from protocols.transport.game_socket import MAX_MESSAGE_BYTES
+from protocols.transport.game_socket import BAD_REQUEST, MAX_MESSAGE_BYTES
 from protocols.transport.stream import LeanStream
 
 _KEEP_ALIVE_S = 75  # Longer than common proxies keep an idle connection, so that they close first.
@@ -20,7 +20,10 @@ _KEEP_ALIVE_S = 75  # Longer than common proxies keep an idle connection, so tha
 
 class _Connection(TCPServer):
     async def _read_data(self) -> None:
-        await super()._read_data()
+        try:
+            await super()._read_data()
+        except UnicodeError:  # A WebSocket handshake that is not ASCII.
+            await self.stream.send_all(BAD_REQUEST)
         # Left alone, hypercorn holds a finished connection until its keep-alive time is up.
         await self.context.terminated.set()
 

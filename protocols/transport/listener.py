@@ -2,7 +2,6 @@
 
 import re
 import socket
-from contextlib import suppress
 from urllib.parse import parse_qsl
 
 import structlog
@@ -26,9 +25,8 @@ _GOODBYES_WITHIN_S = 1.0
 _SEND_BUFFER_BYTES = 32 * 1024
 
 _END_OF_HEAD = re.compile(rb"\n\r?\n")
-_REQUEST_LINE = re.compile(rb"GET (/[^ ?]*)\??(\S*) HTTP/1\.1\r?\n")
+_REQUEST_LINE = re.compile(rb"GET (/[!->@-~]*)\??([!-~]*) HTTP/1\.1\r?\n")
 _UPGRADE = re.compile(rb"\nupgrade:[ \t]*websocket", re.IGNORECASE)
-_BAD_REQUEST = b"HTTP/1.1 400 Bad Request\r\nConnection: close\r\nContent-Length: 0\r\n\r\n"
 
 
 class Listener:
@@ -65,22 +63,22 @@ class Listener:
             await trio.lowlevel.wait_readable(self._socket)
             try:
                 for _ in range(_ACCEPTS_A_TURN):
-                    sock, address = self._socket.accept()
-                    self._streams.add(stream := _tune(sock))
-                    nursery.start_soon(self._serve, stream, host_and_port(*address[:2]))
+                    self._accept(nursery)
             except (BlockingIOError, ConnectionError):
                 continue
             except OSError as error:  # Out of descriptors, most likely. Others will be freed.
                 log.warning("cannot accept connections", cause=error.strerror)
                 await trio.sleep(0.5)
 
+    def _accept(self, nursery: trio.Nursery) -> None:
+        sock, address = self._socket.accept()
+        self._streams.add(stream := _tune(sock))
+        nursery.start_soon(self._serve, stream, host_and_port(*address[:2]))
+
     async def _serve(self, stream: LeanStream, peer: str) -> None:
         with Boundary(self._metrics, "connection"):
             try:
                 await self._route(stream, peer)
-            except* UnicodeError:  # Both libraries raise it for a handshake that is not ASCII.
-                with suppress(trio.BrokenResourceError, trio.ClosedResourceError):
-                    await stream.send_all(_BAD_REQUEST)
             except* (trio.BrokenResourceError, trio.ClosedResourceError):
                 pass
             finally:

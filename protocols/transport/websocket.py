@@ -12,6 +12,7 @@ from trio_websocket import ConnectionClosed, WebSocketConnection, wrap_server_st
 from wsproto.utilities import ProtocolError
 
 from protocols.transport.game_socket import (
+    BAD_REQUEST,
     GOING_AWAY,
     MAX_MESSAGE_BYTES,
     SocketClosed,
@@ -98,5 +99,7 @@ async def serve_websocket(
             nursery.start_soon(play, socket)
             await socket.keep_alive(stopping)
             nursery.cancel_scope.cancel()
+    except* UnicodeError:  # A handshake that is not ASCII.
+        await stream.send_all(BAD_REQUEST)
     except* (ConnectionClosed, ProtocolError):
         pass

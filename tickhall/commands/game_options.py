@@ -10,7 +10,7 @@ from typer import Option
 
 from actors.kind import Entrant
 from tickhall.errors import CommandError
-from tickhall.textfiles import read_text
+from tickhall.textfiles import read_map
 
 Seed = Annotated[
     int | None, Option(min=-(2**63), max=2**63 - 1, help="The same seed gives the same start.")
@@ -33,7 +33,7 @@ def read_game_settings(assignments: list[str] | None, map_file: Path | None) -> 
             value = text
         settings[name.replace("-", "_")] = value
     if map_file is not None:
-        settings["map"] = read_text(map_file, "map")
+        settings["map"] = read_map(map_file)
     return settings
 
 

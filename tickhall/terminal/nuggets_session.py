@@ -5,7 +5,7 @@ for a lost OK or GRID, and the next move repairs a lost DISPLAY.
 """
 
 from tickhall.errors import CommandError
-from tickhall.terminal.screen import INTERRUPT, Scene
+from tickhall.terminal.screen import ARROWS, INTERRUPT, Scene
 from worlds.nuggets.world import MOVE_KEYS
 
 JOIN_WITHIN_S = 5.0
@@ -14,8 +14,6 @@ _REPEAT_QUIT_S = 0.25
 _QUIT_WITHIN_S = 1.0
 _SUSPECT_AFTER_S = 1.0
 _SUMMARY_WITHIN_S = 2.0
-_ARROWS = {"left": "h", "down": "j", "up": "k", "right": "l"}
-_PANS = {"h": (0, -8), "j": (4, 0), "k": (-4, 0), "l": (0, 8)}
 
 
 class Session:
@@ -30,7 +28,6 @@ class Session:
         self._purse = 0
         self._remaining: int | None = None
         self._note = ""
-        self._pan = (0, 0)
         self._unanswered_since: float | None = None
         self._give_up_at: float | None = None
         self._quitting = False
@@ -75,24 +72,17 @@ class Session:
             self._give_up_at = now + _SUMMARY_WITHIN_S
 
     def press(self, key: str, now: float) -> None:
-        key = _ARROWS.get(key, key)
+        key = ARROWS.get(key, key)
         if key in ("Q", INTERRUPT):
             if not self._quitting:
                 self._quitting, self._repeat_at = True, now
                 self._give_up_at = now + _QUIT_WITHIN_S
-        elif self._name is None and key in _PANS:
-            self._pan_by(*_PANS[key])
         elif self._name is not None and key in MOVE_KEYS:
             self._note = ""
             self._unanswered_since = self._unanswered_since or now
             self.outgoing.append(f"KEY {key}")
         else:
             self._note = "hjklyubn move, Q quits" if self._name else "hjkl scroll, Q quits"
-
-    def _pan_by(self, down: int, right: int) -> None:
-        width = max(map(len, self._rows), default=0)
-        row, column = self._pan
-        self._pan = max(0, min(row + down, len(self._rows))), max(0, min(column + right, width))
 
     def check_time(self, now: float) -> None:
         """Call it several times a second. Raises `CommandError` if no server answers."""
@@ -129,7 +119,7 @@ class Session:
     def scene(self) -> Scene:
         left = "" if self._remaining is None else f"  Left {self._remaining}"
         if self._name is None:
-            return Scene(f" Spectator{left}  {self._note or 'Q quits'}", self._rows, self._pan)
+            return Scene(f" Spectator{left}  {self._note or 'Q quits'}", self._rows, None)
         status = f" Player {self._letter or '?'}  Purse {self._purse}{left}"
         focus = next(((y, row.index("@")) for y, row in enumerate(self._rows) if "@" in row), None)
         return Scene(f"{status}  {self._note or 'Q quits'}", self._rows, focus or (0, 0))

@@ -20,19 +20,22 @@ _SPECIAL_KEYS = {
     curses.KEY_UP: "up",
     curses.KEY_DOWN: "down",
 }
+ARROWS = {"left": "h", "down": "j", "up": "k", "right": "l"}
+_PANS = {"h": (0, -8), "j": (4, 0), "k": (-4, 0), "l": (0, 8)}
 _COLOURS = ("red", "green", "yellow", "cyan", "magenta")
 
 
 class Scene(Struct, frozen=True):
     status: str
     rows: Sequence[str] = ()
-    focus: tuple[int, int] = (0, 0)  # The row and column to keep in the window.
+    # The row and column to keep in the window. With none, the movement keys scroll.
+    focus: tuple[int, int] | None = (0, 0)
 
 
-def scroll(offset: int, focus: int, window: int, size: int) -> int:
+def scroll(offset: int, focus: int | None, window: int, size: int) -> int:
     """Where a window starts. It stays put until the focus nears its edge, then centres on it."""
     margin = window // 5
-    if not offset + margin <= focus < offset + window - margin:
+    if focus is not None and not offset + margin <= focus < offset + window - margin:
         offset = focus - window // 2
     return max(0, min(offset, size - window))
 
@@ -43,6 +46,7 @@ class Screen:
         self._scene = Scene("")
         self._top = self._left = 0
         self._styles = dict.fromkeys("".join(colours.values()), curses.A_BOLD)
+        self._fit_window()
         window.nodelay(True)
         window.keypad(True)
         with suppress(curses.error):  # Each of these is more than some terminals can do.
@@ -60,8 +64,9 @@ class Screen:
         window = self._window
         height, width = window.getmaxyx()
         columns = max(map(len, scene.rows), default=0)
-        self._top = scroll(self._top, scene.focus[0], height - 1, len(scene.rows))
-        self._left = scroll(self._left, scene.focus[1], width, columns)
+        focus_row, focus_column = scene.focus or (None, None)
+        self._top = scroll(self._top, focus_row, height - 1, len(scene.rows))
+        self._left = scroll(self._left, focus_column, width, columns)
         window.erase()
         with suppress(curses.error):  # Writing the last cell of the window is an error to curses.
             window.addnstr(0, 0, printable(scene.status).ljust(width), width, curses.A_REVERSE)
@@ -80,8 +85,16 @@ class Screen:
                 while os.isatty(0):
                     await trio.lowlevel.wait_readable(0)
                     while (code := self._window.getch()) != -1:
-                        press(_SPECIAL_KEYS.get(code) or chr(code))
+                        if not self._pan(key := _SPECIAL_KEYS.get(code) or chr(code)):
+                            press(key)
                 press(INTERRUPT)
+
+    def _pan(self, key: str) -> bool:
+        if self._scene.focus is not None or not (step := _PANS.get(ARROWS.get(key, key))):
+            return False
+        self._top, self._left = self._top + step[0], self._left + step[1]
+        self.show(self._scene)
+        return True
 
     async def _follow_signals(
         self, signals: AsyncIterator[int], press: Callable[[str], None]
@@ -90,10 +103,14 @@ class Screen:
             if number != signal.SIGWINCH:
                 press(INTERRUPT)
                 continue
-            with suppress(curses.error, OSError):
-                curses.resize_term(*reversed(os.get_terminal_size()))
-                self._window.clear()
+            self._fit_window()
             self.show(self._scene)
+
+    def _fit_window(self) -> None:
+        """Asks the terminal itself, since curses would trust stale LINES and COLUMNS variables."""
+        with suppress(curses.error, OSError):
+            curses.resize_term(*reversed(os.get_terminal_size()))
+            self._window.clear()
 
 
 def require_terminal() -> None:

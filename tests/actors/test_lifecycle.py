@@ -1,0 +1,138 @@
+import gc
+import weakref
+
+import pytest
+import trio
+import trio.lowlevel
+from structlog.testing import capture_logs
+
+from actors import lobby as lobby_module
+from actors.kind import Entrant, Unavailable
+from actors.mailbox import Mailbox
+from actors.messages import Dismissal, Why
+from actors.metrics import Metrics
+from actors.supervision import Boundary
+from tests.actors.tally import join, metric, scores, tick_times
+from worlds.settings import BadSetting
+
+
+async def test_a_refused_join_says_why(lobby, autojump_clock):
+    game = lobby.create("tally", {"seats": 1})
+    join(game, "a")
+    assert await join(game, "b").outbox.take() == [Dismissal(Why.REFUSED, "no room")]
+
+
+@pytest.mark.parametrize("turns", range(4))
+async def test_a_join_that_races_the_end_is_always_answered(lobby, autojump_clock, turns):
+    game = lobby.create("tally")
+    game.end()
+    for _ in range(turns):
+        await trio.lowlevel.checkpoint()
+    link = join(game, "late")
+    await game.settled()
+    assert link.dismissal.why is Why.FINISHED
+
+
+async def test_a_take_over_moves_the_seat_and_silences_the_old_link(lobby, autojump_clock):
+    old = join(game := lobby.create("tally"), "a")
+    new = game.take_over(old, Mailbox(10))
+    await game.settled()
+    old.act(100)
+    old.leave()
+    new.act(1)
+    await tick_times(new, 1)
+    assert (old.dismissal.why, scores(game)) == (Why.REPLACED, {"a": 1})
+
+
+async def test_a_removed_players_waiting_input_is_not_played(lobby, autojump_clock):
+    game = lobby.create("tally")
+    gone, stays = join(game, "gone"), join(game, "stays")
+    gone.act(1)
+    game.remove("gone")
+    await tick_times(stays, 1)
+    assert (gone.dismissal.why, scores(game)) == (Why.REMOVED, {"stays": 0})
+
+
+async def test_a_world_that_raises_fails_alone_with_a_log_line_and_a_metric(lobby, autojump_clock):
+    broken, sound = lobby.create("tally"), lobby.create("tally")
+    victim, bystander = join(broken, "a"), join(sound, "a")
+    with capture_logs() as logs:
+        victim.act("not a number")
+        await tick_times(bystander, 10)
+    assert (lobby.report(broken.id).state, victim.dismissal.why) == ("failed", Why.FAILED)
+    (fault,) = [line for line in logs if line["event"] == "fault"]
+    assert (fault["game"], type(fault["exc_info"])) == (broken.id, TypeError)
+    assert metric(lobby, "errors_total", part="world") == 1
+    assert metric(lobby, "games", game="tally", state="running") == 1
+
+
+async def test_a_wire_that_raises_leaves_its_game_running(lobby, autojump_clock):
+    async def broken():
+        raise RuntimeError
+
+    link = join(game := lobby.create("tally"), "a")
+    game.spawn("poller", broken)
+    await tick_times(link, 3)
+    assert (game.state, metric(lobby, "errors_total", part="poller")) == ("running", 1)
+
+
+async def test_a_boundary_lets_cancellation_through_even_beside_a_fault():
+    async def fail_when_cancelled():
+        try:
+            await trio.sleep_forever()
+        finally:
+            raise RuntimeError
+
+    with trio.CancelScope() as scope, Boundary(Metrics(), "test"):
+        async with trio.open_nursery() as nursery:
+            nursery.start_soon(fail_when_cancelled)
+            scope.cancel()
+            await trio.sleep_forever()
+    assert scope.cancelled_caught
+
+
+async def test_an_ended_game_leaves_only_its_report_even_if_a_wire_hangs(lobby, autojump_clock):
+    await trio.lowlevel.checkpoint()
+    tasks = trio.lowlevel.current_statistics().tasks_living
+    game = lobby.create("tally", {"ticks": 3}, seed=42)
+    game.spawn("wire", trio.sleep_forever)
+    game.add_built_in_bot("bot")
+    assert game.report().seed is None
+    game_id, ghost = game.id, weakref.ref(game)
+    del game
+    await trio.sleep(2)
+    gc.collect()
+    assert (ghost(), trio.lowlevel.current_statistics().tasks_living) == (None, tasks)
+    report = lobby.report(game_id)
+    assert (report.state, report.seed, report.players[0].score) == ("finished", 42, 3)
+
+
+async def test_only_the_newest_reports_are_kept(lobby, autojump_clock, monkeypatch):
+    monkeypatch.setattr(lobby_module, "REPORTS_KEPT", 2)
+    games = [lobby.create("tally") for _ in range(4)]
+    for game in games[1:]:
+        game.end()
+        await game.closed.wait()
+    assert [one.id for _, one in lobby.reports()] == [games[0].id, games[2].id, games[3].id]
+
+
+@pytest.mark.parametrize(
+    ("kind", "options", "field"),
+    [
+        ("chess", {}, "game"),
+        ("tally", {"changes": {"seat": 1}}, "settings.seat"),
+        ("tally", {"entrants": [Entrant("a", "builtin")]}, "bots"),
+    ],
+)
+async def test_a_bad_request_starts_nothing(lobby, autojump_clock, kind, options, field):
+    with pytest.raises(BadSetting) as raised:
+        lobby.create(kind, **options)
+    assert (raised.value.field, list(lobby.reports())) == (field, [])
+
+
+async def test_closing_tells_everyone_and_takes_no_more_games(lobby, autojump_clock):
+    link = join(lobby.create("tally"), "a")
+    await lobby.close()
+    assert link.dismissal.why is Why.SHUTDOWN
+    with pytest.raises(Unavailable):
+        lobby.create("tally")

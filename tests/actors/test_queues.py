@@ -1,0 +1,46 @@
+import trio
+
+from actors.link import INPUT_LIMIT
+from actors.mailbox import Mailbox
+from actors.messages import Dismissal, Why
+from tests.actors.tally import join, metric, scores, tick_times
+
+
+async def test_a_flood_drops_only_the_flooders_input(lobby, autojump_clock):
+    game = lobby.create("tally")
+    loud, quiet = join(game, "loud"), join(game, "quiet")
+    for _ in range(INPUT_LIMIT + 40):
+        loud.act(1)
+    quiet.act(1)
+    await tick_times(quiet, 1)
+    assert scores(game) == {"loud": INPUT_LIMIT, "quiet": 1}
+    assert metric(lobby, "dropped_messages_total", game="tally", reason="input_flood") == 40
+    loud.act(1)
+    await tick_times(quiet, 1)
+    assert scores(game)["loud"] == INPUT_LIMIT + 1
+
+
+async def test_a_slow_reader_gets_one_fresh_view_in_place_of_its_backlog(lobby, autojump_clock):
+    game = lobby.create("tally")
+    slow, quick = join(game, "slow", limit=4), join(game, "quick")
+    quick.act(7)
+    await tick_times(quick, 5)
+    assert slow.outbox.take_nowait() == [("view", {"slow": 0, "quick": 7}), ("tick", 5)]
+    assert metric(lobby, "dropped_messages_total", game="tally", reason="slow_reader") == 1
+
+
+async def test_a_full_outbox_still_gets_the_games_last_words(lobby, autojump_clock):
+    link = join(game := lobby.create("tally", {"ticks": 2}), "a", limit=2)
+    await game.closed.wait()
+    assert link.outbox.take_nowait() == [("tick", 2), Dismissal(Why.FINISHED, Why.FINISHED.value)]
+
+
+async def test_a_watcher_gets_the_latest_view_and_holds_no_seat(lobby, autojump_clock):
+    link = join(game := lobby.create("tally", {"seats": 1}), "a")
+    watcher = game.watch(Mailbox(1))
+    link.act(2)
+    await trio.sleep(1)
+    assert watcher.outbox.take_nowait() == [("view", {"a": 2})]
+    watcher.leave()
+    await game.settled()
+    assert (watcher.dismissal.why, scores(game)) == (Why.LEFT, {"a": 2})

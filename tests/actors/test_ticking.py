@@ -1,0 +1,131 @@
+from collections import Counter
+
+import trio
+import trio.testing
+
+from actors.mailbox import Mailbox
+from actors.messages import Question
+from tests.actors.tally import join, metric, scores, tick_times
+
+
+async def test_a_clock_game_waits_for_a_player_and_then_keeps_absolute_time(lobby, autojump_clock):
+    game = lobby.create("tally")
+    await trio.sleep(5)
+    assert (game.state, game.report().tick) == ("waiting", 0)
+    first, *later = await tick_times(join(game, "a"), 50)
+    assert 5000 < first <= 5100
+    assert later == [first + 100 * number for number in range(1, 50)]
+    assert metric(lobby, "games", game="tally", state="running") == 1
+
+
+async def test_after_a_stall_it_skips_ahead_and_does_not_burst(lobby, autojump_clock):
+    link = join(lobby.create("tally"), "a")
+    (first,) = await tick_times(link, 1)
+    autojump_clock.jump(1.08)
+    assert await tick_times(link, 3) == [first + 1080, first + 1200, first + 1300]
+    assert metric(lobby, "ticks_skipped_total", game="tally") == 10
+    assert round(metric(lobby, "tick_lateness_seconds_sum", game="tally"), 3) == 0.98
+
+
+async def test_games_made_together_beat_in_different_slots(lobby, autojump_clock):
+    times = []
+
+    async def note_first_tick(link):
+        times.extend(await tick_times(link, 1))
+
+    async with trio.open_nursery() as nursery:
+        for _ in range(50):
+            nursery.start_soon(note_first_tick, join(lobby.create("tally"), "a"))
+    assert list(Counter(times).values()) == [5] * 10
+
+
+async def test_a_pause_holds_the_clock_and_ignores_input(lobby, autojump_clock):
+    link = join(game := lobby.create("tally"), "a")
+    await tick_times(link, 2)
+    game.pause(True)
+    await game.settled()
+    link.act(5)
+    await trio.sleep(10)
+    assert (game.state, game.report().tick) == ("paused", 2)
+    game.pause(False)
+    await tick_times(link, 1)
+    assert (game.report().tick, scores(game)) == (3, {"a": 0})
+    assert metric(lobby, "ticks_skipped_total", game="tally") == 0
+
+
+async def test_an_input_game_ticks_at_once_for_each_input_and_never_when_idle(
+    lobby, autojump_clock
+):
+    link = join(game := lobby.create("tally", {"cadence": "input"}), "a")
+    for number in (1, 2, 3):
+        link.act(number)
+    assert await tick_times(link, 3) == [0, 0, 0]
+    await trio.sleep(60)
+    assert (game.report().tick, scores(game)) == (3, {"a": 6})
+
+
+async def test_a_last_input_counts_before_its_sender_leaves(lobby, autojump_clock):
+    link = join(game := lobby.create("tally", {"cadence": "input"}), "a")
+    link.act(1)
+    link.leave()
+    await game.settled()
+    assert link.outbox.take_nowait()[1] == ("tick", 1)
+
+
+async def next_question(link):
+    (question,) = await link.outbox.take()
+    assert isinstance(question, Question)
+    return question
+
+
+async def test_all_are_asked_at_once_and_the_clock_pace_waits_for_the_deadline(
+    lobby, autojump_clock
+):
+    game = lobby.create("tally", {"cadence": "replies"})
+    quick, slow = join(game, "quick"), join(game, "slow")
+    question = await next_question(quick)
+    assert await next_question(slow) == question
+    assert round(question.deadline - trio.current_time(), 3) == 0.1
+    assert quick.answer(question, 1)
+    assert (await next_question(quick)).tick == 1
+    assert trio.current_time() == question.deadline
+    assert not slow.answer(question, 100)
+    await next_question(quick)
+    assert scores(game) == {"quick": 1, "slow": 0}
+
+
+async def test_the_fast_pace_ticks_once_all_have_answered_or_at_the_deadline(lobby, autojump_clock):
+    game = lobby.create("tally", {"cadence": "fast"})
+    one, other = join(game, "one"), join(game, "other")
+    question = await next_question(one)
+    asked_at = trio.current_time()
+    one.answer(question, 1)
+    await trio.testing.wait_all_tasks_blocked()
+    assert game.report().tick == 0
+    other.answer(question, 1)
+    question = await next_question(one)
+    assert (question.tick, trio.current_time()) == (1, asked_at)
+    one.answer(question, 1)
+    await next_question(one)
+    assert trio.current_time() == question.deadline
+
+
+async def test_a_fast_game_of_built_in_bots_plays_through_and_lets_others_run(
+    lobby, autojump_clock
+):
+    game = lobby.create("tally", {"cadence": "fast", "ticks": 500})
+    game.add_built_in_bot("bot")
+    game.watch(watcher := Mailbox(1))
+    while game.report().tick == 0:
+        await watcher.take()
+    assert game.report().tick < 10
+    await game.closed.wait()
+    assert scores(game) == {"bot": 500}
+    assert trio.current_time() <= 0.1
+
+
+async def test_health_fails_only_when_the_metronome_has_stopped(lobby, autojump_clock):
+    await trio.sleep(100)
+    assert lobby.metronome.ticking
+    autojump_clock.jump(6)
+    assert not lobby.metronome.ticking

@@ -1,0 +1,47 @@
+import os
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from tests.support.servers import ServerProcess, ServerThread
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+for variable in [name for name in os.environ if name.startswith("TICKHALL_")]:
+    del os.environ[variable]
+
+
+@pytest.fixture
+def start_server():
+    """Starts servers in this process, where a test can look inside them and break them."""
+    started = []
+
+    def start(**settings):
+        started.append(ServerThread(**settings))
+        return started[-1]
+
+    yield start
+    for server in started:
+        server.stop()
+
+
+@pytest.fixture
+def server(start_server):
+    return start_server()
+
+
+@pytest.fixture
+def launch(tmp_path):
+    """Starts `tickhall serve` as an operator does."""
+    started = []
+
+    def start(*flags, **options):
+        started.append(ServerProcess(tmp_path, *flags, **options))
+        return started[-1]
+
+    yield start
+    for server in started:
+        server.kill()

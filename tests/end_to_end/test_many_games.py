@@ -1,0 +1,66 @@
+import gc
+from collections import Counter
+from contextlib import ExitStack
+
+import psutil
+
+from actors.game import Game
+from actors.link import Link
+from protocols.transport.stream import LeanStream
+from tests.protocols.arena.test_codec import READABLE
+from tests.protocols.test_transport import MALFORMED, connect, start_and_stop_reading
+from tests.support.clients import Bomber, Miner, SocketBot
+from tests.support.waiting import eventually
+from tickhall.process import raise_open_file_limit
+from worlds.world import World
+
+EACH = 200
+
+
+def census(server):
+    gc.collect()
+    kinds = (Game, World, Link, LeanStream)
+    things = Counter(type(one).__name__ for one in gc.get_objects() if isinstance(one, kinds))
+    return things + Counter(tasks=server.tasks(), descriptors=psutil.Process().num_fds())
+
+
+def ticks(server):
+    return {game["id"]: game["tick"] for game in server.games("state=running")}
+
+
+def test_600_games_run_through_three_faults_and_leave_nothing_behind(server):
+    raise_open_file_limit()
+    before = census(server)
+    with ExitStack() as stack:
+        bot = stack.enter_context(SocketBot(lambda peer: peer.sendall(READABLE["plain"])))
+        arenas = [server.create("arena", bots=[bot.url, "builtin"]) for _ in range(EACH)]
+        miners = [stack.enter_context(Miner(server.create("nuggets"))) for _ in range(EACH)]
+        bombers = [stack.enter_context(Bomber(server, f"/?seat={n}")) for n in range(EACH)]
+        assert {miner.join()[0] for miner in miners} == {"OK A"}
+        assert {len(bomber.start()["objects"]) for bomber in bombers} == {143}
+        for kind in ("arena", "dynablaster", "nuggets"):
+            assert server.metric("tickhall_games", game=kind, state="running") == EACH
+
+        server.lobby.find(arenas[0]["id"])._actor.world.step = None
+        stack.enter_context(connect(server)).sendall(MALFORMED["a subprotocol in UTF-8"])
+        stack.enter_context(start_and_stop_reading(server))
+        server.wait_for(arenas[0], "failed")
+        eventually(lambda: server.metric("tickhall_dropped_messages_total", reason="slow_reader"))
+
+        earlier = ticks(server)
+        assert len(earlier) == 3 * EACH
+        for miner, bomber in zip(miners, bombers, strict=True):
+            miner.send("KEY h")
+            bomber.send("GETMAP")
+        for miner, bomber in zip(miners, bombers, strict=True):
+            miner.until("DISPLAY")
+            bomber.until(lambda frame: len(frame["objects"]) == 143)
+        eventually(lambda: all(tick > earlier[game] for game, tick in ticks(server).items()))
+        assert server.metric("tickhall_errors_total") == 1
+
+        for game_id in earlier:
+            assert server.api("DELETE", f"/{game_id}").json["state"] == "finished"
+        assert {miner.until("GAMEOVER")[:10] for miner in miners} == {"GAMEOVER\nA"}
+    eventually(lambda: server.tasks() <= before["tasks"])
+    assert census(server) - before == Counter()
+    assert server.metric("tickhall_connections") == 1  # The one that asks.

@@ -1,0 +1,51 @@
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from tests.worlds.nuggets.boards import game_from, seen_by
+from worlds.nuggets.sight import Sightlines
+
+
+def is_visible(rows, eye, target):
+    """The rule, word for word, with no care for speed."""
+    (r0, c0), (r1, c1) = eye, target
+    clear = ".#" if r0 == r1 or c0 == c1 else "."
+    for r in range(min(r0, r1) + 1, max(r0, r1)):
+        c, between = divmod(c0 * (r1 - r0) + (c1 - c0) * (r - r0), r1 - r0)
+        if rows[r][c] not in clear and (not between or rows[r][c + 1] not in clear):
+            return False
+    for c in range(min(c0, c1) + 1, max(c0, c1)):
+        r, between = divmod(r0 * (c1 - c0) + (r1 - r0) * (c - c0), c1 - c0)
+        if rows[r][c] not in clear and (not between or rows[r + 1][c] not in clear):
+            return False
+    return True
+
+
+@st.composite
+def grids(draw):
+    width, height = draw(st.integers(1, 14)), draw(st.integers(1, 9))
+    signs = st.sampled_from(draw(st.sampled_from([".#-", "....#|", "............+"])))
+    row = st.lists(signs, min_size=width, max_size=width).map("".join)
+    return draw(st.lists(row, min_size=height, max_size=height))
+
+
+@settings(max_examples=150)
+@given(grids())
+def test_the_sweeps_agree_with_the_rule_from_every_spot(rows):
+    stride = len(rows[0]) + 1
+    sightlines = Sightlines("".join(row + "\n" for row in rows).encode(), stride)
+    points = [(r, c) for r in range(len(rows)) for c in range(stride - 1)]
+    for eye in [(r, c) for r, c in points if rows[r][c] in ".#"]:
+        sees = sightlines.look(eye[0] * stride + eye[1]).sees
+        seen = [(r, c) for r, c in points if sees[r * stride + c]]
+        assert seen == [target for target in points if is_visible(rows, eye, target)]
+
+
+def test_a_corner_hides_gold_and_players_but_occupants_hide_nothing():
+    game = game_from(
+        "+--------+",
+        "|A1B....2|",
+        "+-----+..|",
+        "      |3C|",
+        "      +--+",
+    )
+    assert seen_by(game, "A") == ["+--------+", "|@*B....*|", "+-----+..|", "", ""]
