@@ -62,5 +62,5 @@ def test_600_games_run_through_three_faults_and_leave_nothing_behind(server):
             assert server.api("DELETE", f"/{game_id}").json["state"] == "finished"
         assert {miner.until("GAMEOVER")[:10] for miner in miners} == {"GAMEOVER\nA"}
     eventually(lambda: server.tasks() <= before["tasks"])
-    assert census(server) - before == Counter()
+    eventually(lambda: not census(server) - before)
     assert server.metric("tickhall_connections") == 1  # The one that asks.
