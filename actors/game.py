@@ -80,6 +80,11 @@ class Game:
     def paused(self) -> bool:
         return self._actor.paused
 
+    @property
+    def paused_until(self) -> float:
+        """The last moment, up to now, at which the game was paused."""
+        return trio.current_time() if self.paused else self._actor.resumed_at
+
     def join(self, name: str, role: Role, outbox: Outbox) -> Link:
         """The outbox gets a whole view and then updates, or a dismissal that says why not."""
         link = Link(self._actor, outbox)

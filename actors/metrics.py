@@ -2,7 +2,7 @@
 
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector
 
-_LATENESS_BUCKETS = (0.001, 0.002, 0.005, 0.01, 0.015, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10)
+_BUCKETS_S = (0.001, 0.002, 0.005, 0.01, 0.015, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10)
 
 
 class Metrics:
@@ -19,13 +19,12 @@ class Metrics:
         self.bot_replies = self._counter("bot_replies", "Polls of bots", "outcome")
         self.errors = self._counter("errors", "Exceptions that ended a task", "part")
         self.log_lines_dropped = self._counter("log_lines_dropped", "Lost to a stalled log reader")
-        self.lateness = Histogram(
-            "tickhall_tick_lateness_seconds",
-            "From a tick's deadline to its start",
-            ["game"],
-            buckets=_LATENESS_BUCKETS,
-            registry=self.registry,
-        )
+        self.lateness = self._timing("tick_lateness", "From a tick's deadline to its start", "game")
+        self.collector_pauses = self._timing("gc_pause", "Pauses for garbage collection")
+
+    def _timing(self, name: str, meaning: str, *labels: str) -> Histogram:
+        name = f"tickhall_{name}_seconds"
+        return Histogram(name, meaning, labels, buckets=_BUCKETS_S, registry=self.registry)
 
     def _gauge(self, name: str, meaning: str, *labels: str) -> Gauge:
         return Gauge(f"tickhall_{name}", meaning, labels, registry=self.registry)

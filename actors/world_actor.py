@@ -1,8 +1,11 @@
 """The task that owns one world. It holds no socket and waits for nothing but its inbox."""
 
 import enum
+import math
 from collections.abc import Callable
 from typing import assert_never
+
+import trio
 
 from actors import messages
 from actors.audience import Audience
@@ -40,6 +43,7 @@ class WorldActor:
         self.inbox: Mailbox[Message] = Mailbox(_INBOX_LIMIT)
         self.state = GameState.WAITING
         self.paused = False
+        self.resumed_at = -math.inf
         self.ending: Why | None = None
         self._started = False
         self._audience = Audience(world, metrics)
@@ -116,7 +120,7 @@ class WorldActor:
             case messages.Remove(seat):
                 self._free_seat(seat, Why.REMOVED)
             case messages.Pause(paused):
-                self.paused = paused
+                self._pause(paused)
             case messages.End(why):
                 self._end(why)
             case messages.Settle(done):
@@ -162,6 +166,11 @@ class WorldActor:
             self._audience.dismiss(seat, why)
             self._publish(self.world.leave(seat))
             self._review_seats()
+
+    def _pause(self, paused: bool) -> None:
+        if self.paused and not paused:
+            self.resumed_at = trio.current_time()
+        self.paused = paused
 
     def _end(self, why: Why) -> None:
         if why is Why.FINISHED:

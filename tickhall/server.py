@@ -56,12 +56,12 @@ async def open_server(
             site = Site(
                 lobby=lobby,
                 addresses=addresses,
-                sockets=Service(lobby, options).routes(),
                 admin_token=admin_token,
                 version=VERSION,
                 directions=partial(directions, udp.port),
             )
-            listener = Listener(tcp, HypercornBridge(build_app(site)), site.sockets, metrics)
+            sockets = Service(lobby, options).routes()
+            listener = Listener(tcp, HypercornBridge(build_app(site)), sockets, metrics)
             nursery.start_soon(listener.run)
             nursery.start_soon(keep_nuggets_open, lobby, udp, options)
             if settings.demo:

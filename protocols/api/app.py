@@ -17,8 +17,6 @@ from protocols.addresses import Addresses
 from protocols.api import openapi
 from protocols.api.games import GameRoutes
 from protocols.api.replies import Problem, reply
-from protocols.api.sockets import add_socket_routes
-from protocols.transport.game_socket import SocketRoutes
 from worlds.settings import BadSetting
 
 MAX_BODY_BYTES = 1 << 20
@@ -29,7 +27,6 @@ _BODY_WITHIN_S = 10
 class Site:
     lobby: Lobby
     addresses: Addresses
-    sockets: SocketRoutes
     admin_token: str = field(repr=False)
     version: str
     directions: Callable[[Addresses], str]  # Where to connect for each game.
@@ -39,7 +36,6 @@ def build_app(site: Site) -> Quart:
     app = QuartTrio("tickhall", static_folder=None)
     app.config.update(MAX_CONTENT_LENGTH=MAX_BODY_BYTES, BODY_TIMEOUT=_BODY_WITHIN_S)
     app.register_blueprint(GameRoutes(site.lobby, site.addresses).blueprint())
-    add_socket_routes(app, site.sockets, site.lobby.metrics)
     _add_probes(app, site.lobby)
     _add_descriptions(app, site)
 

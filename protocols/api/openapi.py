@@ -18,7 +18,7 @@ _BODIES = {"create_game": "NewGame", "add_bot": "NewBot"}
 def describe(app: Quart, kinds: Mapping[str, GameKind], version: str) -> dict[str, Any]:
     paths: dict[str, dict[str, Any]] = {}
     for rule in app.url_map.iter_rules():
-        if rule.websocket or not (summary := app.view_functions[rule.endpoint].__doc__):
+        if not (summary := app.view_functions[rule.endpoint].__doc__):
             continue
         (method,) = (rule.methods or set()) - {"HEAD", "OPTIONS"}
         name = rule.endpoint.rpartition(".")[2]

@@ -4,12 +4,8 @@ A connection is used again only if it is known to be silent, so no reply can be 
 answer to a later request.
 """
 
-import errno
-import os
 import socket
-import ssl
 from collections.abc import Callable
-from functools import cache
 
 import trio
 from prometheus_client import Gauge
@@ -17,16 +13,12 @@ from prometheus_client import Gauge
 from protocols.arena.codec import BadReply, Outcome
 from protocols.arena.reply import Reply
 from protocols.arena.target import Target
+from protocols.transport.dialling import dial, explain, start_tls
 from protocols.transport.stream import LeanStream, set_option
 
 # Connecting may outlast a tick. Otherwise a distant bot, quick enough on a kept connection, would
 # never get one.
 _CONNECT_WITHIN_S = 5.0
-
-
-@cache
-def _tls_context() -> ssl.SSLContext:
-    return ssl.create_default_context()
 
 
 class BotClient:
@@ -95,34 +87,10 @@ class BotClient:
         target = self._target
         try:
             with trio.fail_after(_CONNECT_WITHIN_S):
-                opened = await trio.open_tcp_stream(target.host, target.port)
-                self._tcp = LeanStream(socket.socket(fileno=opened.socket.detach()))
+                self._tcp = await dial(target.host, target.port)
                 self._connections.inc()
-                self._stream = await _start_tls(self._tcp, target.host) if target.tls else self._tcp
+                self._stream = await start_tls(self._tcp, target.host) if target.tls else self._tcp
         except (OSError, trio.BrokenResourceError, trio.TooSlowError) as error:
             self.close()
-            raise BadReply(Outcome.REFUSED, _explain(error)) from None
+            raise BadReply(Outcome.REFUSED, explain(error)) from None
         return self._stream
-
-
-async def _start_tls(tcp: LeanStream, host: str) -> trio.abc.Stream:
-    context = await trio.to_thread.run_sync(_tls_context)  # The first call reads every root.
-    stream = trio.SSLStream(tcp, context, server_hostname=host, https_compatible=True)
-    await stream.do_handshake()
-    return stream
-
-
-def _explain(error: BaseException) -> str:
-    """The cause in words of our own, since the libraries' words name the address."""
-    while cause := error.exceptions[0] if isinstance(error, ExceptionGroup) else error.__cause__:
-        error = cause
-    match error:
-        case ssl.SSLCertVerificationError():
-            return "its TLS certificate is not trusted, or is for another name"
-        case ssl.SSLError():
-            return "the TLS handshake failed"
-        case socket.gaierror():
-            return "its host name does not resolve"
-        case OSError(errno=int(number)):
-            return os.strerror(number).lower()
-    return os.strerror(errno.ETIMEDOUT).lower()

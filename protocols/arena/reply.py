@@ -13,7 +13,7 @@ from protocols.arena.codec import BadReply, Outcome
 MAX_BODY_BYTES = 4096
 MAX_REPLY_BYTES = 64 * 1024
 
-_END_OF_HEAD = re.compile(rb"\n\r?\n")
+_END_OF_HEAD = re.compile(rb"\n\r*\n")  # Text mode on Windows doubles the carriage returns.
 _STATUS = re.compile(rb"\s*HTTP/\d(?:\.\d)?[ \t]+(\d{3})", re.IGNORECASE)
 _LENGTH = re.compile(rb"\ncontent-length:[ \t]*(\d{1,18})", re.IGNORECASE)
 _CHUNKED = re.compile(rb"\ntransfer-encoding:[^\n]*chunked", re.IGNORECASE)
@@ -75,7 +75,9 @@ class Reply:
         if not status or not rest:
             return
         self.status, self.body = int(status[1]), rest[0]
-        if _CHUNKED.search(head):
+        if self.status == 204:
+            self.body, self.complete = b"", True
+        elif _CHUNKED.search(head):
             self.body, self.complete = _join_chunks(self.body)
         elif length := _LENGTH.search(head):
             self.complete = len(self.body) >= int(length[1])
@@ -89,7 +91,12 @@ class Reply:
         return parts
 
     def _hang_up(self) -> None:
-        head = self._split_head()[0]
+        head, *rest = self._split_head()
+        if not rest and head.endswith(b"\n"):  # The blank line was left out.
+            self._raw, self._parser = self._raw + b"\n", None
+            self._salvage()
+        if self.complete:
+            return
         if not self.status or _LENGTH.search(head) or _CHUNKED.search(head):
             raise BadReply(Outcome.INVALID, "the connection closed before the reply ended")
         self.complete, self._parser = True, None

@@ -14,8 +14,8 @@ from actors.metrics import KindMetrics
 from protocols.dynablaster.codec import ACTIONS, BadCommand, BrowserFraming, Framing, read_command
 from protocols.dynablaster.seating import KIND, Place, Seating, Ticket
 from protocols.options import WireOptions, trace
-from protocols.transport import game_socket
-from protocols.transport.game_socket import GameSocket, SocketClosed, SocketRoutes
+from protocols.transport import websocket
+from protocols.transport.websocket import SocketClosed, SocketRoutes, WebSocket
 from worlds.dynablaster.view import Frame
 
 PATH = "/ws/dynablaster"
@@ -23,11 +23,11 @@ SEAT_TAKEN = 4001
 # Frames that wait for the writer. When full, one whole map replaces them and errors are dropped.
 OUTBOX_LIMIT = 16
 _CLOSE_CODES = {
-    Why.FINISHED: game_socket.NORMAL,
-    Why.REMOVED: game_socket.NORMAL,
+    Why.FINISHED: websocket.NORMAL,
+    Why.REMOVED: websocket.NORMAL,
     Why.REPLACED: SEAT_TAKEN,
-    Why.FAILED: game_socket.SERVER_ERROR,
-    Why.SHUTDOWN: game_socket.GOING_AWAY,
+    Why.FAILED: websocket.SERVER_ERROR,
+    Why.SHUTDOWN: websocket.GOING_AWAY,
 }
 
 _Outgoing = Frame | Dismissal | str  # Text is an error.
@@ -50,20 +50,20 @@ class Service:
     def routes(self) -> SocketRoutes:
         return {PATH: self._serve, "/": self._serve, "/websocket/bomberman": self._serve_browser}
 
-    async def _serve(self, socket: GameSocket, query: Mapping[str, str]) -> None:
+    async def _serve(self, socket: WebSocket, query: Mapping[str, str]) -> None:
         await self._run(socket, query, Framing(names_seat="game" in query or "seat" in query))
 
-    async def _serve_browser(self, socket: GameSocket, query: Mapping[str, str]) -> None:
+    async def _serve_browser(self, socket: WebSocket, query: Mapping[str, str]) -> None:
         await self._run(socket, query, BrowserFraming(names_seat=True))
 
-    async def _run(self, socket: GameSocket, query: Mapping[str, str], framing: Framing) -> None:
+    async def _run(self, socket: WebSocket, query: Mapping[str, str], framing: Framing) -> None:
         with self._connections.track_inprogress():
             await Connection(self, socket, Ticket.from_query(query), framing).run()
 
 
 class Connection:
     def __init__(
-        self, service: Service, socket: GameSocket, ticket: Ticket, framing: Framing
+        self, service: Service, socket: WebSocket, ticket: Ticket, framing: Framing
     ) -> None:
         self._service, self._socket, self._ticket, self._framing = service, socket, ticket, framing
         self._outbox: Mailbox[_Outgoing] = Mailbox(OUTBOX_LIMIT)
@@ -75,30 +75,28 @@ class Connection:
             async with trio.open_nursery() as nursery:
                 nursery.start_soon(self._write, nursery.cancel_scope)
                 with suppress(SocketClosed):
-                    await self._read()
+                    await self._socket.read(self._receive)
                 nursery.cancel_scope.cancel()
         finally:
             if self._place is not None:
                 self._service.seating.abandon(self._ticket, self._place, self._outbox)
 
-    async def _read(self) -> None:
-        tracing = self._service.options.trace
-        while True:
-            message = await self._socket.receive()
-            why = {}
-            try:
-                command = read_command(message)
-                if self._place is not None and command in ACTIONS:
-                    self._place.link.act(ACTIONS[command])
-                else:
-                    await self._obey(command)
-            except BadCommand as error:
-                why["refused"] = str(error)
-                self._service.metrics.refused.inc()
-                if not self._outbox.offer(str(error)):
-                    self._service.metrics.backlogged.inc()
-            if tracing:
-                trace(KIND, self._socket.peer, message, **why)
+    async def _receive(self, message: str | bytes) -> None:
+        why = {}
+        try:
+            command = read_command(message)
+            if self._place is not None and command in ACTIONS:
+                self._place.link.act(ACTIONS[command])
+            else:
+                await self._obey(command)
+        except BadCommand as error:
+            why["refused"] = str(error)
+            self._service.metrics.refused.inc()
+            if not self._outbox.offer(str(error)):
+                self._service.metrics.backlogged.inc()
+            await trio.lowlevel.checkpoint()  # The writer's turn, or a burst would fill the outbox.
+        if self._service.options.trace:
+            trace(KIND, self._socket.peer, message, **why)
 
     async def _obey(self, command: str) -> None:
         """Waits for the world each time, so that answers keep the order of their commands."""
@@ -111,6 +109,8 @@ class Connection:
             place.link.refresh()
         elif command == "QUIT":
             seating.release(self._ticket, place)
+        else:
+            return
         await place.game.settled()
         if (dismissal := place.link.dismissal) and dismissal.why in (Why.LEFT, Why.REFUSED):
             seating.release(self._ticket, place)

@@ -110,6 +110,8 @@ class Port(Wire):
                 self._forget(client)
             elif client.spectates:
                 raise BadMessage("a spectator can only quit")
+            elif self._game.paused:
+                raise BadMessage("the game is paused")
             else:
                 client.link.act(request.key)
         elif isinstance(request, Play) != client.spectates:
@@ -158,11 +160,10 @@ class Port(Wire):
             now = trio.current_time()
             earliest = now
             for client in list(self._clients.values()):
-                if client.spectates or self._game.paused:
-                    client.last_heard = now
-                elif client.last_heard + limit <= now:
+                since = now if client.spectates else max(client.last_heard, self._game.paused_until)
+                if since + limit <= now:
                     client.link.leave()
                 else:
-                    earliest = min(earliest, client.last_heard)
+                    earliest = min(earliest, since)
             with trio.move_on_at(earliest + limit):
                 await self._game.over.wait()

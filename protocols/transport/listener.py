@@ -2,6 +2,7 @@
 
 import re
 import socket
+from http import HTTPStatus
 from urllib.parse import parse_qsl
 
 import structlog
@@ -10,10 +11,10 @@ import trio
 from actors.metrics import Metrics
 from actors.supervision import Boundary
 from protocols.addresses import host_and_port
-from protocols.transport.game_socket import SocketRoutes
+from protocols.transport.frames import END_OF_HEAD
 from protocols.transport.hypercorn_bridge import HypercornBridge
 from protocols.transport.stream import STUCK_S, LeanStream, set_option
-from protocols.transport.websocket import serve_websocket
+from protocols.transport.websocket import SocketRoutes, bare_reply, serve_websocket
 
 log = structlog.get_logger()
 
@@ -24,7 +25,6 @@ _GOODBYES_WITHIN_S = 1.0
 # Small, so that a slow reader's backlog builds up where we can replace it with a fresh view.
 _SEND_BUFFER_BYTES = 32 * 1024
 
-_END_OF_HEAD = re.compile(rb"\n\r?\n")
 _REQUEST_LINE = re.compile(rb"GET (/[!->@-~]*)\??([!-~]*) HTTP/1\.1\r?\n")
 _UPGRADE = re.compile(rb"\nupgrade:[ \t]*websocket", re.IGNORECASE)
 
@@ -87,17 +87,22 @@ class Listener:
                 self._http_streams.discard(stream)
 
     async def _route(self, stream: LeanStream, peer: str) -> None:
-        if not (head := await _peek_at_head(stream)):
+        head = await _peek_at_head(stream)
+        if head and not _UPGRADE.search(head):
+            self._http_streams.add(stream)
+            with self._http_connections.track_inprogress():
+                upgrades = await self._http.serve(stream)
+            self._http_streams.discard(stream)
+            head = await _peek_at_head(stream) if upgrades else b""
+        if not head:
             return
-        line = _REQUEST_LINE.match(head)
-        handler = self._routes.get(line[1].decode()) if line and _UPGRADE.search(head) else None
-        if line and handler:
+        if not (line := _REQUEST_LINE.match(head)):
+            await stream.send_all(bare_reply(HTTPStatus.BAD_REQUEST))
+        elif handler := self._routes.get(line[1].decode()):
             query = dict(parse_qsl(line[2].decode(), keep_blank_values=True))
             await serve_websocket(stream, peer, handler, query, self._stopping)
         else:
-            self._http_streams.add(stream)
-            with self._http_connections.track_inprogress():
-                await self._http.serve(stream)
+            await stream.send_all(bare_reply(HTTPStatus.NOT_FOUND))
 
 
 def _tune(sock: socket.socket) -> LeanStream:
@@ -109,13 +114,16 @@ def _tune(sock: socket.socket) -> LeanStream:
 
 
 async def _peek_at_head(stream: LeanStream) -> bytes:
-    """The start of the request, left unread. Empty if the peer leaves or takes too long."""
+    """The request's head, left unread; just its first byte where that is enough for hypercorn.
+
+    Empty if the peer leaves or takes too long.
+    """
     head = b""
     with trio.move_on_after(HEAD_WITHIN_S):
         while data := await stream.receive_some():
             head += data
-            too_long = len(head) > _LONGEST_HEAD
-            if too_long or _END_OF_HEAD.search(head) or not head.startswith(b"GET "[: len(head)]):
+            end = END_OF_HEAD.search(head)
+            if end or len(head) > _LONGEST_HEAD or not head.startswith(b"GET "[: len(head)]):
                 stream.unread(head)
-                return head[:1] if too_long else head  # hypercorn has the answer for it.
+                return head[: end.end() if end else 1]
     return b""

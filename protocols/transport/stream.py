@@ -29,6 +29,7 @@ class LeanStream(trio.abc.Stream):
         set_option(sock, socket.IPPROTO_TCP, "TCP_NODELAY", 1)
         self.socket = sock
         self.on_close: Callable[[], None] | None = None
+        self.last_heard = trio.current_time()
         self._closed = False
         self._unread = b""
         self._unsent = b""
@@ -45,6 +46,7 @@ class LeanStream(trio.abc.Stream):
             return data
         while not self._closed:
             await lowlevel.wait_readable(self.socket.fileno())
+            self.last_heard = trio.current_time()
             try:
                 return self.socket.recv(limit)
             except BlockingIOError:

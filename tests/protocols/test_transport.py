@@ -58,12 +58,6 @@ def playing(server):
     return server.metric("tickhall_connections", wire="dynablaster")
 
 
-@pytest.mark.parametrize("size", [0, 125, 126, 65535, 65536])
-def test_our_frames_are_what_wsproto_would_send(size):
-    theirs = FrameProtocol(client=False, extensions=[]).send_data("x" * size)
-    assert websocket.text_frame(b"x" * size) == theirs
-
-
 @pytest.mark.parametrize("used", [False, True])
 @pytest.mark.parametrize("fault", MALFORMED)
 def test_a_malformed_handshake_is_refused_and_harms_nobody(server, fault, used):
@@ -73,12 +67,22 @@ def test_a_malformed_handshake_is_refused_and_harms_nobody(server, fault, used):
         with connect(server, used=used) as sock:
             sock.sendall(MALFORMED[fault])
             status = sock.recv(4096)[9:12]
-        harmless = used and fault == "a host in UTF-8"
-        assert status.startswith(b"4") or (harmless and status == b"101")
+        assert status.startswith(b"4")
         eventually(lambda: server.tasks() == tasks)
         bystander.send("GETMAP")
         bystander.until(lambda frame: len(frame["objects"]) == 143)
     assert server.metric("tickhall_errors_total") == 0
+
+
+def test_a_request_an_odd_upgrade_and_a_command_may_all_come_in_one_write(server):
+    odd = b"Sec-WebSocket-Extensions: permessage-deflate; client_max_window_bits=x\r\n\r\n"
+    with connect(server) as sock:
+        sock.sendall(PLAIN + HANDSHAKE[:-2] + odd + command("START"))
+        received = b""
+        while b'"Player"' not in received:
+            received += (data := sock.recv(4096))
+            assert data
+    assert received.index(b"HTTP/1.1 200") < received.index(b"HTTP/1.1 101")
 
 
 def test_a_handshake_may_come_a_byte_at_a_time_but_not_for_ever(server, monkeypatch):
@@ -144,10 +148,13 @@ def _error_within(bomber, seconds):
     return True
 
 
-def test_a_peer_that_answers_no_ping_is_dropped_and_one_that_does_is_kept(server, monkeypatch):
-    monkeypatch.setattr(websocket, "PING_EVERY_S", 0.05)
+@pytest.mark.parametrize("used", [False, True])
+def test_a_peer_that_answers_no_ping_is_dropped_and_one_that_does_is_kept(
+    server, monkeypatch, used
+):
+    monkeypatch.setattr(websocket, "PING_AFTER_S", 0.05)
     monkeypatch.setattr(websocket, "PONG_WITHIN_S", 1.0)
-    with Bomber(server) as alive, connect(server) as mute:
+    with Bomber(server) as alive, connect(server, used=used) as mute:
         mute.sendall(HANDSHAKE)
         received = b""
         while data := mute.recv(4096):
@@ -168,7 +175,7 @@ def test_a_flood_does_not_block_pings_and_an_oversize_message_closes(server, ope
 
 
 def test_shutting_down_tells_players_and_idle_sockets(server):
-    with Bomber(server) as player, Bomber(server) as idle:
+    with Bomber(server) as player, over_a_used_connection(server, "/") as idle:
         player.start()
         server.stop()
         assert player.error() == "the server is shutting down"

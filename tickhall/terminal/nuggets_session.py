@@ -120,6 +120,6 @@ class Session:
         left = "" if self._remaining is None else f"  Left {self._remaining}"
         if self._name is None:
             return Scene(f" Spectator{left}  {self._note or 'Q quits'}", self._rows, None)
-        status = f" Player {self._letter or '?'}  Purse {self._purse}{left}"
+        status = f" Player {self._letter or '@'}  Purse {self._purse}{left}"
         focus = next(((y, row.index("@")) for y, row in enumerate(self._rows) if "@" in row), None)
         return Scene(f"{status}  {self._note or 'Q quits'}", self._rows, focus or (0, 0))

@@ -22,6 +22,7 @@ _SPECIAL_KEYS = {
 }
 ARROWS = {"left": "h", "down": "j", "up": "k", "right": "l"}
 _PANS = {"h": (0, -8), "j": (4, 0), "k": (-4, 0), "l": (0, 8)}
+_REDRAW_SIGNALS = (signal.SIGWINCH, signal.SIGCONT)
 _COLOURS = ("red", "green", "yellow", "cyan", "magenta")
 
 
@@ -48,7 +49,6 @@ class Screen:
         self._styles = dict.fromkeys("".join(colours.values()), curses.A_BOLD)
         self._fit_window()
         window.nodelay(True)
-        window.keypad(True)
         with suppress(curses.error):  # Each of these is more than some terminals can do.
             curses.curs_set(0)
         with suppress(curses.error, ValueError):
@@ -78,7 +78,7 @@ class Screen:
 
     async def read_keys(self, press: Callable[[str], None]) -> None:
         """Runs until cancelled, and redraws whenever the window is resized."""
-        watched = (signal.SIGWINCH, signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+        watched = (*_REDRAW_SIGNALS, signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
         with trio.open_signal_receiver(*watched) as signals:
             async with trio.open_nursery() as nursery:
                 nursery.start_soon(self._follow_signals, signals, press)
@@ -100,7 +100,7 @@ class Screen:
         self, signals: AsyncIterator[int], press: Callable[[str], None]
     ) -> None:
         async for number in signals:
-            if number != signal.SIGWINCH:
+            if number not in _REDRAW_SIGNALS:
                 press(INTERRUPT)
                 continue
             self._fit_window()
@@ -111,6 +111,7 @@ class Screen:
         with suppress(curses.error, OSError):
             curses.resize_term(*reversed(os.get_terminal_size()))
             self._window.clear()
+        self._window.keypad(True)  # Ctrl-Z turns the arrow keys off.
 
 
 def require_terminal() -> None:

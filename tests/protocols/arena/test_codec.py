@@ -62,6 +62,7 @@ READABLE = {
     "bare newlines": b"HTTP/1.1 200 OK\nContent-Length: 1\n\nR",
     "bare newlines until close": b"HTTP/1.0 200 OK\n\nR",
     "mixed newlines": OK + b"Server: mine\n\r\nR",
+    "doubled returns": b"HTTP/1.1 200 OK\r\r\nContent-Length: 1\r\r\n\r\r\nR",
     "no reason": b"HTTP/1.1 200\r\nContent-Length: 1\r\n\r\nR",
     "two spaces": b"HTTP/1.1  200  OK\r\nContent-Length:   1  \r\n\r\nR",
     "a space in a name": OK + b"Content Type: text\r\nContent-Length: 1\r\n\r\nR",
@@ -110,6 +111,14 @@ def test_unreadable_replies_are_counted_by_cause(raw, outcome):
     with pytest.raises(BadReply) as raised:
         read(raw, 4096)
     assert raised.value.outcome == outcome
+
+
+@pytest.mark.parametrize(
+    "raw", [OK, OK + b"Content-Length: 0\r\n", b"HTTP/1.1 204 \nA b\nContent-Length: 1\n\n"]
+)
+def test_sloppy_replies_with_no_body(raw):
+    reply = read(raw, 4096)
+    assert (reply.status // 100, reply.body, reply.complete) == (2, b"", True)
 
 
 def test_a_connection_is_reusable_only_after_exactly_one_clean_reply():

@@ -7,7 +7,7 @@ import time
 import pytest
 import trustme
 
-from protocols.arena import client
+from protocols.transport.dialling import tls_context
 from tests.protocols.arena.test_codec import OK, READABLE
 from tests.support.clients import HttpBot, SocketBot
 from tests.support.waiting import eventually
@@ -147,7 +147,7 @@ def test_https_checks_the_certificate(server, monkeypatch, tmp_path, trusted, ou
     authority = trustme.CA()
     (authority if trusted else trustme.CA()).cert_pem.write_to_path(tmp_path / "roots.pem")
     monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "roots.pem"))
-    client._tls_context.cache_clear()
+    tls_context.cache_clear()
     tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     authority.issue_cert("127.0.0.1").configure_cert(tls)
     with HttpBot(lambda _: "R", tls=tls) as bot:

@@ -23,7 +23,7 @@ def close_code(bomber):
 
 
 def over_a_used_connection(server, path):
-    """As a proxy may do it: the upgrade follows a plain request, and so goes through Quart."""
+    """As a proxy may do it: the upgrade follows a plain request."""
     sock = socket.create_connection((server.host, server.port))
     sock.sendall(b"GET /healthz HTTP/1.1\r\nHost: x\r\n\r\n")
     answer = b""

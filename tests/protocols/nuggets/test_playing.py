@@ -1,4 +1,5 @@
 import socket
+import time
 
 import pytest
 
@@ -125,12 +126,23 @@ def test_silence_removes_a_player_but_not_a_spectator_or_one_who_plays(server):
         assert spectator.until("QUIT", "GAMEOVER").startswith("GAMEOVER")
 
 
+def test_a_pause_does_not_count_as_silence(server):
+    game = server.create("nuggets", silence_limit_ms=1000)
+    with Miner(game) as miner:
+        miner.join()
+        server.api("POST", f"/{game['id']}/pause")
+        time.sleep(1.7)
+        resumed_at = time.monotonic()
+        server.api("POST", f"/{game['id']}/resume")
+        assert miner.receive() == "QUIT"
+    assert time.monotonic() - resumed_at >= 1
+
+
 def test_the_operator_can_pause_remove_and_end(server, game):
     with Miner(game) as one, Miner(game) as other:
         one.join()
         server.api("POST", f"/{game['id']}/pause")
-        one.send("KEY h")
-        assert one.drain() == []
+        assert one.ask("KEY h") == "NO the game is paused"
         server.api("POST", f"/{game['id']}/resume")
         other.join()
         server.api("DELETE", f"/{game['id']}/players/A")
