@@ -54,7 +54,7 @@ class ApiClient:
 
     def call(self, method: str, *path: str, **options: Any) -> Any:
         """`path` is what follows /api/v1/games."""
-        headers = {} if method == "GET" else {"Authorization": f"Bearer {self._admin_token()}"}
+        headers = {} if method == "GET" else {"Authorization": f"Bearer {self.admin_token()}"}
         target = PREFIX + "".join(f"/{quote(part, safe='')}" for part in path)
         try:
             response = self._http.request(method, target, headers=headers, **options)
@@ -69,7 +69,7 @@ class ApiClient:
             raise CommandError(str(body.get("detail", response.reason_phrase)))
         return body
 
-    def _admin_token(self) -> str:
+    def admin_token(self) -> str:
         path = token_file(self._settings.data_dir)
         if self._token and self._token.isascii():
             return self._token

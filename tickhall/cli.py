@@ -1,19 +1,18 @@
 """The `tickhall` command."""
 
-import sys
 from typing import Annotated
 
 import typer
 
-from tickhall.commands import bot, games, match, play, serve
-from tickhall.errors import CommandError
-from tickhall.terminal.text import printable
+from tickhall.commands import bot, games, load, match, play, serve
+from tickhall.errors import exit_on_command_error
 from tickhall.version import VERSION
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 app.command()(serve.serve)
 app.command()(bot.bot)
 app.command()(match.match)
+app.command()(load.load)
 app.add_typer(play.app, name="play")
 app.add_typer(games.app, name="games")
 
@@ -34,13 +33,5 @@ def _options(
 
 
 def main() -> None:
-    try:
+    with exit_on_command_error():
         app(prog_name="tickhall")
-    except* CommandError as group:
-        error: BaseException = group
-        while isinstance(error, BaseExceptionGroup):
-            error = error.exceptions[0]
-        print(f"tickhall: {printable(str(error))}", file=sys.stderr)
-    else:
-        return
-    sys.exit(1)

@@ -1,8 +1,10 @@
 """What a long-running command needs from the operating system."""
 
+import gc
 import resource
 import signal
-from collections.abc import AsyncIterator, Iterator
+import time
+from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import contextmanager, suppress
 
 import trio
@@ -18,6 +20,22 @@ def raise_open_file_limit() -> int:
                 resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
                 return wanted
     return soft
+
+
+def tune_collector(on_pause: Callable[[float], None] | None = None) -> None:
+    """Call it once everything is imported. `on_pause` is told each collection's seconds."""
+    gc.collect()
+    gc.freeze()  # Modules and classes are most of a small heap, and never garbage.
+    began = 0.0
+
+    def time_pause(phase: str, _: object) -> None:
+        nonlocal began
+        if phase == "start":
+            began = time.perf_counter()
+        elif on_pause is not None:
+            on_pause(time.perf_counter() - began)
+
+    gc.callbacks.append(time_pause)
 
 
 @contextmanager

@@ -10,7 +10,7 @@ from actors.metrics import Metrics
 from tickhall.admin_token import ensure_token, token_file
 from tickhall.directions import directions
 from tickhall.logs import logging_to_stderr
-from tickhall.process import raise_open_file_limit, stop_signals
+from tickhall.process import raise_open_file_limit, stop_signals, tune_collector
 from tickhall.server import open_server
 from tickhall.settings import ServerSettings, load_settings, stray_variables
 from tickhall.version import VERSION
@@ -55,6 +55,7 @@ async def _serve(settings: ServerSettings, metrics: Metrics) -> None:
     token = settings.admin_token or ensure_token(path)
     with stop_signals() as signals:
         async with open_server(settings, token, metrics) as server:
+            tune_collector(metrics.collector_pauses.observe)
             token_note = "as set" if settings.admin_token else f"in {path}"
             print(directions(server.udp_port, server.addresses))
             print(f"The admin token is {token_note}. Ctrl-C stops the server.", flush=True)

@@ -1,0 +1,1 @@
+"""The load tester: generator processes full of simulated clients, and what directs them."""

@@ -1,0 +1,113 @@
+"""One generator process. It keeps its share of the games going, and reports when asked.
+
+Orders come as JSON lines on standard input, and each is answered with a report on standard output.
+When the input closes, for whatever reason, it ends its games and exits.
+"""
+
+import os
+import random
+import sys
+import time
+from collections.abc import AsyncIterator
+
+import msgspec
+import trio
+from msgspec import Struct
+
+from tickhall.errors import exit_on_command_error
+from tickhall.load.plan import KINDS, Behaviour, Levels, Target
+from tickhall.load.tables import Tables, open_tables
+from tickhall.process import raise_open_file_limit, tune_collector
+from tickhall.simulated.recorder import Snapshot
+
+_SHORTEST_GAME_S = 1.0  # A game that fails at once is not tried again at once.
+
+
+class Briefing(Struct):
+    target: Target
+    behaviour: Behaviour
+    index: int
+
+
+class Order(Struct):
+    levels: Levels | None = None  # None: carry on.
+    ramp_up_s: float = 0
+
+
+class Report(Struct):
+    snapshot: Snapshot
+    live: Levels
+    leaving: int  # Games that are still being ended.
+    cpu_s: float
+
+
+async def read_lines(stream: trio.abc.ReceiveStream) -> AsyncIterator[bytes]:
+    rest = b""
+    async for data in stream:
+        *lines, rest = (rest + data).split(b"\n")
+        for line in lines:
+            yield line
+
+
+class _Generator:
+    def __init__(self, briefing: Briefing, tables: Tables, nursery: trio.Nursery) -> None:
+        self._seed = f"{briefing.behaviour.seed} {briefing.index}"
+        self._tables, self._nursery = tables, nursery
+        self._slots: dict[str, list[trio.CancelScope]] = {kind: [] for kind in KINDS}
+        self._running = 0
+
+    def set_levels(self, levels: Levels, ramp_up_s: float) -> None:
+        for kind, slots in self._slots.items():
+            wanted = levels.get(kind, 0)
+            while len(slots) > wanted:
+                slots.pop().cancel()
+            missing = wanted - len(slots)
+            for number in range(missing):
+                chance = random.Random(f"{self._seed} {kind} {len(slots)}")
+                slots.append(scope := trio.CancelScope())
+                self._running += 1
+                self._nursery.start_soon(
+                    self._keep, kind, chance, scope, ramp_up_s * number / missing
+                )
+
+    async def _keep(
+        self, kind: str, chance: random.Random, scope: trio.CancelScope, delay: float
+    ) -> None:
+        with scope:
+            await trio.sleep(delay)
+            while True:
+                began = trio.current_time()
+                await self._tables.play(kind, chance)
+                await trio.sleep_until(began + _SHORTEST_GAME_S)
+        self._running -= 1
+
+    def report(self) -> Report:
+        leaving = self._running - sum(map(len, self._slots.values()))
+        return Report(self._tables.recorder.take(), self._tables.live, leaving, time.process_time())
+
+
+async def _generate() -> None:
+    lines = read_lines(trio.lowlevel.FdStream(os.dup(sys.stdin.fileno())))
+    output = trio.lowlevel.FdStream(os.dup(sys.stdout.fileno()))
+    briefing = msgspec.json.decode(await anext(lines), type=Briefing)
+    async with (
+        open_tables(briefing.target, briefing.behaviour, briefing.index) as tables,
+        trio.open_nursery() as nursery,
+    ):
+        generator = _Generator(briefing, tables, nursery)
+        tune_collector()
+        async for line in lines:
+            order = msgspec.json.decode(line, type=Order)
+            if order.levels is not None:
+                generator.set_levels(order.levels, order.ramp_up_s)
+            try:
+                await output.send_all(msgspec.json.encode(generator.report()) + b"\n")
+            except trio.BrokenResourceError:
+                break
+        nursery.cancel_scope.cancel()
+
+
+if __name__ == "__main__":
+    raise_open_file_limit()
+    with exit_on_command_error():
+        trio.run(_generate)

@@ -1,0 +1,46 @@
+"""A server on loopback for one load run: `tickhall serve`, until its input closes."""
+
+import logging
+import os
+import secrets
+import sys
+import tempfile
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+import msgspec
+import trio
+
+from actors.metrics import Metrics
+from tickhall.errors import exit_on_command_error
+from tickhall.load.fleet import open_children
+from tickhall.load.plan import Target
+from tickhall.logs import logging_to_stderr
+from tickhall.process import raise_open_file_limit, tune_collector
+from tickhall.server import open_server
+from tickhall.settings import ServerSettings
+
+
+@asynccontextmanager
+async def open_local_server() -> AsyncIterator[Target]:
+    async with open_children(__name__, 1, "the local server") as (server,):
+        yield msgspec.json.decode(await server.hear(), type=Target)
+
+
+async def _serve(data_dir: str) -> None:
+    settings = ServerSettings(port=0, udp_port=0, demo=False, data_dir=data_dir)
+    token, metrics = secrets.token_hex(16), Metrics()
+    async with open_server(settings, token, metrics) as server:
+        tune_collector(metrics.collector_pauses.observe)
+        print(msgspec.json.encode(Target(server.addresses.http, token)).decode(), flush=True)
+        await trio.lowlevel.FdStream(os.dup(sys.stdin.fileno())).receive_some()
+
+
+if __name__ == "__main__":
+    raise_open_file_limit()
+    with (
+        exit_on_command_error(),
+        logging_to_stderr(level=logging.WARNING),
+        tempfile.TemporaryDirectory(prefix="tickhall-load-") as folder,
+    ):
+        trio.run(_serve, folder)

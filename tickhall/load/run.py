@@ -1,0 +1,102 @@
+"""Takes the load through its phases, a second at a time, and fills in the result."""
+
+from collections.abc import Callable
+from contextlib import suppress
+
+import trio
+
+from tickhall.load import verdict
+from tickhall.load.api import Api, ApiError
+from tickhall.load.fleet import Fleet
+from tickhall.load.generator import Report
+from tickhall.load.plan import Levels, Phases
+from tickhall.load.results import Moment, Result, Step
+from tickhall.load.server_stats import ServerStats
+from tickhall.load.window import Reading, Window
+
+_METRICS_WITHIN_S = 3
+_VIOLATIONS_SHOWN = 20
+
+
+class Violated(Exception):
+    """Nothing that a server with broken rules goes on to do is worth measuring."""
+
+
+class Run:
+    def __init__(
+        self, fleet: Fleet, api: Api, result: Result, show: Callable[[Moment], None]
+    ) -> None:
+        self._fleet, self._api, self._result, self._show = fleet, api, result, show
+        self._began = trio.current_time()
+        self._levels: Levels = {}
+        self._window: Window | None = None
+
+    async def measure(self, levels: Levels, phases: Phases) -> Step:
+        """Cancelled, or on `Violated`, it still keeps what it had measured."""
+        self._levels, self._window = levels, None
+        self._last = await self._read(levels, phases.ramp_up_s)
+        await self._pass("ramp-up", phases.ramp_up_s)
+        await self._await_levels(phases.ramp_up_s + 10)
+        await self._pass("warm-up", phases.warm_up_s)
+        self._window = window = Window(self._last, levels)
+        try:
+            await self._pass("measuring", phases.duration_s)
+        finally:
+            if window.seconds:
+                self._result.steps.append(window.step())
+                verdict.judge(self._result.steps[-1])
+        return self._result.steps[-1]
+
+    async def stop(self) -> None:
+        """Ends the games. Actions still unanswered are timed now, and join the last step."""
+        reports = await self._order(dict.fromkeys(self._levels, 0))
+        while True:
+            for report in reports:  # Only those: what is counted from here is outside the window.
+                report.snapshot.counts, report.snapshot.errors = {}, {}
+            if self._window is not None:
+                self._window.add_records(reports)
+            if not any(one.leaving and any(one.live.values()) for one in reports):
+                break
+            await trio.sleep(0.05)
+            reports = await self._order()
+        if self._window is not None and self._window.seconds:
+            self._result.steps[-1] = self._window.step()
+            verdict.judge(self._result.steps[-1])
+
+    async def _await_levels(self, patience_s: float) -> None:
+        """Making or ending many games can take longer than the ramp."""
+        give_up_at = trio.current_time() + patience_s
+        while trio.current_time() < give_up_at and (
+            any(one.leaving for one in self._last.reports)
+            or self._last.live.total() < 0.98 * sum(self._levels.values())
+        ):
+            await self._pass("ramp-up", 0.5)
+
+    async def _pass(self, phase: str, seconds: float) -> None:
+        start, pieces = trio.current_time(), max(1, round(seconds))
+        for piece in range(1, pieces + 1 if seconds else 0):
+            await trio.sleep_until(start + seconds * piece / pieces)
+            second = Window(self._last, self._levels)
+            self._last = await self._read()
+            second.extend(self._last)
+            if self._window is not None:
+                self._window.extend(self._last)
+            self._result.timeline.append(second.moment(self._last.time - self._began, phase))
+            self._show(self._result.timeline[-1])
+            if self._result.violation_count:
+                raise Violated
+
+    async def _read(self, levels: Levels | None = None, ramp_up_s: float = 0) -> Reading:
+        server = None
+        with trio.move_on_after(_METRICS_WITHIN_S), suppress(ApiError, ValueError):
+            server = ServerStats.read(await self._api.metrics())
+        reports = await self._order(levels, ramp_up_s)
+        return Reading(trio.current_time(), reports, server)
+
+    async def _order(self, levels: Levels | None = None, ramp_up_s: float = 0) -> list[Report]:
+        """A violation counts in any phase."""
+        reports, result = await self._fleet.order(levels, ramp_up_s), self._result
+        for snapshot in (report.snapshot for report in reports):
+            result.violation_count += snapshot.counts.get("violations", 0)
+            result.violations = (result.violations + snapshot.violations)[:_VIOLATIONS_SHOWN]
+        return reports

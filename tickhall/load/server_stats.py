@@ -1,0 +1,63 @@
+"""What the server says of itself, read from /metrics."""
+
+import math
+from collections import Counter
+
+from msgspec import Struct
+from prometheus_client.parser import text_string_to_metric_families
+
+
+class ServerStats(Struct):
+    """Running totals, or with `since` the difference between two readings."""
+
+    cpu_s: float
+    memory_bytes: float
+    ticks: Counter[str]
+    skipped: Counter[str]
+    flooded: Counter[str]
+    lateness: dict[str, dict[float, float]] = {}  # By kind: ticks no later than each bound.
+
+    @classmethod
+    def read(cls, text: str) -> "ServerStats":
+        stats = cls(0, 0, Counter(), Counter(), Counter())
+        for family in text_string_to_metric_families(text):
+            for name, labels, value, *_ in family.samples:
+                match name.removeprefix("tickhall_"):
+                    case "process_cpu_seconds_total":
+                        stats.cpu_s += value
+                    case "process_resident_memory_bytes":
+                        stats.memory_bytes += value
+                    case "ticks_total":
+                        stats.ticks[labels["game"]] += int(value)
+                    case "ticks_skipped_total":
+                        stats.skipped[labels["game"]] += int(value)
+                    case "dropped_messages_total" if labels["reason"] == "input_flood":
+                        stats.flooded[labels["game"]] += int(value)
+                    case "tick_lateness_seconds_bucket":
+                        stats.lateness.setdefault(labels["game"], {})[float(labels["le"])] = value
+        return stats
+
+    def since(self, earlier: "ServerStats") -> "ServerStats":
+        lateness = {
+            kind: {
+                bound: count - earlier.lateness.get(kind, {}).get(bound, 0)
+                for bound, count in buckets.items()
+            }
+            for kind, buckets in self.lateness.items()
+        }
+        return ServerStats(
+            self.cpu_s - earlier.cpu_s,
+            self.memory_bytes,
+            self.ticks - earlier.ticks,
+            self.skipped - earlier.skipped,
+            self.flooded - earlier.flooded,
+            lateness,
+        )
+
+    def lateness_ms(self, kind: str, percent: float) -> float | None:
+        """The bound of the bucket that holds this percentile."""
+        buckets = self.lateness.get(kind, {})
+        if (total := buckets.get(math.inf, 0)) <= 0:
+            return None
+        bound = min(bound for bound, count in buckets.items() if count >= total * percent / 100)
+        return min(bound, max(one for one in buckets if one != math.inf)) * 1000

@@ -1,0 +1,148 @@
+"""Plays one game of a kind: makes it, seats simulated players, and always ends it."""
+
+import random
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager
+from typing import Any
+
+import trio
+
+from protocols.transport.binding import CannotListen
+from tickhall.api_client import is_loopback
+from tickhall.errors import CommandError
+from tickhall.load.api import Api, ApiError, open_api
+from tickhall.load.plan import Behaviour, Target
+from tickhall.simulated.arena import ArenaPlayer
+from tickhall.simulated.bot_host import BotHost, open_bot_host
+from tickhall.simulated.dynablaster import DynablasterPlayer
+from tickhall.simulated.nuggets import NuggetsPlayer
+from tickhall.simulated.player import PATIENCE_S
+from tickhall.simulated.recorder import Recorder
+
+REFUSED = "game refused"
+NOT_POLLED = "the bots are not polled"
+_GOLD_PIECES = 250
+_MATCH_TICKS = (200, 400)  # Uneven, so that matches which start together do not end together.
+
+
+class Tables:
+    def __init__(self, api: Api, bots: BotHost, behaviour: Behaviour) -> None:
+        self._api, self._bots, self._behaviour = api, bots, behaviour
+        self.recorder = Recorder()
+        self.live = dict.fromkeys(("dynablaster", "nuggets", "arena"), 0)
+
+    async def play(self, kind: str, chance: random.Random) -> None:
+        """Returns when the game is over. Cancelled, it first ends the game on the server."""
+        await getattr(self, f"_play_{kind}")(chance)
+
+    def _temperaments(self, kind: str, chance: random.Random) -> list[dict[str, Any]]:
+        return [
+            {
+                "seed": chance.getrandbits(32),
+                "misbehaves": chance.random() < self._behaviour.bad_share,
+                "recorder": self.recorder,
+            }
+            for _ in range(self._behaviour.players_in(kind))
+        ]
+
+    async def _play_dynablaster(self, chance: random.Random) -> None:
+        rate, tick_ms = (
+            self._behaviour.actions_per_second,
+            self._behaviour.tick_ms_in("dynablaster"),
+        )
+
+        async def play(game: dict[str, Any]) -> None:
+            url = game["endpoints"]["websocket"]
+            async with trio.open_nursery() as nursery:
+                for one in self._temperaments("dynablaster", chance):
+                    player = DynablasterPlayer(url, actions_per_second=rate, tick_ms=tick_ms, **one)
+                    nursery.start_soon(player.play)
+
+        await self._host("dynablaster", chance, {"settings": {"tick_ms": tick_ms}}, play)
+
+    async def _play_nuggets(self, chance: random.Random) -> None:
+        options = {"actions_per_second": self._behaviour.actions_per_second}
+
+        async def play(game: dict[str, Any]) -> None:
+            host, _, port = game["endpoints"]["udp"].rpartition(":")
+            async with trio.open_nursery() as nursery:
+                for one in self._temperaments("nuggets", chance):
+                    one |= {"gold_pieces": _GOLD_PIECES, **options}
+                    nursery.start_soon(NuggetsPlayer(host.strip("[]"), int(port), **one).play)
+
+        settings = {"gold_pieces": _GOLD_PIECES, "rules": "original", "dialect": "original"}
+        await self._host("nuggets", chance, {"settings": settings}, play)
+
+    async def _play_arena(self, chance: random.Random) -> None:
+        tick_ms, ticks = self._behaviour.tick_ms_in("arena"), chance.randint(*_MATCH_TICKS)
+        players = [
+            ArenaPlayer(tick_ms=tick_ms, **one) for one in self._temperaments("arena", chance)
+        ]
+
+        async def follow(_: dict[str, Any]) -> None:
+            seen = -1
+            # All may be dead in the last tick, and so not be polled.
+            while (left := ticks - 2 - seen) > 0:
+                await trio.sleep(min(left * tick_ms / 1000, PATIENCE_S) + 2 * tick_ms / 1000)
+                earlier, seen = seen, max(player.tick for player in players)
+                if seen == earlier:
+                    self.recorder.errors[f"arena: {NOT_POLLED}"] += 1
+                    return
+
+        urls = [self._bots.add(player) for player in players]
+        body = {
+            "settings": {"tick_ms": tick_ms, "ticks": ticks, "pace": "clock", "min_players": 1},
+            "bots": [{"name": "simulated", "url": url} for url in urls],
+        }
+        try:
+            await self._host("arena", chance, body, follow)
+        finally:
+            for url in urls:
+                self._bots.remove(url)
+
+    async def _host(
+        self,
+        kind: str,
+        chance: random.Random,
+        body: dict[str, Any],
+        play: Callable[[dict[str, Any]], Awaitable[None]],
+    ) -> None:
+        try:
+            # Shielded, or a game could be made and its id never learnt.
+            async with self._api.turns:
+                with trio.CancelScope(shield=True):
+                    self.recorder.counts[f"{kind}.games"] += 1
+                    seed = chance.getrandbits(48)
+                    game = await self._api.create({"game": kind, "seed": seed, **body})
+        except ApiError as error:
+            self.recorder.errors[f"{kind}: {REFUSED}: {error}"] += 1
+            return
+        self.live[kind] += 1
+        try:
+            await play(game)
+        finally:
+            self.live[kind] -= 1
+            with trio.CancelScope(shield=True):
+                await self._end(kind, game["id"])
+
+    async def _end(self, kind: str, game_id: str) -> None:
+        try:
+            async with self._api.turns:
+                if (await self._api.end(game_id)).get("state") == "failed":
+                    self.recorder.errors[f"{kind}: the game failed on the server"] += 1
+        except ApiError as error:
+            if not str(error).startswith("404"):  # It ended long enough ago to be forgotten.
+                self.recorder.errors[f"{kind}: cannot end the game: {error}"] += 1
+
+
+@asynccontextmanager
+async def open_tables(target: Target, behaviour: Behaviour, index: int) -> AsyncIterator[Tables]:
+    """`index` numbers the generator. Its bots listen on loopback only, if that is enough."""
+    public = target.bot_host.strip("[]")
+    host = public if is_loopback(public) else "::" if ":" in public else "0.0.0.0"
+    port = target.bot_port and target.bot_port + index
+    try:
+        async with open_api(target) as api, open_bot_host(host, port, public_host=public) as bots:
+            yield Tables(api, bots, behaviour)
+    except CannotListen as error:
+        raise CommandError(f"{error.strerror} (see --bot-port)") from None

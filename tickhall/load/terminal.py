@@ -1,0 +1,60 @@
+"""A load run in the terminal: live progress, then the closing tables."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from rich.console import Console
+from rich.live import Live
+from rich.table import Table
+from rich.text import Text
+
+from tickhall.load import summary
+from tickhall.load.results import Moment, Result
+from tickhall.load.summary import Rows, number
+from tickhall.terminal.text import printable
+
+_LINE_EVERY = 5  # Moments, where there is no terminal to redraw.
+
+
+def _table(rows: Rows, title: str | None = None) -> Table:
+    table = Table(*rows[0], box=None, pad_edge=False, title=title, title_justify="left")
+    for row in rows[1:]:
+        table.add_row(*(Text(printable(cell)) for cell in row))
+    return table
+
+
+@contextmanager
+def progress_view() -> Iterator[Callable[[Moment], None]]:
+    console, moments = Console(stderr=True, highlight=False), []
+
+    def show(moment: Moment) -> None:
+        moments.append(moment)
+        headline = (
+            f"{moment.time_s:.0f} s, {moment.phase}: {moment.actions_per_s:.0f} actions/s, "
+            f"{sum(one.errors for one in moments)} errors, CPU: server "
+            f"{number(moment.server_cpu_percent)}%, generator {moment.generator_cpu_percent:.0f}%"
+        )
+        if console.is_terminal:
+            rows = [
+                ["game".ljust(20), "live".ljust(12), "p99 latency, ms    ", "p99 lateness, ms   "]
+            ]
+            for kind, live in moment.live_games.items():
+                timings = moment.latency_p99.get(kind), moment.lateness_p99.get(kind)
+                rows.append([kind, str(live), *map(number, timings)])
+            view.update(_table(rows, headline), refresh=True)
+        elif len(moments) % _LINE_EVERY == 1:
+            console.print(f"{headline}; {summary.levels_text(moment.live_games)}", soft_wrap=True)
+
+    with Live("Starting...", console=console, auto_refresh=False, transient=True) as view:
+        yield show
+
+
+def print_result(result: Result) -> None:
+    console = Console(highlight=False)
+    if not console.is_terminal:
+        console.width = 160
+    for rows in summary.tables(result):
+        console.print(_table(rows), "")
+    for sentence in summary.sentences(result):
+        style = "bold red" if sentence.startswith(("VIOLATION", "FAILED")) else ""
+        console.print(Text(printable(sentence), style), soft_wrap=True)

@@ -1,0 +1,1 @@
+"""Simulated clients: they play through the public wires, and check and time what they get."""
