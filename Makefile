@@ -5,7 +5,7 @@ PYTHON ?= $(shell for python in python3 python3.14 python3.13 python3.12 python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
 
-.PHONY: run test test-install lint
+.PHONY: run test test-install lint bench
 
 run: .venv/has-tickhall
 	@exec $(BIN)/tickhall serve $(ARGS)
@@ -15,6 +15,11 @@ test: .venv/has-test
 
 test-install: $(BIN)/pip
 	.ci/check-install $(abspath $(BIN))/python
+
+bench: .venv/has-test
+	node=$$(benchmarks/find-node) && export PATH="$$node:$$PATH" \
+	&& (cd benchmarks/peers/colyseus && npm install --silent --no-package-lock) \
+	&& $(BIN)/python -m benchmarks $(ARGS)
 
 lint: .venv/has-lint
 	$(BIN)/ruff check .

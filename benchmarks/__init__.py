@@ -1,0 +1,1 @@
+"""Measures Tickhall beside its peers. `make bench` runs it; docs/performance.md explains it."""

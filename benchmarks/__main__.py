@@ -1,0 +1,76 @@
+"""Runs every case in turn, several times over, and prints Markdown tables."""
+
+import argparse
+import statistics
+import sys
+
+import trio
+
+from benchmarks.cases import CASES
+from benchmarks.meter import Cost
+from tickhall.process import raise_open_file_limit
+
+CPU, MEMORY = "cpu_us", "kib_a_game"
+# What is compared, ours, the peer's (None: an absolute figure), the measure, and the most allowed.
+TARGETS = [
+    ("Dynablaster CPU, beside Colyseus", "dynablaster 500", "colyseus 500", CPU, 3),
+    ("Dynablaster memory, beside Colyseus", "dynablaster 500", "colyseus 500", MEMORY, 0.5),
+    ("Our runtime with no rules, beside Colyseus", "no rules 500", "colyseus 500", CPU, 2),
+    ("Dynablaster CPU, beside a Quart route", "dynablaster 500", "quart 500", CPU, 0.7),
+    ("A Nuggets key, beside a UDP echo", "nuggets key", "udp echo", CPU, 6),
+    ("An arena poll, beside an httpx POST", "arena poll", "httpx post", CPU, 0.2),
+    *(
+        (f"{kind.title()} {name} a game, 500 beside 50", f"{kind} 500", f"{kind} 50", figure, 1.15)
+        for kind in ("dynablaster", "nuggets", "arena")
+        for name, figure in (("CPU", CPU), ("memory", MEMORY))
+    ),
+    ("1,000 idle Nuggets games, % of a core", "nuggets idle", None, "core_percent", 1),
+]
+
+
+def spread(costs: list[Cost], figure: str) -> str:
+    values = [getattr(cost, figure) for cost in costs]
+    if not any(values):
+        return ""
+    digits = 0 if min(values) >= 10 else 2
+    low, middle, high = (f"{pick(values):.{digits}f}" for pick in (min, statistics.median, max))
+    return f"{middle} ({low} to {high})"
+
+
+def report(results: dict[str, list[Cost]]) -> bool:
+    print("| Case | CPU, µs a unit | % of a core | KiB a game |\n|---|---|---|---|")
+    for name, costs in results.items():
+        figures = (spread(costs, figure) for figure in (CPU, "core_percent", MEMORY))
+        print(f"| {name} | {' | '.join(figures)} |")
+    if "nuggets key" in results:
+        print(f"\nDISPLAYs a key: {spread(results['nuggets key'], 'note')}")
+    print("\n| Ratio of medians | Measured | Target, at most | |\n|---|---|---|---|")
+    all_met = True
+    for title, ours, peer, figure, most in TARGETS:
+        if ours in results and (peer is None or peer in results):
+            ratio = statistics.median(getattr(cost, figure) for cost in results[ours])
+            if peer is not None:
+                ratio /= statistics.median(getattr(cost, figure) for cost in results[peer])
+            all_met = all_met and ratio <= most
+            print(f"| {title} | {ratio:.2f} | {most} | {'met' if ratio <= most else 'MISSED'} |")
+    return all_met
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--runs", type=int, default=5)
+    parser.add_argument("only", nargs="*", help=f"parts of case names: {', '.join(CASES)}")
+    options = parser.parse_args()
+    names = [name for name in CASES if any(part in name for part in options.only or [""])]
+    if not names:
+        parser.error("no case has such a name")
+    raise_open_file_limit()
+    results: dict[str, list[Cost]] = {name: [] for name in names}
+    for run in range(options.runs):  # Interleaved, so that a machine's drift touches all alike.
+        for name in names:
+            results[name].append(trio.run(CASES[name]))
+            print(f"run {run + 1}, {name}: {results[name][-1].cpu_us:.0f} µs", file=sys.stderr)
+    sys.exit(0 if report(results) else 1)
+
+
+main()

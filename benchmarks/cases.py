@@ -1,0 +1,140 @@
+"""Each case starts a fresh server, loads it, and returns what one unit of work cost it."""
+
+import socket
+import threading
+from collections import Counter
+from collections.abc import Awaitable, Callable
+from contextlib import AbstractAsyncContextManager, ExitStack
+from functools import partial
+from pathlib import Path
+
+import trio
+
+from benchmarks import traffic
+from benchmarks.meter import PYTHON, Cost, Program, start, start_peer, start_tickhall
+from tickhall.load.api import open_api
+from tickhall.load.fleet import open_fleet
+from tickhall.load.plan import Behaviour
+from tickhall.simulated.recorder import Recorder
+
+Case = Callable[[], Awaitable[Cost]]
+Starter = Callable[[], AbstractAsyncContextManager[Program]]
+_COLYSEUS = Path(__file__).parent / "peers/colyseus"
+_GAMES = 500
+
+
+def _reader(counts: Counter[str], name: str) -> Callable[[], Awaitable[float]]:
+    async def read() -> float:
+        return counts[name]
+
+    return read
+
+
+async def simulated(kind: str, games: int, unit: str, **behaviour: float) -> Cost:
+    """The load tester's clients, which really play. A run with errors does not count."""
+    recorder = Recorder()
+    async with (
+        start_tickhall() as server,
+        open_fleet(server.target, Behaviour(**behaviour), 1) as fleet,  # type: ignore[arg-type]
+    ):
+
+        async def work_done() -> float:
+            recorder.merge((await fleet.order())[0].snapshot)
+            return recorder.counts[f"{kind}.{unit}"]
+
+        await fleet.order({kind: games}, ramp_up_s=2)
+        with trio.fail_after(60):
+            while (await fleet.order())[0].live[kind] < games:  # noqa: ASYNC110
+                await trio.sleep(0.2)
+        cost = await server.measure(work_done, games)
+    if recorder.violations or recorder.errors.total() > recorder.counts[f"{kind}.{unit}"] / 1000:
+        raise RuntimeError(f"{kind} shed work: {recorder.errors} {recorder.violations}")
+    return cost
+
+
+async def plain_sockets(start_server: Starter) -> Cost:
+    counts: Counter[str] = Counter()
+    async with start_server() as server, trio.open_nursery() as nursery:
+        for _ in range(_GAMES):
+            nursery.start_soon(traffic.send_four_commands_a_second, server.port, counts)
+            await trio.sleep(0.004)
+        cost = await server.measure(_reader(counts, "frames"), _GAMES)
+        nursery.cancel_scope.cancel()
+    return cost
+
+
+async def colyseus() -> Cost:
+    async with (
+        start_peer("node", _COLYSEUS / "server.js") as server,
+        start("node", _COLYSEUS / "clients.js", server.port, _GAMES) as clients,
+    ):
+
+        async def patches() -> float:
+            assert clients.process.stdin is not None
+            await clients.process.stdin.send_all(b"\n")
+            return int(await anext(clients.lines))
+
+        await anext(clients.lines)
+        return await server.measure(patches, _GAMES)
+
+
+async def one_key_in_flight(start_server: Starter) -> Cost:
+    counts: Counter[str] = Counter()
+    stop = threading.Event()
+    async with start_server() as server, trio.open_nursery() as nursery:
+        press = partial(traffic.press_one_key_at_a_time, server.udp_port, counts, stop)
+        nursery.start_soon(trio.to_thread.run_sync, press)
+        try:
+            cost = await server.measure(_reader(counts, "keys"))
+        finally:
+            stop.set()
+    cost.note = counts["displays"] / counts["keys"]
+    return cost
+
+
+async def httpx_post() -> Cost:
+    counts: Counter[str] = Counter()
+    with socket.create_server(("127.0.0.1", 0)) as listening:
+        threading.Thread(target=traffic.answer_posts, args=(listening, counts), daemon=True).start()
+        port = listening.getsockname()[1]
+        async with start_peer(*PYTHON, "benchmarks.peers.httpx_post", port) as poster:
+            return await poster.measure(_reader(counts, "posts"))
+
+
+async def idle_nuggets() -> Cost:
+    """A thousand games, each with a player who has joined and says nothing."""
+
+    async def seconds() -> float:
+        return trio.current_time()
+
+    with ExitStack() as stack:
+        async with start_tickhall() as server, open_api(server.target) as api:
+            for _ in range(1000):
+                game = await api.create({"game": "nuggets"})
+                player = stack.enter_context(trio.socket.socket(type=socket.SOCK_DGRAM))
+                port = int(game["endpoints"]["udp"].rpartition(":")[2])
+                await player.sendto(b"PLAY idle", ("127.0.0.1", port))
+                await player.recv(16)
+            return await server.measure(seconds, 1000)
+
+
+CASES: dict[str, Case] = {
+    "dynablaster 500": partial(simulated, "dynablaster", 500, "actions"),
+    "dynablaster 50": partial(simulated, "dynablaster", 50, "actions"),
+    "no rules 500": partial(plain_sockets, partial(start_tickhall, "benchmarks.peers.no_rules")),
+    "colyseus 500": colyseus,
+    "quart 500": partial(
+        plain_sockets, partial(start_peer, *PYTHON, "benchmarks.peers.quart_route")
+    ),
+    "nuggets key": partial(one_key_in_flight, start_tickhall),
+    "udp echo": partial(
+        one_key_in_flight, partial(start_peer, *PYTHON, "benchmarks.peers.udp_echo")
+    ),
+    "nuggets 500": partial(simulated, "nuggets", 500, "actions", actions_per_second=1),
+    "nuggets 50": partial(simulated, "nuggets", 50, "actions", actions_per_second=1),
+    "nuggets idle": idle_nuggets,
+    "arena poll": partial(simulated, "arena", 50, "messages", tick_ms=100),
+    "httpx post": httpx_post,
+    "arena 500": partial(simulated, "arena", 500, "messages"),
+    "arena 50": partial(simulated, "arena", 50, "messages"),
+}

@@ -1,0 +1,97 @@
+"""Starts a program, and measures its CPU and memory for some work. Linux only."""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+
+import psutil
+import trio
+
+from tickhall.load.generator import read_lines
+from tickhall.load.plan import Target
+
+WARM_UP_S, MEASURE_S = 4, 6
+PYTHON = (sys.executable, "-m")
+_TOKEN = "benchmark"
+
+
+@dataclass
+class Cost:
+    cpu_us: float  # For each unit of work.
+    core_percent: float
+    kib_a_game: float = 0
+    note: float = 0
+
+
+class Program:
+    def __init__(self, process: trio.Process) -> None:
+        assert process.stdout is not None
+        self.process, self.lines = process, read_lines(process.stdout)
+        self.port = self.udp_port = self._idle_memory = 0
+
+    @property
+    def target(self) -> Target:
+        return Target(f"http://127.0.0.1:{self.port}", _TOKEN)
+
+    def mark_idle(self) -> None:
+        self._idle_memory = self._memory()
+
+    def _memory(self) -> int:
+        return int(psutil.Process(self.process.pid).memory_info().rss)
+
+    def _cpu_s(self) -> float:
+        """The kernel's clock for another process: all threads, user and system, in nanoseconds."""
+        return time.clock_gettime(~self.process.pid << 3 | 2)
+
+    async def measure(self, work_done: Callable[[], Awaitable[float]], games: int = 0) -> Cost:
+        await trio.sleep(WARM_UP_S)
+        work, cpu, began = await work_done(), self._cpu_s(), time.monotonic()
+        await trio.sleep(MEASURE_S)
+        cpu, seconds = self._cpu_s() - cpu, time.monotonic() - began
+        work = await work_done() - work
+        memory = (self._memory() - self._idle_memory) / 1024 / games if games else 0
+        return Cost(cpu * 1e6 / work, 100 * cpu / seconds, memory)
+
+
+@asynccontextmanager
+async def start(*command: object) -> AsyncIterator[Program]:
+    process = await trio.lowlevel.open_process(
+        list(map(str, command)),
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.DEVNULL,
+        env={**os.environ, "TICKHALL_ADMIN_TOKEN": _TOKEN},
+    )
+    try:
+        yield Program(process)
+    finally:
+        process.kill()
+        with trio.CancelScope(shield=True):
+            await process.wait()
+
+
+@asynccontextmanager
+async def start_peer(*command: object) -> AsyncIterator[Program]:
+    async with start(*command) as program:
+        program.port = program.udp_port = int(await anext(program.lines))
+        program.mark_idle()
+        yield program
+
+
+@asynccontextmanager
+async def start_tickhall(module: str = "tickhall", folder: str = "") -> AsyncIterator[Program]:
+    with tempfile.TemporaryDirectory() as scratch:
+        flags = "--port=0", "--udp-port=0", "--no-demo", f"--data-dir={folder or scratch}"
+        async with start(*PYTHON, module, "serve", *flags) as program:
+            while b"Ctrl-C" not in (line := await anext(program.lines)):
+                if b"serving at" in line:
+                    program.port = int(line.rpartition(b":")[2])
+                elif b" udp " in line:
+                    program.udp_port = int(line.rpartition(b":")[2])
+            program.mark_idle()
+            yield program

@@ -1,0 +1,85 @@
+"""Traffic for the programs that the simulated clients cannot play on."""
+
+import random
+import select
+import socket
+import threading
+from collections import Counter
+from contextlib import ExitStack, suppress
+
+import trio
+
+from protocols.transport.websocket import open_websocket
+from tickhall.simulated.recorder import Recorder
+from tickhall.simulated.timing import Schedule
+
+
+async def send_four_commands_a_second(port: int, counts: Counter[str]) -> None:
+    async def count(_: object) -> None:
+        counts["frames"] += 1
+
+    async with (
+        open_websocket(f"ws://127.0.0.1:{port}/ws/dynablaster", 30) as websocket,
+        trio.open_nursery() as nursery,
+    ):
+        nursery.start_soon(websocket.read, count)
+        await websocket.send([b'{"command":"START"}'])
+        schedule = Schedule(0.25, random.random(), _UNREAD)
+        while True:
+            await schedule.turn()
+            await websocket.send([b'{"command":"ACT_LEFT"}'])
+
+
+_UNREAD = Recorder()
+
+
+class _Miner:
+    def __init__(self, port: int, counts: Counter[str]) -> None:
+        self.socket, self._counts = socket.socket(type=socket.SOCK_DGRAM), counts
+        self.socket.connect(("127.0.0.1", port))
+        self._display = b""
+
+    def ask(self, message: bytes) -> bool:
+        """Waits for the DISPLAY that answers it, among those for other moves. False at the end."""
+        while select.select([self.socket], [], [], 0)[0]:
+            if not self._receive():
+                return False
+        self.socket.send(message)
+        while True:
+            before = self._display
+            if not self._receive():
+                return False
+            moved = self._display.find(b"@") != before.find(b"@")
+            if moved or (self._display is not before and self._display == before):
+                return True
+
+    def _receive(self) -> bool:
+        datagram = self.socket.recv(65_536)
+        if datagram.startswith(b"DISPLAY"):
+            self._counts["displays"] += 1
+            self._display = datagram
+        return not datagram.startswith((b"GAMEOVER", b"QUIT"))
+
+
+def press_one_key_at_a_time(port: int, counts: Counter[str], stop: threading.Event) -> None:
+    """26 players take turns. When the gold runs out they join the next game."""
+    chance = random.Random(0)
+    while not stop.is_set():
+        with ExitStack() as stack:
+            miners = [_Miner(port, counts) for _ in range(26)]
+            for miner in miners:
+                stack.enter_context(miner.socket).settimeout(10)
+                miner.ask(b"PLAY benchmark")
+            while not stop.is_set():
+                if not miners[counts["keys"] % 26].ask(b"KEY %c" % chance.choice(b"hjklyubn")):
+                    break
+                counts["keys"] += 1
+
+
+def answer_posts(listening: socket.socket, counts: Counter[str]) -> None:
+    """Returns when the one client has gone."""
+    with listening.accept()[0] as connection, suppress(OSError):
+        while data := connection.recv(65_536):
+            if data.endswith(b"xxxx"):
+                connection.sendall(b"HTTP/1.1 200 OK\r\nContent-Length: 1\r\n\r\nR")
+                counts["posts"] += 1
