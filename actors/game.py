@@ -2,6 +2,7 @@
 
 import zlib
 from collections.abc import Awaitable, Callable
+from functools import partial
 from typing import Any
 
 import trio
@@ -14,7 +15,7 @@ from actors.mailbox import Mailbox
 from actors.messages import Why
 from actors.metrics import KindMetrics, Metrics
 from actors.metronome import Metronome
-from actors.supervision import Boundary
+from actors.supervision import Boundary, start_apart
 from actors.world_actor import GameState, WorldActor
 from worlds.world import Bot, Role, Seat, Standing
 
@@ -54,6 +55,7 @@ class Game:
         self.id, self.settings, self._seed = game_id, settings, seed
         self.kind = kind = services.kind
         self.metrics, self.kind_metrics = services.metrics, services.kind_metrics
+        self.metronome = services.metronome
         self.wire = Wire()
         self._actor = WorldActor(
             kind.rules.create(settings, seed, expected_players),
@@ -136,7 +138,7 @@ class Game:
         if self._nursery is None:
             self._early_jobs.append((part, job))
         elif self.ending is None:
-            self._nursery.start_soon(self._supervise, part, job)
+            start_apart(self._nursery, partial(self._supervise, part, job))
 
     async def run(self) -> None:
         """For the lobby. It raises nothing but cancellation."""

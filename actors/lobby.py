@@ -5,6 +5,7 @@ import secrets
 from collections import deque
 from collections.abc import AsyncIterator, Iterable, Iterator, Mapping, Sequence
 from contextlib import asynccontextmanager
+from functools import partial
 from typing import Any
 
 import structlog
@@ -15,6 +16,7 @@ from actors.kind import Attach, Entrant, GameKind, Unavailable
 from actors.messages import Why
 from actors.metrics import KindMetrics, Metrics
 from actors.metronome import Metronome
+from actors.supervision import start_apart
 from worlds.settings import BadSetting, unknown_name, with_changes
 
 log = structlog.get_logger()
@@ -73,7 +75,7 @@ class Lobby:
             except BadSetting as error:
                 raise error.under(f"bots[{index}]") from None
         self._entries[game.id] = next(self._numbers), game
-        self._nursery.start_soon(self._host, game)
+        start_apart(self._nursery, partial(self._host, game))
         return game
 
     def find(self, game_id: str) -> Game | None:

@@ -1,12 +1,20 @@
 """The exception boundary: a fault ends one part, with a log line and a metric, and no more."""
 
+from collections.abc import Awaitable, Callable
+from contextvars import Context
 from types import TracebackType
 
 import structlog
+import trio
 
 from actors.metrics import Metrics
 
 log = structlog.get_logger()
+
+
+def start_apart(nursery: trio.Nursery, job: Callable[[], Awaitable[None]]) -> None:
+    """Starts a task without the caller's context variables, which hold a whole API request."""
+    Context().run(nursery.start_soon, job)
 
 
 def report_fault(metrics: Metrics, part: str, error: Exception, game: str | None = None) -> None:

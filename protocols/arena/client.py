@@ -6,10 +6,12 @@ answer to a later request.
 
 import socket
 from collections.abc import Callable
+from functools import partial
 
 import trio
 from prometheus_client import Gauge
 
+from actors.metronome import Metronome
 from protocols.arena.codec import BadReply, Outcome
 from protocols.arena.reply import Reply
 from protocols.arena.target import Target
@@ -22,8 +24,10 @@ _CONNECT_WITHIN_S = 5.0
 
 
 class BotClient:
-    def __init__(self, target: Target, connections: Gauge) -> None:
-        self._target, self._connections = target, connections
+    def __init__(self, target: Target, metronome: Metronome, connections: Gauge) -> None:
+        self._target, self._metronome, self._connections = target, metronome, connections
+        self._polls = 0
+        self._in_flight = False
         self._tcp: LeanStream | None = None
         self._stream: trio.abc.Stream | None = None
 
@@ -57,31 +61,40 @@ class BotClient:
         if trio.current_time() >= deadline:
             raise BadReply(Outcome.LATE, "connecting took the whole tick")
         reply = Reply()
+        self._polls += 1
+        self._in_flight = True
+        # The world's beat is at this deadline too, so this is far cheaper than a cancel scope.
+        self._metronome.call_at(round(deadline * 1000), partial(self._cut_off, self._polls))
         try:
-            with trio.CancelScope(deadline=deadline):
-                return reply if await self._send_and_read(stream, request(), reply) else None
-            raise BadReply(Outcome.LATE, "no whole reply came in time")
+            await stream.send_all(request())
+            while data := await stream.receive_some():
+                reply.feed(bytes(data))
+                if reply.complete:
+                    return reply
+                if self._tcp is not None:
+                    # A bot that writes head and body apart holds the body until we acknowledge.
+                    set_option(self._tcp.socket, socket.IPPROTO_TCP, "TCP_QUICKACK", 1)
+        except (trio.BrokenResourceError, trio.ClosedResourceError):
+            # Otherwise it is a reset, as when a bot closes with our request unread.
+            if self._stream is None:
+                raise BadReply(Outcome.LATE, "no whole reply came in time") from None
         finally:
+            self._in_flight = False
             if not reply.reusable:
                 self.close()
+        if not reply.started:
+            return None
+        reply.feed(b"")
+        return reply
 
-    async def _send_and_read(self, stream: trio.abc.Stream, request: bytes, reply: Reply) -> bool:
-        try:
-            await stream.send_all(request)
-        except trio.BrokenResourceError:
-            return False
-        while not reply.complete:
-            if reply.started and self._tcp is not None:
-                # A bot that writes head and body apart holds the body until we acknowledge.
-                set_option(self._tcp.socket, socket.IPPROTO_TCP, "TCP_QUICKACK", 1)
-            try:
-                data = bytes(await stream.receive_some())
-            except trio.BrokenResourceError:  # Closing with our request unread sends a reset.
-                data = b""
-            if not data and not reply.started:
-                return False
-            reply.feed(data)
-        return True
+    def _cut_off(self, poll: int, *, for_good: bool = False) -> None:
+        if not self._in_flight or poll != self._polls or self._tcp is None:
+            return
+        if for_good or self._tcp.is_quiet():
+            self.close()
+        else:  # It came in time and we are the slow one. The poller reads it in this turn.
+            soon = int(trio.current_time() * 1000) + 1
+            self._metronome.call_at(soon, partial(self._cut_off, poll, for_good=True))
 
     async def _connect(self) -> trio.abc.Stream:
         target = self._target

@@ -54,7 +54,9 @@ class ArenaWire(Wire):
 class Poller:
     def __init__(self, wire: ArenaWire, name: str, target: Target) -> None:
         self._wire, self._head = wire, target.head
-        self._client = BotClient(target, wire.game.metrics.connections.labels("arena"))
+        self._client = BotClient(
+            target, wire.game.metronome, wire.game.metrics.connections.labels("arena")
+        )
         self._questions: Mailbox[Question | Dismissal] = Mailbox(_QUESTION_LIMIT)
         self._last_reply = "none"
         self.link = wire.game.join(name, Role.PLAYER, self._questions)

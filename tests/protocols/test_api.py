@@ -1,8 +1,10 @@
+import gc
 import time
 
 import jsonschema
 import pytest
 from openapi_spec_validator import validate
+from quart import Request
 
 from actors.lobby import Lobby
 from protocols.addresses import Addresses
@@ -132,6 +134,18 @@ def test_no_open_reply_shows_a_bots_url_or_a_live_seed(server):
             assert "hush" not in text
             assert "987654321" not in text
         assert game["id"] not in server.request("GET", "/metrics").text
+
+
+def test_a_game_does_not_keep_the_request_that_made_it(server):
+    path = f"/{server.create('arena')['id']}/bots"
+    with HttpBot(lambda _: " ") as bot:
+        server.api("POST", path, {"name": "a", "url": bot.url})
+        eventually(lambda: Request not in kinds_alive())
+
+
+def kinds_alive():
+    gc.collect()
+    return {kind for one in set(map(type, gc.get_objects())) for kind in one.__mro__}
 
 
 def test_the_public_flags_decide_every_address_shown(start_server):

@@ -101,6 +101,34 @@ def test_a_late_reply_counts_for_no_tick_and_costs_the_others_nothing(server):
     assert outcomes(server) == {"ok": 7, "late": 1}
 
 
+def test_a_reply_that_came_in_time_counts_though_the_server_stalled_past_the_deadline(server):
+    def answer_into_a_stall(connection):
+        stalled = threading.Event()
+        stall = threading.Thread(
+            target=server.call, args=[lambda: stalled.set() or time.sleep(0.4)]
+        )
+        stall.start()
+        stalled.wait()
+        connection.sendall(READABLE["plain"])
+
+    with SocketBot(answer_into_a_stall) as bot:
+        play(server, bot.url, tick_ms=300)
+    assert outcomes(server) == {"ok": 4}
+    assert b'{"x":3,' in bot.requests[-1]
+
+
+def test_a_reply_that_drips_is_cut_off_at_the_deadline(server):
+    def drip(connection):
+        connection.sendall(OK)
+        for _ in range(5000):
+            connection.sendall(b"X: y\r\n")
+            time.sleep(0.002)
+
+    with SocketBot(drip) as bot:
+        play(server, bot.url, tick_ms=100)
+    eventually(lambda: outcomes(server) == {"late": 4})
+
+
 def test_a_reply_that_nobody_asked_for_is_not_taken_for_the_next(server):
     def respond(connection):
         connection.sendall(OK + b"Content-Length: 0\r\n\r\n")
