@@ -11,6 +11,7 @@ from functools import partial
 import trio
 from prometheus_client import Gauge
 
+from actors.mailbox import Mailbox
 from actors.metronome import Metronome
 from protocols.arena.codec import BadReply, Outcome
 from protocols.arena.reply import Reply
@@ -23,9 +24,20 @@ from protocols.transport.stream import LeanStream, set_option
 _CONNECT_WITHIN_S = 5.0
 
 
+# A bot this quick is looked at once, after this long, with all others polled on the same beat.
+# Waking for each reply on its own costs about a quarter more.
+_GATHER_MS = 5
+
+
 class BotClient:
-    def __init__(self, target: Target, metronome: Metronome, connections: Gauge) -> None:
+    def __init__(
+        self, target: Target, metronome: Metronome, connections: Gauge, *, in_a_hurry: bool
+    ) -> None:
+        """`in_a_hurry`: a reply is wanted as soon as it comes, and not just by the deadline."""
         self._target, self._metronome, self._connections = target, metronome, connections
+        self._may_gather = not (in_a_hurry or target.tls)
+        self._is_quick = False
+        self._alarm: Mailbox[None] = Mailbox(0)
         self._polls = 0
         self._in_flight = False
         self._tcp: LeanStream | None = None
@@ -58,7 +70,7 @@ class BotClient:
         self, stream: trio.abc.Stream, request: Callable[[], bytes], deadline: float
     ) -> Reply | None:
         """None if the bot hung up without a word."""
-        if trio.current_time() >= deadline:
+        if (now := trio.current_time()) >= deadline:
             raise BadReply(Outcome.LATE, "connecting took the whole tick")
         reply = Reply()
         self._polls += 1
@@ -67,13 +79,19 @@ class BotClient:
         self._metronome.call_at(round(deadline * 1000), partial(self._cut_off, self._polls))
         try:
             await stream.send_all(request())
-            while data := await stream.receive_some():
-                reply.feed(bytes(data))
+            data = await self._gather(now) if self._is_quick else None
+            if data is None:
+                data = bytes(await stream.receive_some())
+                took_ms = (trio.current_time() - now) * 1000
+                self._is_quick = self._may_gather and took_ms < _GATHER_MS
+            while data:
+                reply.feed(data)
                 if reply.complete:
                     return reply
                 if self._tcp is not None:
                     # A bot that writes head and body apart holds the body until we acknowledge.
                     set_option(self._tcp.socket, socket.IPPROTO_TCP, "TCP_QUICKACK", 1)
+                data = bytes(await stream.receive_some())
         except (trio.BrokenResourceError, trio.ClosedResourceError):
             # Otherwise it is a reset, as when a bot closes with our request unread.
             if self._stream is None:
@@ -86,6 +104,13 @@ class BotClient:
             return None
         reply.feed(b"")
         return reply
+
+    async def _gather(self, sent_at: float) -> bytes | None:
+        """What has come by the next multiple of `_GATHER_MS`."""
+        look_at = (int(sent_at * 1000) // _GATHER_MS + 1) * _GATHER_MS
+        self._metronome.call_at(look_at, self._alarm.wake)
+        await self._alarm.take()
+        return self._tcp.receive_nowait() if self._tcp is not None else None
 
     def _cut_off(self, poll: int, *, for_good: bool = False) -> None:
         if not self._in_flight or poll != self._polls or self._tcp is None:

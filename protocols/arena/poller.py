@@ -18,6 +18,7 @@ from worlds.world import Role, Seat
 BUILT_IN = "builtin"  # In place of a URL.
 # Questions pile up only while a poller is connecting. When full, only the newest is kept.
 _QUESTION_LIMIT = 64
+_SHORT_TICK_MS = 50
 
 
 class Misses(Struct, frozen=True):
@@ -54,9 +55,9 @@ class ArenaWire(Wire):
 class Poller:
     def __init__(self, wire: ArenaWire, name: str, target: Target) -> None:
         self._wire, self._head = wire, target.head
-        self._client = BotClient(
-            target, wire.game.metronome, wire.game.metrics.connections.labels("arena")
-        )
+        game, connections = wire.game, wire.game.metrics.connections.labels("arena")
+        hurried = game.settings.pace == "fast" or game.settings.tick_ms < _SHORT_TICK_MS
+        self._client = BotClient(target, game.metronome, connections, in_a_hurry=hurried)
         self._questions: Mailbox[Question | Dismissal] = Mailbox(_QUESTION_LIMIT)
         self._last_reply = "none"
         self.link = wire.game.join(name, Role.PLAYER, self._questions)

@@ -77,7 +77,7 @@ class TextShortcut(trio.abc.Stream):
                 self._buffer += data
             elif first in _CONTROL:
                 return self._take(end)
-            elif first != _WHOLE_TEXT or (text := self._read_text(start, end)) is None:
+            elif not first or (text := self._read_text(start, end)) is None:
                 self._handed_over = True
                 return self._take(len(self._buffer))
             else:
@@ -98,6 +98,8 @@ class TextShortcut(trio.abc.Stream):
     def _measure(self) -> tuple[int, int, int]:
         """The next frame's first byte (0 if it is not for us), and where its payload lies."""
         buffer = self._buffer
+        if buffer[0] != _WHOLE_TEXT and buffer[0] not in _CONTROL:
+            return 0, 0, 0
         if len(buffer) < 2:
             return 0, 0, 2
         size, start = buffer[1] ^ self._flag, 2 + self._key_bytes

@@ -47,13 +47,18 @@ class LeanStream(trio.abc.Stream):
         while not self._closed:
             await lowlevel.wait_readable(self.socket.fileno())
             self.last_heard = trio.current_time()
-            try:
-                return self.socket.recv(limit)
-            except BlockingIOError:
-                continue
-            except OSError as error:
-                raise trio.BrokenResourceError from error
+            if (received := self.receive_nowait(limit)) is not None:
+                return received
         raise trio.ClosedResourceError
+
+    def receive_nowait(self, max_bytes: int = _RECEIVE_BYTES) -> bytes | None:
+        """Straight from the socket. None if nothing has come."""
+        try:
+            return self.socket.recv(max_bytes)
+        except BlockingIOError:
+            return None
+        except OSError as error:
+            raise trio.BrokenResourceError from error
 
     async def send_all(self, data: bytes | bytearray | memoryview) -> None:
         if self._unsent:

@@ -37,7 +37,7 @@ class Order(Struct):
 class Report(Struct):
     snapshot: Snapshot
     live: Levels
-    leaving: int  # Games that are still being ended.
+    changing: int  # Games that still wait to be made or ended.
     cpu_s: float
 
 
@@ -54,7 +54,7 @@ class _Generator:
         self._seed = f"{briefing.behaviour.seed} {briefing.index}"
         self._tables, self._nursery = tables, nursery
         self._slots: dict[str, list[trio.CancelScope]] = {kind: [] for kind in KINDS}
-        self._running = 0
+        self._running = self._delayed = 0
 
     def set_levels(self, levels: Levels, ramp_up_s: float) -> None:
         for kind, slots in self._slots.items():
@@ -66,6 +66,7 @@ class _Generator:
                 chance = random.Random(f"{self._seed} {kind} {len(slots)}")
                 slots.append(scope := trio.CancelScope())
                 self._running += 1
+                self._delayed += 1
                 self._nursery.start_soon(
                     self._keep, kind, chance, scope, ramp_up_s * number / missing
                 )
@@ -74,7 +75,10 @@ class _Generator:
         self, kind: str, chance: random.Random, scope: trio.CancelScope, delay: float
     ) -> None:
         with scope:
-            await trio.sleep(delay)
+            try:
+                await trio.sleep(delay)
+            finally:
+                self._delayed -= 1
             while True:
                 began = trio.current_time()
                 await self._tables.play(kind, chance)
@@ -83,7 +87,10 @@ class _Generator:
 
     def report(self) -> Report:
         leaving = self._running - sum(map(len, self._slots.values()))
-        return Report(self._tables.recorder.take(), self._tables.live, leaving, time.process_time())
+        changing = leaving + self._delayed + self._tables.calls_waiting
+        return Report(
+            self._tables.recorder.take(), self._tables.live, changing, time.process_time()
+        )
 
 
 async def _generate() -> None:

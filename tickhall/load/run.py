@@ -36,7 +36,7 @@ class Run:
         self._levels, self._window = levels, None
         self._last = await self._read(levels, phases.ramp_up_s)
         await self._pass("ramp-up", phases.ramp_up_s)
-        await self._await_levels(phases.ramp_up_s + 10)
+        await self._await_levels(phases.ramp_up_s + 30)
         await self._pass("warm-up", phases.warm_up_s)
         self._window = window = Window(self._last, levels)
         try:
@@ -55,7 +55,7 @@ class Run:
                 report.snapshot.counts, report.snapshot.errors = {}, {}
             if self._window is not None:
                 self._window.add_records(reports)
-            if not any(one.leaving and any(one.live.values()) for one in reports):
+            if not any(any(one.live.values()) for one in reports):
                 break
             await trio.sleep(0.05)
             reports = await self._order()
@@ -66,10 +66,7 @@ class Run:
     async def _await_levels(self, patience_s: float) -> None:
         """Making or ending many games can take longer than the ramp."""
         give_up_at = trio.current_time() + patience_s
-        while trio.current_time() < give_up_at and (
-            any(one.leaving for one in self._last.reports)
-            or self._last.live.total() < 0.98 * sum(self._levels.values())
-        ):
+        while trio.current_time() < give_up_at and any(one.changing for one in self._last.reports):
             await self._pass("ramp-up", 0.5)
 
     async def _pass(self, phase: str, seconds: float) -> None:

@@ -31,6 +31,10 @@ class Tables:
         self.recorder = Recorder()
         self.live = dict.fromkeys(("dynablaster", "nuggets", "arena"), 0)
 
+    @property
+    def calls_waiting(self) -> int:
+        return self._api.turns.statistics().tasks_waiting
+
     async def play(self, kind: str, chance: random.Random) -> None:
         """Returns when the game is over. Cancelled, it first ends the game on the server."""
         await getattr(self, f"_play_{kind}")(chance)
