@@ -5,13 +5,16 @@ PYTHON ?= $(shell for python in python3 python3.14 python3.13 python3.12 python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
 
-.PHONY: run test test-install lint bench
+.PHONY: run test test-faults test-install lint bench
 
 run: .venv/has-tickhall
 	@exec $(BIN)/tickhall serve $(ARGS)
 
 test: .venv/has-test
 	$(BIN)/pytest -n 3 --dist worksteal $(ARGS)
+
+test-faults: .venv/has-test
+	$(BIN)/pytest -m long $(ARGS)
 
 test-install: $(BIN)/pip
 	.ci/check-install $(abspath $(BIN))/python

@@ -3,16 +3,21 @@
 from actors.link import Link
 from actors.messages import Question, Why
 from actors.metrics import KindMetrics
+from actors.storage.journal import Journal
 from worlds.world import AnyWorld, Seat, Updates
 
 
 class Audience:
-    __slots__ = ("_metrics", "_watchers", "_world", "links")
+    __slots__ = ("_journal", "_metrics", "_watchers", "links")
 
-    def __init__(self, world: AnyWorld, metrics: KindMetrics) -> None:
-        self._world, self._metrics = world, metrics
+    def __init__(self, journal: Journal, metrics: KindMetrics) -> None:
+        self._journal, self._metrics = journal, metrics
         self.links: dict[Seat, Link] = {}
         self._watchers: list[Link] = []
+
+    @property
+    def _world(self) -> AnyWorld:
+        return self._journal.world  # A restart replaces it.
 
     def seat(self, link: Link, seat: Seat) -> None:
         self.dismiss(seat, Why.REPLACED)
@@ -52,7 +57,8 @@ class Audience:
                 self._send(link, view)
 
     def show(self, link: Link) -> None:
-        self._send(link, self._world.view(link.seat or None))
+        if not link.seat or self.links.get(link.seat) is link:
+            self._send(link, self._world.view(link.seat or None))
 
     def ask(self, deadline: float) -> list[Link]:
         asked = []

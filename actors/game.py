@@ -15,26 +15,15 @@ from actors.mailbox import Mailbox
 from actors.messages import Why
 from actors.metrics import KindMetrics, Metrics
 from actors.metronome import Metronome
-from actors.supervision import Boundary, start_apart
-from actors.world_actor import GameState, WorldActor
+from actors.storage.formats import GameState, Report
+from actors.storage.journal import Journal
+from actors.supervision import Boundary, report_fault, start_apart
+from actors.world_actor import Helpers, WorldActor
 from worlds.world import Bot, Role, Seat, Standing
 
 _FAREWELL_S = 1.0  # How long wires get to pass on a game's last words.
 
 _Job = Callable[[], Awaitable[None]]
-
-
-class Report(Struct, frozen=True):
-    """A game at one moment. It is all that is kept of a game that has ended."""
-
-    id: str
-    kind: str
-    state: GameState
-    tick: int
-    players: list[Standing]
-    seed: int | None = None  # Only once the game has ended: it foretells the game.
-    udp_port: int | None = None
-    websocket_path: str | None = None
 
 
 class Services(Struct, frozen=True):
@@ -49,21 +38,21 @@ class Services(Struct, frozen=True):
 class Game:
     """Requests take effect in the order sent, and none waits: `settled` waits for them."""
 
-    def __init__(
-        self, services: Services, game_id: str, settings: Any, seed: int, expected_players: int
-    ) -> None:
-        self.id, self.settings, self._seed = game_id, settings, seed
-        self.kind = kind = services.kind
+    def __init__(self, services: Services, journal: Journal) -> None:
+        self.journal, self.record = journal, journal.record
+        self.id, self.kind = journal.title.id, services.kind
+        self.settings: Any = journal.world.state.settings
         self.metrics, self.kind_metrics = services.metrics, services.kind_metrics
         self.metronome = services.metronome
         self.wire = Wire()
-        self._actor = WorldActor(
-            kind.rules.create(settings, seed, expected_players),
-            kind.cadence(settings),
+        helpers = Helpers(
+            partial(self.kind.cadence, self.settings),
             self._make_bot,
-            services.metronome,
-            services.kind_metrics,
+            self._report_fault,
+            self.metronome,
+            self.kind_metrics,
         )
+        self._actor = WorldActor(journal, helpers)
         self._nursery: trio.Nursery | None = None
         self._early_jobs: list[tuple[str, _Job]] = []
         self.over = trio.Event()  # Set when the world has stopped.
@@ -76,28 +65,29 @@ class Game:
 
     @property
     def state(self) -> GameState:
+        """Never an ended one: that is for the store to say."""
         return self._actor.state
-
-    @property
-    def paused(self) -> bool:
-        return self._actor.paused
 
     @property
     def paused_until(self) -> float:
         """The last moment, up to now, at which the game was paused."""
-        return trio.current_time() if self.paused else self._actor.resumed_at
+        return trio.current_time() if self.record.paused else self._actor.resumed_at
 
-    def join(self, name: str, role: Role, outbox: Outbox) -> Link:
-        """The outbox gets a whole view and then updates, or a dismissal that says why not."""
+    def join(self, name: str, role: Role, outbox: Outbox, binding: str = "") -> Link:
+        """The outbox gets a whole view and then updates, or a dismissal that says why not.
+
+        `binding` is what the wire will need, after a restart, to find this client again.
+        """
         link = Link(self._actor, outbox)
-        self._actor.request(messages.Join(link, name, role))
+        self._actor.request(messages.Join(link, name, role, binding))
         return link
 
     def add_built_in_bot(self, name: str) -> Link:
         """The link only reports the seat, or why there is none: the world actor plays it."""
         return self.join(name, Role.BOT, Mailbox(0))
 
-    def take_over(self, previous: Link, outbox: Outbox) -> Link:
+    def take_over(self, previous: Link | Seat, outbox: Outbox) -> Link:
+        """From another link, or a recovered game's seat by its name."""
         link = Link(self._actor, outbox)
         self._actor.request(messages.TakeOver(link, previous))
         return link
@@ -115,6 +105,7 @@ class Game:
         self._actor.request(messages.Pause(paused))
 
     def end(self, why: Why = Why.FINISHED) -> None:
+        """With `Why.SHUTDOWN` the game only stops here, and goes on from the store."""
         self._actor.request(messages.End(why))
 
     async def settled(self) -> None:
@@ -124,14 +115,19 @@ class Game:
         await done.wait()
 
     def report(self) -> Report:
-        world = self._actor.world
+        wire = self.wire if self.ending is None else Wire()
+        facts = self.id, self.kind.name, self.state, *self._tick_and_standings()
+        return Report(*facts, None, wire.udp_port, wire.websocket_path)
+
+    def result(self) -> Report:
+        state = GameState.FAILED if self.ending is Why.FAILED else GameState.FINISHED
+        return Report(self.id, self.kind.name, state, *self._tick_and_standings(), self.record.seed)
+
+    def _tick_and_standings(self) -> tuple[int, list[Standing]]:
         players: list[Standing] = []
         with Boundary(self.metrics, "world", self.id):  # A failed world may be past reading.
-            players = world.standings()
-        facts = self.id, self.kind.name, self.state, world.state.tick, players
-        if self.ending is not None:
-            return Report(*facts, self._seed)
-        return Report(*facts, None, self.wire.udp_port, self.wire.websocket_path)
+            players = self.journal.world.standings()
+        return self.journal.world.state.tick, players
 
     def spawn(self, part: str, job: _Job) -> None:
         """Runs a wire's task behind a boundary. It is cancelled soon after the game ends."""
@@ -148,12 +144,16 @@ class Game:
             await self._supervise("world", self._actor.run)
             self.over.set()
             self._nursery.cancel_scope.relative_deadline = _FAREWELL_S
+        self.closed.set()
 
     async def _supervise(self, part: str, job: _Job) -> None:
         with Boundary(self.metrics, part, self.id):
             await job()
 
+    def _report_fault(self, error: Exception) -> None:
+        report_fault(self.metrics, "world", error, self.id)
+
     def _make_bot(self, seat: Seat) -> Bot:
         if self.kind.bot is None:
             raise TypeError(f"{self.kind.name} has no built-in bot")
-        return self.kind.bot(seat, self._seed ^ zlib.crc32(seat.encode()), self.settings)
+        return self.kind.bot(seat, self.record.seed ^ zlib.crc32(seat.encode()), self.settings)

@@ -46,6 +46,6 @@ class GameKind:
     rules: type[AnyWorld]
     defaults: Settings
     cadence: Callable[[Any], Cadence]  # From a game's settings.
-    attach: Attach  # It must not wait, and may raise `Unavailable`.
+    attach: Attach  # For a recovered game it also seats `record.bindings`. It must not wait.
     bot: Callable[[Seat, int, Any], Bot] | None = None  # From a seat, a seed and the settings.
     takes_entrants: bool = False

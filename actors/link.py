@@ -36,7 +36,7 @@ class Link:
 
     def act(self, action: object) -> None:
         actor = self._actor
-        if self.dismissal is not None or actor.paused:
+        if self.dismissal is not None or actor.record.paused:
             return
         if self.waiting >= INPUT_LIMIT:
             actor.metrics.flooded.inc()
@@ -47,7 +47,7 @@ class Link:
     def answer(self, question: Question, action: object) -> bool:
         """False if the question's tick has been played; the action then counts for no other."""
         actor = self._actor
-        if self.dismissal is not None or question.tick != actor.world.state.tick:
+        if self.dismissal is not None or question.tick != actor.journal.world.state.tick:
             return False
         actor.inbox.force(Act(self, action), wake=actor.cadence.wakes_on_input)
         return True

@@ -18,6 +18,7 @@ class Why(enum.Enum):
     REFUSED = "refused"
     LEFT = "you left the game"
     REMOVED = "the operator removed you from the game"
+    UNSEATED = "you are out of the game"
     REPLACED = "another connection took your seat"
     FINISHED = "the game has ended"
     FAILED = "the game ended with an error on the server"
@@ -48,11 +49,12 @@ class Join(Struct):
     link: "Link"
     name: str
     role: Role
+    binding: str
 
 
 class TakeOver(Struct):
     link: "Link"
-    previous: "Link"
+    previous: "Link | Seat"
 
 
 class Watch(Struct):

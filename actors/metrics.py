@@ -19,6 +19,9 @@ class Metrics:
         self.bot_replies = self._counter("bot_replies", "Polls of bots", "outcome")
         self.errors = self._counter("errors", "Exceptions that ended a task", "part")
         self.log_lines_dropped = self._counter("log_lines_dropped", "Lost to a stalled log reader")
+        self.store_errors = self._counter("store_errors", "Writes that the store failed")
+        self.unsaved_seconds = self._gauge("unsaved_seconds", "The age of the oldest unsaved play")
+        self.unsaved_dropped = self._counter("unsaved_dropped", "Given up on saving", "what")
         self.lateness = self._timing("tick_lateness", "From a tick's deadline to its start", "game")
         self.collector_pauses = self._timing("gc_pause", "Pauses for garbage collection")
 

@@ -1,11 +1,11 @@
 """The task that owns one world. It holds no socket and waits for nothing but its inbox."""
 
-import enum
 import math
 from collections.abc import Callable
 from typing import assert_never
 
 import trio
+from msgspec import Struct
 
 from actors import messages
 from actors.audience import Audience
@@ -15,41 +15,43 @@ from actors.mailbox import Mailbox
 from actors.messages import Act, Message, Request, Why
 from actors.metrics import KindMetrics
 from actors.metronome import Metronome
-from worlds.world import AnyWorld, Bot, Refused, Role, Seat, Updates
+from actors.seats import Seats
+from actors.storage.formats import GameState
+from actors.storage.journal import Journal
+from worlds.world import Bot, Seat, Updates
 
 # When the inbox is full, a newcomer is refused and a request for a view is dropped. Inputs have
 # their own limit for each link, and the other requests come once from a link or a waiting task.
 _INBOX_LIMIT = 8192
+# A world that raises is restarted, unless it has done so this often with few ticks between.
+MOST_FAULTS = 3
+_TICKS_TO_FORGIVE = 100
 
 
-class GameState(enum.StrEnum):
-    WAITING = "waiting"
-    RUNNING = "running"
-    PAUSED = "paused"
-    FINISHED = "finished"
-    FAILED = "failed"
+class Helpers(Struct, frozen=True):
+    """What a world actor is given to work with."""
+
+    make_cadence: Callable[[], Cadence]
+    make_bot: Callable[[Seat], Bot]
+    report_fault: Callable[[Exception], None]
+    metronome: Metronome
+    metrics: KindMetrics
 
 
 class WorldActor:
-    def __init__(
-        self,
-        world: AnyWorld,
-        cadence: Cadence,
-        make_bot: Callable[[Seat], Bot],
-        metronome: Metronome,
-        metrics: KindMetrics,
-    ) -> None:
-        self.world, self.cadence, self.metronome, self.metrics = world, cadence, metronome, metrics
+    def __init__(self, journal: Journal, helpers: Helpers) -> None:
+        self.journal, self.record, self._helpers = journal, journal.record, helpers
+        self.metronome, self.metrics = helpers.metronome, helpers.metrics
+        self.cadence = helpers.make_cadence()
         self.inbox: Mailbox[Message] = Mailbox(_INBOX_LIMIT)
-        self.state = GameState.WAITING
-        self.paused = False
+        self.state = GameState.WAITING  # The last while it was live.
         self.resumed_at = -math.inf
         self.ending: Why | None = None
-        self._started = False
-        self._audience = Audience(world, metrics)
-        self._make_bot = make_bot
-        self._bots: dict[Seat, Bot] = {}
+        self._audience = Audience(journal, helpers.metrics)
+        self._seats = Seats(journal, self._audience, helpers.make_bot)
         self._unread: list[Message] = []
+        self._in_hand: Request | None = None
+        self._faults = self._last_fault_tick = 0
 
     @property
     def running(self) -> bool:
@@ -60,65 +62,107 @@ class WorldActor:
 
     def request(self, request: Request) -> None:
         if self.ending is not None:
-            self._turn_away(request, self.ending)
+            _turn_away(request, self.ending)
         elif not isinstance(request, messages.Join | messages.Watch | messages.Refresh):
             self.inbox.force(request)
         elif not self.inbox.offer(request):
             self.metrics.flooded.inc()
-            self._turn_away(request, Why.REFUSED, "the game is too busy")
+            _turn_away(request, Why.REFUSED, "the game is too busy")
 
     async def run(self) -> None:
         """Returns when the game ends. However it stops, every link and request is answered."""
         self.metrics.games[self.state].inc()
         try:
-            self._review_seats()
             while self.ending is None:
-                self._unread = await self.inbox.take()
-                self._read_inbox()
-                self._set_state()
-                if self.running:
-                    self.cadence.advance(self)
+                try:
+                    await self._play()
+                except Exception as error:
+                    self._restart(error)
         except Exception:
             self.ending = Why.FAILED
             raise
         finally:
             self._close(self.ending or Why.SHUTDOWN)
 
-    def _read_inbox(self) -> None:
-        unread = self._unread
-        unread.reverse()
-        while unread and self.ending is None:
-            message = unread[-1]  # It stays until it is done, so that `_close` can answer it.
-            if isinstance(message, Act):
-                self.cadence.acts.append(message)
-            else:
-                self._play_earlier_input()
-                if self.ending is not None:
-                    return
-                self._obey(message)
-            unread.pop()
+    async def _play(self) -> None:
+        self._seats.review()
+        self._publish(())
+        self._unread += self.inbox.take_nowait()
+        while True:
+            self._read_inbox()
+            self._advance()
+            if self.ending is not None:
+                return
+            self._unread = await self.inbox.take()
 
-    def _play_earlier_input(self) -> None:
-        """So that a last key counts before its sender leaves."""
-        if self.cadence.wakes_on_input and self.cadence.acts:
-            self._set_state()
+    def _restart(self, error: Exception) -> None:
+        """Goes back to the last good state, and on without the input that raised."""
+        self._helpers.report_fault(error)
+        self.journal.rewind(error)
+        tick, request, self._in_hand = self.journal.world.state.tick, self._in_hand, None
+        self._faults = 1 if tick > self._last_fault_tick + _TICKS_TO_FORGIVE else self._faults + 1
+        self._last_fault_tick = tick
+        if request is not None:
+            _turn_away(request, Why.FAILED)
+        if self._faults >= MOST_FAULTS or isinstance(request, messages.End):
+            self.ending = Why.FAILED
+            return
+        self.cadence = self._helpers.make_cadence()
+        if self.running:
+            self.cadence.start(self)
+        self._seats.start_afresh()
+        for link in self._audience.links.values():
+            link.waiting = 0
+            self._unread.append(messages.Refresh(link))
+
+    def _read_inbox(self) -> None:
+        unread, done = self._unread, 0
+        try:
+            while done < len(unread) and self.ending is None:
+                if isinstance(message := unread[done], Act):
+                    self.cadence.acts.append(message)
+                    done += 1
+                elif self.cadence.acts and self.cadence.wakes_on_input and self._advance():
+                    continue  # So that a last key counts before its sender leaves.
+                else:
+                    self._in_hand, done = message, done + 1
+                    self._obey(message)
+                    self._in_hand = None
+        finally:
+            del unread[:done]
+
+    def _advance(self) -> bool:
+        """Plays what is due, and says whether that was anything."""
+        playing = GameState.RUNNING if self.record.started else GameState.WAITING
+        state = GameState.PAUSED if self.record.paused else playing
+        if state is not self.state:
+            self.metrics.games[self.state].dec()
+            self.metrics.games[state].inc()
+            self.state = state
             if self.running:
-                self.cadence.advance(self)
+                self.cadence.start(self)
+        if not self.running:
+            return False
+        acts = self.cadence.acts
+        self.cadence.advance(self)
+        return self.cadence.acts is not acts
 
     def _obey(self, request: Request) -> None:
         match request:
-            case messages.Join(link, name, role):
-                self._join(link, name, role)
+            case messages.Join(link, name, role, binding):
+                self._publish(self._seats.join(link, name, role, binding))
+                self._refresh(link)
             case messages.TakeOver(link, previous):
-                self._take_over(link, previous)
+                self._seats.take_over(link, previous)
+                self._refresh(link)
             case messages.Watch(link):
                 self._audience.add_watcher(link)
             case messages.Refresh(link):
                 self._refresh(link)
             case messages.Leave(link):
-                self._leave(link)
+                self._publish(self._seats.leave(link))
             case messages.Remove(seat):
-                self._free_seat(seat, Why.REMOVED)
+                self._publish(self._seats.free(seat, Why.REMOVED))
             case messages.Pause(paused):
                 self._pause(paused)
             case messages.End(why):
@@ -128,85 +172,33 @@ class WorldActor:
             case _:
                 assert_never(request)
 
-    def _join(self, link: Link, name: str, role: Role) -> None:
-        try:
-            seat, updates = self.world.join(name, role)
-        except Refused as refusal:
-            link.dismiss(Why.REFUSED, str(refusal))
-            return
-        self._publish(updates)
-        self._review_seats()
-        if role is Role.BOT:
-            link.seat = seat
-        else:
-            self._audience.seat(link, seat)
-            self._refresh(link)
-
-    def _take_over(self, link: Link, previous: Link) -> None:
-        if previous.dismissal is not None:
-            link.dismiss(Why.REFUSED, "that seat is no longer held")
-            return
-        self._audience.seat(link, previous.seat)
-        self._refresh(link)
-
     def _refresh(self, link: Link) -> None:
         if link.dismissal is None and not self.cadence.asks:
             self._audience.show(link)
 
-    def _leave(self, link: Link) -> None:
-        if link.dismissal is not None:
-            return
-        if link.seat:
-            self._free_seat(link.seat, Why.LEFT)
-        else:
-            self._audience.drop_watcher(link)
-
-    def _free_seat(self, seat: Seat, why: Why) -> None:
-        if seat in self.world.seats():
-            self._audience.dismiss(seat, why)
-            self._publish(self.world.leave(seat))
-            self._review_seats()
-
     def _pause(self, paused: bool) -> None:
-        if self.paused and not paused:
+        if self.record.paused and not paused:
             self.resumed_at = trio.current_time()
-        self.paused = paused
+        self.record.paused = paused
+        self.journal.record_changed()
 
     def _end(self, why: Why) -> None:
         if why is Why.FINISHED:
-            self._publish(self.world.end())
+            self._publish(self.journal.end())
         self.ending = why
 
-    def _review_seats(self) -> None:
-        """A world may seat and unseat built-in bots by its own rules."""
-        self._bots = {
-            seat: self._bots.get(seat) or self._make_bot(seat)
-            for seat, role in self.world.seats().items()
-            if role is Role.BOT
-        }
-        self._started = self._started or self.world.ready
-
-    def _set_state(self) -> None:
-        playing = GameState.RUNNING if self._started else GameState.WAITING
-        state = GameState.PAUSED if self.paused else playing
-        if state is not self.state:
-            self.metrics.games[self.state].dec()
-            self.metrics.games[state].inc()
-            self.state = state
-            if self.running:
-                self.cadence.start(self)
-
-    def tick(self, acts: list[Act]) -> None:
-        world = self.world
+    def tick(self, acts: list[Act], *, bots_act: bool = True) -> None:
         actions = []
         for act in acts:
             act.link.waiting = 0
             if act.link.dismissal is None:
                 actions.append((act.link.seat, act.action))
-        for seat, bot in self._bots.items():
-            for action in bot.decide(world.observe(seat)):
-                actions.append((seat, action))
-        self._publish(world.step(actions))
+        if bots_act:
+            world = self.journal.world
+            for seat, bot in self._seats.bots.items():
+                for action in bot.decide(world.observe(seat)):
+                    actions.append((seat, action))
+        self._publish(self.journal.step(actions))
         self.metrics.ticks.inc()
 
     def ask(self, deadline: float) -> list[Link]:
@@ -214,20 +206,20 @@ class WorldActor:
 
     def _publish(self, updates: Updates[object]) -> None:
         self._audience.tell(updates)
-        if self.world.state.over:
+        if self.journal.world.state.over:
             self.ending = Why.FINISHED
 
     def _close(self, why: Why) -> None:
         self.ending = why
         self.metrics.games[self.state].dec()
-        self.state = GameState.FAILED if why is Why.FAILED else GameState.FINISHED
         self._audience.dismiss_all(why)
         for message in (*self._unread, *self.inbox.take_nowait()):
-            self._turn_away(message, why)
+            _turn_away(message, why)
 
-    def _turn_away(self, message: Message, why: Why, text: str = "") -> None:
-        match message:
-            case messages.Join(link) | messages.TakeOver(link) | messages.Watch(link):
-                link.dismiss(why, text)
-            case messages.Settle(done):
-                done.set()
+
+def _turn_away(message: Message, why: Why, text: str = "") -> None:
+    match message:
+        case messages.Join(link) | messages.TakeOver(link) | messages.Watch(link):
+            link.dismiss(why, text)
+        case messages.Settle(done):
+            done.set()

@@ -25,6 +25,7 @@ TARGETS = [
         for name, figure in (("CPU", CPU), ("memory", MEMORY))
     ),
     ("1,000 idle Nuggets games, % of a core", "nuggets idle", None, "core_percent", 1),
+    ("1,000 live games back after kill -9, seconds", "recovery", None, "note", 5),
 ]
 
 
@@ -41,9 +42,11 @@ def report(results: dict[str, list[Cost]]) -> bool:
     print("| Case | CPU, µs a unit | % of a core | KiB a game |\n|---|---|---|---|")
     for name, costs in results.items():
         figures = (spread(costs, figure) for figure in (CPU, "core_percent", MEMORY))
-        print(f"| {name} | {' | '.join(figures)} |")
-    if "nuggets key" in results:
-        print(f"\nDISPLAYs a key: {spread(results['nuggets key'], 'note')}")
+        if costs[0].cpu_us:
+            print(f"| {name} | {' | '.join(figures)} |")
+    for name, note in (("nuggets key", "DISPLAYs a key"), ("recovery", "Recovery, seconds")):
+        if name in results:
+            print(f"\n{note}: {spread(results[name], 'note')}")
     print("\n| Ratio of medians | Measured | Target, at most | |\n|---|---|---|---|")
     all_met = True
     for title, ours, peer, figure, most in TARGETS:
@@ -69,7 +72,7 @@ def main() -> None:
     for run in range(options.runs):  # Interleaved, so that a machine's drift touches all alike.
         for name in names:
             results[name].append(trio.run(CASES[name]))
-            print(f"run {run + 1}, {name}: {results[name][-1].cpu_us:.0f} µs", file=sys.stderr)
+            print(f"run {run + 1}, {name}: {results[name][-1]}", file=sys.stderr)
     sys.exit(0 if report(results) else 1)
 
 

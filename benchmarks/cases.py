@@ -1,6 +1,7 @@
 """Each case starts a fresh server, loads it, and returns what one unit of work cost it."""
 
 import socket
+import tempfile
 import threading
 from collections import Counter
 from collections.abc import Awaitable, Callable
@@ -118,6 +119,34 @@ async def idle_nuggets() -> Cost:
             return await server.measure(seconds, 1000)
 
 
+async def recovery() -> Cost:
+    """Seconds from a start to its first answer, with 1,000 killed games running again."""
+    levels = {"dynablaster": 334, "nuggets": 333, "arena": 333}
+    behaviour = Behaviour(actions_per_second=1)
+    with tempfile.TemporaryDirectory() as folder:
+        async with (
+            start_tickhall(folder=folder) as server,
+            open_fleet(server.target, behaviour, 1) as fleet,
+        ):
+            await fleet.order(levels, ramp_up_s=5)
+            with trio.fail_after(90):
+                while sum((await fleet.order())[0].live.values()) < 1000:  # noqa: ASYNC110
+                    await trio.sleep(0.2)
+            await trio.sleep(12)  # Long enough for snapshots of every age.
+            server.process.kill()
+        began = trio.current_time()
+        async with start_tickhall(folder=folder) as server, open_api(server.target) as api:
+            running = sum(
+                float(line.split()[-1])
+                for line in (await api.metrics()).splitlines()
+                if line.startswith("tickhall_games{") and "running" in line
+            )
+            seconds = trio.current_time() - began
+    if running < 1000:
+        raise RuntimeError(f"only {running:.0f} games came back")
+    return Cost(0, 0, note=seconds)
+
+
 CASES: dict[str, Case] = {
     "dynablaster 500": partial(simulated, "dynablaster", 500, "actions"),
     "dynablaster 50": partial(simulated, "dynablaster", 50, "actions"),
@@ -137,4 +166,5 @@ CASES: dict[str, Case] = {
     "httpx post": httpx_post,
     "arena 500": partial(simulated, "arena", 500, "messages"),
     "arena 50": partial(simulated, "arena", 50, "messages"),
+    "recovery": recovery,
 }

@@ -10,8 +10,8 @@ from tickhall.errors import CommandError
 from tickhall.textfiles import read_text
 
 
-def token_file(data_dir: str) -> Path:
-    return Path(data_dir).expanduser() / "admin-token"
+def token_file(data_folder: Path) -> Path:
+    return data_folder / "admin-token"
 
 
 def read_token(path: Path) -> str:

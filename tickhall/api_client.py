@@ -9,7 +9,7 @@ from urllib.parse import quote
 import httpx
 
 from protocols.addresses import Addresses
-from protocols.api.games import LARGEST_PAGE, PREFIX
+from protocols.api.games import LARGEST_PAGE
 from tickhall.admin_token import read_token, token_file
 from tickhall.errors import CommandError
 from tickhall.settings import load_settings
@@ -46,31 +46,35 @@ class ApiClient:
     def games(self, **filters: str | None) -> Iterator[dict[str, Any]]:
         query = {name: value for name, value in filters.items() if value}
         while True:
-            page = self.call("GET", params={**query, "limit": LARGEST_PAGE})
+            page = self.call("GET", "games", params={**query, "limit": LARGEST_PAGE})
             yield from page["games"]
             if not page["next"]:
                 return
             query["cursor"] = page["next"]
 
     def call(self, method: str, *path: str, **options: Any) -> Any:
-        """`path` is what follows /api/v1/games."""
+        """`path` is what follows /api/v1."""
+        return self._json(self.fetch(method, *path, **options))
+
+    def fetch(self, method: str, *path: str, **options: Any) -> httpx.Response:
         headers = {} if method == "GET" else {"Authorization": f"Bearer {self.admin_token()}"}
-        target = PREFIX + "".join(f"/{quote(part, safe='')}" for part in path)
+        target = "/api/v1" + "".join(f"/{quote(part, safe='')}" for part in path)
         try:
             response = self._http.request(method, target, headers=headers, **options)
-            body = response.json()
         except httpx.HTTPError as error:
             raise CommandError(f"cannot reach {self._url}: {error} (see --url)") from None
-        except ValueError:
-            body = None
-        if not isinstance(body, dict):
-            raise CommandError(f"{self._url} does not answer like a Tickhall server")
-        if response.is_error:
-            raise CommandError(str(body.get("detail", response.reason_phrase)))
-        return body
+        if not response.is_success:
+            raise CommandError(str(self._json(response).get("detail", response.reason_phrase)))
+        return response
+
+    def _json(self, response: httpx.Response) -> dict[str, Any]:
+        try:
+            return {**response.json()}
+        except (ValueError, TypeError):
+            raise CommandError(f"{self._url} does not answer like a Tickhall server") from None
 
     def admin_token(self) -> str:
-        path = token_file(self._settings.data_dir)
+        path = token_file(self._settings.data_folder)
         if self._token and self._token.isascii():
             return self._token
         if self._is_local and path.exists():

@@ -2,6 +2,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from actors.storage.store import StoreError
 from tickhall.terminal.text import printable
 
 
@@ -13,7 +14,7 @@ class CommandError(Exception):
 def exit_on_command_error() -> Iterator[None]:
     try:
         yield
-    except* CommandError as group:
+    except* (CommandError, StoreError) as group:
         error: BaseException = group
         while isinstance(error, BaseExceptionGroup):
             error = error.exceptions[0]

@@ -1,33 +1,50 @@
-"""The games that a server keeps going by itself."""
+"""The games that a server keeps going by itself. After a start, each goes on with its own."""
+
+from collections.abc import Mapping
+from typing import Any
 
 import trio
 
 from actors.game import Game
-from actors.kind import Entrant
+from actors.kind import Attach, Entrant
 from actors.lobby import Lobby
 from actors.messages import Why
 from protocols.arena.poller import BUILT_IN
-from protocols.nuggets.port import open_known_port
-from protocols.options import WireOptions
-from protocols.transport.datagrams import DatagramSocket
+from worlds.settings import with_changes
 
+DEMO = "demo"
 _DEMO_BOTS = [Entrant(f"demo {number}", BUILT_IN) for number in range(1, 5)]
 _REST_AFTER_A_FAULT_S = 1.0
 
 
-async def keep_nuggets_open(lobby: Lobby, socket: DatagramSocket, options: WireOptions) -> None:
-    """The well-known port always holds a game."""
-    while not lobby.closing:
-        await _see_out(open_known_port(lobby, socket, options))
+def _recovered(lobby: Lobby, label: str) -> Game | None:
+    return next((game for game in lobby.games.values() if game.record.label == label), None)
 
 
-async def keep_demo_running(lobby: Lobby) -> None:
+async def keep_nuggets_open(
+    lobby: Lobby, label: str, changes: Mapping[str, Any], attach: Attach
+) -> None:
+    """A well-known port always holds a game."""
+    if game := _recovered(lobby, label):
+        if not game.record.started and game.settings != with_changes(game.kind.defaults, changes):
+            game.end()  # Nobody has played in it, and the operator wants other settings.
+        await _see_out(game)
+    while lobby.refusal is None:
+        await _see_out(lobby.create("nuggets", changes, attach=attach, label=label))
+
+
+async def keep_demo_running(lobby: Lobby, *, wanted: bool) -> None:
     """One match after another, until an operator ends one."""
-    while not lobby.closing:
+    game = _recovered(lobby, DEMO)
+    if game is not None and not wanted:
+        game.end()
+    while wanted and lobby.refusal is None:
         settings = {"pace": "clock", "min_players": 1}
-        await _see_out(game := lobby.create("arena", settings, entrants=_DEMO_BOTS))
+        game = game or lobby.create("arena", settings, entrants=_DEMO_BOTS, label=DEMO)
+        await _see_out(game)
         if game.ending is Why.FINISHED and game.report().tick < game.settings.ticks:
             return
+        game = None
 
 
 async def _see_out(game: Game) -> None:

@@ -8,6 +8,7 @@ from protocols.arena.poller import ArenaWire
 from protocols.dynablaster.connection import DynablasterWire
 from protocols.nuggets.port import open_own_port
 from protocols.options import WireOptions
+from protocols.seating import Seating
 from protocols.transport.datagrams import PortRange
 from worlds.arena.bot import ArenaBot
 from worlds.arena.settings import ArenaSettings
@@ -17,6 +18,9 @@ from worlds.dynablaster.settings import DynablasterSettings
 from worlds.dynablaster.world import Dynablaster
 from worlds.nuggets.settings import NuggetsSettings
 from worlds.nuggets.world import Nuggets
+from worlds.world import AnyWorld
+
+RULES: dict[str, type[AnyWorld]] = {"arena": Arena, "dynablaster": Dynablaster, "nuggets": Nuggets}
 
 
 def arena(defaults: ArenaSettings, options: WireOptions) -> GameKind:
@@ -31,14 +35,14 @@ def arena(defaults: ArenaSettings, options: WireOptions) -> GameKind:
     )
 
 
-def dynablaster(defaults: DynablasterSettings) -> GameKind:
+def dynablaster(defaults: DynablasterSettings, seating: Seating) -> GameKind:
     return GameKind(
         name="dynablaster",
         rules=Dynablaster,
         defaults=defaults,
         cadence=lambda settings: OnClock(settings.tick_ms),
         bot=lambda seat, seed, _: DynablasterBot(seat, seed),
-        attach=DynablasterWire,
+        attach=partial(DynablasterWire, seating),
     )
 
 

@@ -26,6 +26,9 @@ def tune_collector(on_pause: Callable[[float], None] | None = None) -> None:
     """Call it once everything is imported. `on_pause` is told each collection's seconds."""
     gc.collect()
     gc.freeze()  # Modules and classes are most of a small heap, and never garbage.
+    # A full collection stops every game for as long as it takes to visit them all. This puts one
+    # off until half a million objects have piled up, and keeps the young collections small.
+    gc.set_threshold(2000, 5, 50)
     began = 0.0
 
     def time_pause(phase: str, _: object) -> None:

@@ -10,13 +10,18 @@ from pathlib import Path
 import msgspec
 import trio
 
+from actors.drain import Drain
 from actors.kind import GameKind
 from actors.lobby import Lobby, open_lobby
 from actors.metrics import Metrics
+from actors.storage.sqlite_store import open_store
+from actors.storage.store import Retention
 from protocols.addresses import Addresses
 from protocols.api.app import Site, build_app
-from protocols.dynablaster.connection import Service
+from protocols.dynablaster import connection as dynablaster
+from protocols.nuggets.port import use_known_port
 from protocols.options import WireOptions
+from protocols.seating import Seating
 from protocols.transport.binding import CannotListen, bind
 from protocols.transport.datagrams import DatagramSocket, PortRange
 from protocols.transport.hypercorn_bridge import HypercornBridge
@@ -32,9 +37,10 @@ from worlds.nuggets.terrain import shipped_maps
 from worlds.settings import BadSetting
 
 
-@dataclass(frozen=True)
+@dataclass
 class Server:
     lobby: Lobby
+    drain: Drain
     addresses: Addresses
     udp_port: int
 
@@ -43,36 +49,54 @@ class Server:
 async def open_server(
     settings: ServerSettings, admin_token: str, metrics: Metrics
 ) -> AsyncIterator[Server]:
-    """Serves while the block runs. Leaving it ends every game and tells the clients.
+    """Serves while the block runs. Leaving it saves every game and tells the clients.
 
-    Raises `CommandError`, before anything is served, for a port or a map that cannot be used.
+    Raises `CommandError` or `StoreError`, before anything is served, for what cannot be used.
     """
     options = WireOptions(trace=settings.trace, rate_limits=settings.rate_limits)
-    game_kinds = _register_games(settings, options)
-    with _open_ports(settings) as (tcp, udp):
+    seating = dynablaster.new_seating()
+    game_kinds = _register_games(settings, options, seating)
+    with (
+        _open_ports(settings) as (tcp, udp),
+        open_store(settings.data_folder) as store,
+    ):
         host, port = tcp.getsockname()[:2]
         addresses = Addresses(host, port, settings.public_url, settings.public_udp_host)
-        async with open_lobby(game_kinds, metrics) as lobby, trio.open_nursery() as nursery:
+        async with (
+            open_lobby(game_kinds, store, metrics, _retention(settings)) as lobby,
+            trio.open_nursery() as nursery,
+        ):
+            known_port = partial(use_known_port, udp, options)
+            await lobby.recover({"udp_port": known_port})
             site = Site(
                 lobby=lobby,
+                drain=Drain(lobby),
                 addresses=addresses,
                 admin_token=admin_token,
                 version=VERSION,
                 directions=partial(directions, udp.port),
             )
-            sockets = Service(lobby, options).routes()
+            sockets = dynablaster.Service(lobby, seating, options).routes()
             listener = Listener(tcp, HypercornBridge(build_app(site)), sockets, metrics)
             nursery.start_soon(listener.run)
-            nursery.start_soon(keep_nuggets_open, lobby, udp, options)
-            if settings.demo:
-                nursery.start_soon(keep_demo_running, lobby)
+            nursery.start_soon(keep_nuggets_open, lobby, "udp_port", {}, known_port)
+            nursery.start_soon(partial(keep_demo_running, lobby, wanted=settings.demo))
             await trio.lowlevel.checkpoint()
-            yield Server(lobby, addresses, udp.port)
-            await lobby.close()
+            yield Server(lobby, site.drain, addresses, udp.port)
+            all_saved = await lobby.close()
             listener.stop()
+    if not all_saved:
+        raise CommandError("the store did not take the last play; see the log")
 
 
-def _register_games(settings: ServerSettings, options: WireOptions) -> list[GameKind]:
+def _retention(settings: ServerSettings) -> Retention:
+    age_s, size = settings.keep_replays_days * 86_400, int(settings.keep_replays_mib * 2**20)
+    return Retention(age_s, size, settings.keep_results)
+
+
+def _register_games(
+    settings: ServerSettings, options: WireOptions, seating: Seating
+) -> list[GameKind]:
     nuggets = settings.nuggets
     if settings.map is not None:
         shipped = settings.map in shipped_maps() and not Path(settings.map).is_file()
@@ -80,7 +104,7 @@ def _register_games(settings: ServerSettings, options: WireOptions) -> list[Game
         nuggets = msgspec.structs.replace(nuggets, map=text)
     game_kinds = [
         kinds.arena(settings.arena, options),
-        kinds.dynablaster(settings.dynablaster),
+        kinds.dynablaster(settings.dynablaster, seating),
         kinds.nuggets(nuggets, options, PortRange(settings.host, settings.udp_ports)),
     ]
     for kind in game_kinds:

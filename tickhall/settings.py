@@ -36,6 +36,9 @@ class ServerSettings(Settings, frozen=True, kw_only=True):
     public_udp_host: str | None = None
     data_dir: _Text = "tickhall-data"
     admin_token: str | None = None
+    keep_replays_days: Annotated[float, Meta(ge=0)] = 30
+    keep_replays_mib: Annotated[float, Meta(ge=0, le=2**40)] = 1024
+    keep_results: Annotated[int, Meta(ge=100, le=2**60)] = 1_000_000
     demo: bool = True
     rate_limits: bool = True
     trace: bool = False
@@ -43,6 +46,10 @@ class ServerSettings(Settings, frozen=True, kw_only=True):
     arena: ArenaSettings = ArenaSettings()
     dynablaster: DynablasterSettings = DynablasterSettings()
     nuggets: NuggetsSettings = NuggetsSettings()
+
+    @property
+    def data_folder(self) -> Path:
+        return Path(self.data_dir).expanduser()
 
     @property
     def udp_ports(self) -> range:

@@ -36,6 +36,8 @@ class Refused(Exception):
 
 
 class State(Struct, kw_only=True):
+    """Each game adds its own fields, and among them `settings`."""
+
     rng: Rng
     tick: int = 0
     over: bool = False
@@ -61,6 +63,7 @@ class Bot(Protocol):
 class World(ABC, Generic[StateT, ActionT, UpdateT]):
     version: ClassVar[int]  # Raise it with any change that alters outcomes.
     state_type: type[StateT]
+    action_type: ClassVar[type] = str  # What a stored action is read back as.
 
     def __init__(self, state: StateT) -> None:
         self.state = state
@@ -120,7 +123,11 @@ class World(ABC, Generic[StateT, ActionT, UpdateT]):
             raise ValueError(f"not a saved game: {error}") from None
 
     def digest(self) -> str:
-        return hashlib.blake2b(self.save(), digest_size=16).hexdigest()
+        return digest_of(self.save())
+
+
+def digest_of(saved: bytes) -> str:
+    return hashlib.blake2b(saved, digest_size=16).hexdigest()
 
 
 AnyWorld = World[Any, Any, Any]

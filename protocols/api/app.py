@@ -10,13 +10,15 @@ from quart import Quart, Response, request
 from quart_trio import QuartTrio
 from werkzeug.exceptions import HTTPException, MethodNotAllowed
 
+from actors.drain import Drain
 from actors.kind import Unavailable
 from actors.lobby import Lobby
+from actors.storage.store import StoreError
 from actors.supervision import report_fault
 from protocols.addresses import Addresses
-from protocols.api import openapi
+from protocols.api import models, openapi
 from protocols.api.games import GameRoutes
-from protocols.api.replies import Problem, reply
+from protocols.api.replies import Problem, read_body, reply
 from worlds.settings import BadSetting
 
 MAX_BODY_BYTES = 1 << 20
@@ -26,6 +28,7 @@ _BODY_WITHIN_S = 10
 @dataclass(frozen=True, kw_only=True)
 class Site:
     lobby: Lobby
+    drain: Drain
     addresses: Addresses
     admin_token: str = field(repr=False)
     version: str
@@ -38,6 +41,12 @@ def build_app(site: Site) -> Quart:
     app.register_blueprint(GameRoutes(site.lobby, site.addresses).blueprint())
     _add_probes(app, site.lobby)
     _add_descriptions(app, site)
+
+    @app.post("/api/v1/drain")
+    async def drain() -> Response:
+        """Take no new games, and stop when the others end or the deadline passes."""
+        site.drain.begin((await read_body(models.DrainOrder)).deadline_s)
+        return reply(models.Draining(site.drain.games_left))
 
     @app.before_request
     async def guard_changes() -> None:
@@ -73,7 +82,7 @@ def _as_problem(error: Exception, lobby: Lobby) -> Problem:
             return error
         case BadSetting():
             return Problem(400, str(error), error.field or None)
-        case Unavailable():
+        case Unavailable() | StoreError():
             return Problem(503, str(error))
         case HTTPException(code=int(status)):
             return Problem(status, error.description or error.name)
@@ -92,8 +101,8 @@ def _add_probes(app: Quart, lobby: Lobby) -> None:
     @app.get("/readyz")
     async def readiness() -> Response:
         """Fails only while the server takes no new games."""
-        if lobby.closing:
-            raise Problem(503, "the server is shutting down")
+        if lobby.refusal is not None:
+            raise Problem(503, lobby.refusal)
         return reply({"status": "ok"})
 
     @app.get("/metrics")

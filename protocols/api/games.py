@@ -1,19 +1,20 @@
-"""The routes under /api/v1/games. A change is answered once the game's world has made it."""
+"""The routes under /api/v1/games. A change is answered once it is made and stored."""
 
-import itertools
-
+import trio
 from quart import Blueprint, Response, request
 
-from actors.game import Game, Report
+from actors.game import Game
 from actors.kind import Entrant
 from actors.lobby import Lobby
-from actors.world_actor import GameState
+from actors.storage.formats import GameState, Report
+from actors.storage.store import StoreError
 from protocols.addresses import Addresses
 from protocols.api import models
 from protocols.api.replies import Problem, read_body, reply
 from worlds.settings import BadSetting, unknown_name
 
 PREFIX = "/api/v1/games"
+REPLAY_TYPE = "application/octet-stream"
 PAGE_SIZE, LARGEST_PAGE = 100, 1000
 
 
@@ -27,6 +28,7 @@ class GameRoutes:
         routes.post("")(self.create_game)
         routes.get("/<game_id>")(self.show_game)
         routes.delete("/<game_id>")(self.end_game)
+        routes.get("/<game_id>/replay")(self.get_replay)
         routes.post("/<game_id>/bots")(self.add_bot)
         routes.post("/<game_id>/pause")(self.pause_game)
         routes.post("/<game_id>/resume")(self.resume_game)
@@ -39,7 +41,7 @@ class GameRoutes:
         state = _choice("state", list(GameState))
         limit = _number("limit", PAGE_SIZE, range(1, LARGEST_PAGE + 1))
         after = _number("cursor", 0, range(2**63))
-        found = list(itertools.islice(self._lobby.reports(after, kind, state), limit + 1))
+        found = await self._lobby.reports(after, kind, state, limit + 1)
         addresses = self._addresses.as_reached_by(request.host)
         games = [models.Game.of(report, addresses) for _, report in found[:limit]]
         return reply(models.GamePage(games, str(found[limit - 1][0]) if found[limit:] else None))
@@ -48,8 +50,13 @@ class GameRoutes:
         """Create a game."""
         new = await read_body(models.NewGame)
         entrants = [Entrant(bot.name, bot.url) for bot in new.bots or ()]
-        game = self._lobby.create(new.game, new.settings, seed=new.seed, entrants=entrants)
-        response = await self._show_settled(game, 201)
+        order = new.game, new.settings, new.seed, entrants
+        game = self._lobby.start(await trio.to_thread.run_sync(self._lobby.draft, *order))
+        try:
+            response = await self._show_settled(game, 201)
+        except StoreError:
+            game.end()  # The caller is told that there is no game, so none may go on.
+            raise
         response.location = (
             f"{self._addresses.public_url or ''}".rstrip("/") + f"{PREFIX}/{game.id}"
         )
@@ -57,19 +64,28 @@ class GameRoutes:
 
     async def show_game(self, game_id: str) -> Response:
         """Show a game."""
-        return self._show(self._report(game_id))
+        return self._show(await self._report(game_id))
 
     async def end_game(self, game_id: str) -> Response:
         """End a game and tell its players. Ending it again changes nothing."""
-        if (game := self._lobby.find(game_id)) is None:
-            return self._show(self._report(game_id))
+        if (game := self._lobby.games.get(game_id)) is None:
+            return self._show(await self._report(game_id))
         game.end()
         return await self._show_settled(game)
+
+    async def get_replay(self, game_id: str) -> Response:
+        """Get the replay file of a game that has ended."""
+        if (report := await self._report(game_id)).state not in ("finished", "failed"):
+            raise Problem(409, "a game has a replay once it has ended")
+        if (replay := await self._lobby.archive.replay(report)) is None:
+            raise Problem(410, "the replay has expired, or was lost")
+        disposition = {"Content-Disposition": f'attachment; filename="{report.id}.replay"'}
+        return Response(replay, headers=disposition, content_type=REPLAY_TYPE)
 
     async def add_bot(self, game_id: str) -> Response:
         """Add a bot to a live arena."""
         bot = await read_body(models.NewBot)
-        game = self._live(game_id)
+        game = await self._live(game_id)
         if not game.kind.takes_entrants:
             raise Problem(409, f"{game.kind.name} games take no bots from outside")
         link = game.wire.add_bot(Entrant(bot.name, bot.url))
@@ -80,35 +96,35 @@ class GameRoutes:
 
     async def pause_game(self, game_id: str) -> Response:
         """Hold a game's clock."""
-        (game := self._live(game_id)).pause(True)
+        (game := await self._live(game_id)).pause(True)
         return await self._show_settled(game)
 
     async def resume_game(self, game_id: str) -> Response:
         """Let a paused game go on."""
-        (game := self._live(game_id)).pause(False)
+        (game := await self._live(game_id)).pause(False)
         return await self._show_settled(game)
 
     async def remove_player(self, game_id: str, player_id: str) -> Response:
         """Remove a player from a game."""
-        game = self._live(game_id)
+        game = await self._live(game_id)
         if all(player.id != player_id for player in game.report().players):
             raise Problem(404, f"the game has no player {player_id[:40]!r}")
         game.remove(player_id)
         return await self._show_settled(game)
 
-    def _report(self, game_id: str) -> Report:
-        if (report := self._lobby.report(game_id)) is None:
+    async def _report(self, game_id: str) -> Report:
+        if (report := await self._lobby.report(game_id)) is None:
             raise Problem(404, f"there is no game {game_id[:40]!r}")
         return report
 
-    def _live(self, game_id: str) -> Game:
+    async def _live(self, game_id: str) -> Game:
         if (game := self._lobby.find(game_id)) is None:
-            raise Problem(409, f"the game has {self._report(game_id).state}")
+            await self._report(game_id)
+            raise Problem(409, "the game has ended")
         return game
 
     async def _show_settled(self, game: Game, status: int = 200) -> Response:
-        await game.settled()
-        return self._show(game.report(), status)
+        return self._show(await self._lobby.confirm(game), status)
 
     def _show(self, report: Report, status: int = 200) -> Response:
         return reply(models.Game.of(report, self._addresses.as_reached_by(request.host)), status)

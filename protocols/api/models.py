@@ -4,8 +4,7 @@ from typing import Annotated, Any
 
 from msgspec import Meta, Struct
 
-from actors.game import Report
-from actors.world_actor import GameState
+from actors.storage.formats import GameState, Report
 from protocols.addresses import Addresses
 
 
@@ -56,6 +55,16 @@ class Game(Struct, omit_defaults=True):
 class GamePage(Struct):
     games: list[Game]
     next: Annotated[str | None, Meta(description="The `cursor` for the next page, if any.")]
+
+
+class DrainOrder(Struct, forbid_unknown_fields=True):
+    deadline_s: Annotated[float, Meta(ge=0, le=86_400, description="Stop after this at most.")] = (
+        600
+    )
+
+
+class Draining(Struct):
+    games: Annotated[int, Meta(description="Those that the server still waits for.")]
 
 
 class ProblemDetails(Struct, omit_defaults=True):

@@ -8,11 +8,11 @@ import msgspec
 from quart import Quart
 
 from actors.kind import GameKind
-from actors.world_actor import GameState
+from actors.storage.formats import GameState
 from protocols.api import games, models
 
 _SCHEMAS = "#/components/schemas/"
-_BODIES = {"create_game": "NewGame", "add_bot": "NewBot"}
+_BODIES = {"create_game": "NewGame", "add_bot": "NewBot", "drain": "DrainOrder"}
 
 
 def describe(app: Quart, kinds: Mapping[str, GameKind], version: str) -> dict[str, Any]:
@@ -23,8 +23,8 @@ def describe(app: Quart, kinds: Mapping[str, GameKind], version: str) -> dict[st
         (method,) = (rule.methods or set()) - {"HEAD", "OPTIONS"}
         name = rule.endpoint.rpartition(".")[2]
         operation: dict[str, Any] = {"operationId": name, "summary": summary}
-        if rule.rule.startswith(games.PREFIX):
-            operation |= _game_operation(name, method, sorted(rule.arguments), kinds)
+        if rule.rule.startswith(games.PREFIX) or name == "drain":
+            operation |= _operation(name, method, sorted(rule.arguments), kinds)
         else:
             operation["responses"] = {"200": {"description": "OK"}, "default": _problem()}
         paths.setdefault(re.sub(r"<(\w+)>", r"{\1}", rule.rule), {})[method.lower()] = operation
@@ -39,14 +39,14 @@ def describe(app: Quart, kinds: Mapping[str, GameKind], version: str) -> dict[st
     }
 
 
-def _game_operation(
+def _operation(
     name: str, method: str, arguments: list[str], kinds: Mapping[str, GameKind]
 ) -> dict[str, Any]:
     parameters = [
         {"name": one, "in": "path", "required": True, "schema": {"type": "string"}}
         for one in arguments
     ]
-    result = "Game"
+    result = "Draining" if name == "drain" else "Game"
     if name == "list_games":
         result = "GamePage"
         page = {"minimum": 1, "maximum": games.LARGEST_PAGE, "default": games.PAGE_SIZE}
@@ -58,9 +58,12 @@ def _game_operation(
         }
         parameters += [{"name": one, "in": "query", "schema": query[one]} for one in query]
     success = {"description": "OK", "content": _content(result)}
+    if name == "get_replay":
+        success["content"] = {games.REPLAY_TYPE: {}}
+    status = "201" if name in ("create_game", "add_bot") else "200"
     operation: dict[str, Any] = {
         "parameters": parameters,
-        "responses": {"201" if name in _BODIES else "200": success, "default": _problem()},
+        "responses": {status: success, "default": _problem()},
     }
     if name in _BODIES:
         operation["requestBody"] = {"required": True, "content": _content(_BODIES[name])}
@@ -80,7 +83,8 @@ def _problem() -> dict[str, Any]:
 
 def _schemas(kinds: Mapping[str, GameKind]) -> dict[str, Any]:
     settings = {name: type(kind.defaults) for name, kind in kinds.items()}
-    types = [models.NewGame, models.GamePage, models.ProblemDetails, *settings.values()]
+    bodies = [models.NewGame, models.GamePage, models.DrainOrder, models.Draining]
+    types = [*bodies, models.ProblemDetails, *settings.values()]
     _, schemas = msgspec.json.schema_components(types, ref_template=_SCHEMAS + "{name}")
     schemas["NewGame"]["properties"]["game"] = {"enum": list(kinds)}
     schemas["NewGame"]["oneOf"] = [

@@ -35,7 +35,7 @@ async def read_body(kind: type[S]) -> S:
     """Whatever the Content-Type says: `curl -d` gets it wrong."""
     data = await request.get_data(cache=False, as_text=False, parse_form_data=False)
     try:
-        values = msgspec.json.decode(data.removeprefix(b"\xef\xbb\xbf"))
+        values = msgspec.json.decode(data.removeprefix(b"\xef\xbb\xbf") or b"{}")
     except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
         raise Problem(400, f"the body is not JSON: {error}") from None
     return read_settings(kind, values)

@@ -57,7 +57,7 @@ class BotClient:
             raise BadReply(Outcome.REFUSED, "the connection closed with no reply")
         if not 200 <= reply.status < 300:
             outcome = Outcome.REDIRECTED if 300 <= reply.status < 400 else Outcome.BAD_STATUS
-            raise BadReply(outcome, f"the status was {reply.status}")
+            raise BadReply(outcome, f"the status was {reply.status}", reply.body)
         return reply.body
 
     def close(self) -> None:

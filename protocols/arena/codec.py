@@ -26,9 +26,9 @@ class Outcome(enum.StrEnum):
 class BadReply(Exception):
     """`detail` is for people, and never holds the bot's address."""
 
-    def __init__(self, outcome: Outcome, detail: str) -> None:
+    def __init__(self, outcome: Outcome, detail: str, body: bytes = b"") -> None:
         super().__init__(detail)
-        self.outcome, self.detail = outcome, detail
+        self.outcome, self.detail, self.body = outcome, detail, body
 
 
 _ACTIONS: dict[str, Action] = {
@@ -45,7 +45,7 @@ def read_action(body: bytes) -> Action:
             text = msgspec.json.decode(text, type=str).strip()
         return _ACTIONS[text]
     except (KeyError, UnicodeError, msgspec.DecodeError):
-        raise BadReply(Outcome.INVALID, f"{body[:40]!r} is not an action") from None
+        raise BadReply(Outcome.INVALID, "the body is not an action") from None
 
 
 class RequestBodies:

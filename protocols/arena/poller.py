@@ -1,13 +1,17 @@
 """The arena's wire: one task for each bot, which turns the world's questions into HTTP polls."""
 
+from collections.abc import Callable
+from functools import partial
+
 import trio
 from msgspec import Struct
 
 from actors.game import Game
 from actors.kind import Entrant, Wire
-from actors.link import Link
+from actors.link import Link, Outbox
 from actors.mailbox import Mailbox
 from actors.messages import Dismissal, Question
+from actors.storage.formats import Reply
 from protocols.arena.client import BotClient
 from protocols.arena.codec import BadReply, Outcome, RequestBodies, read_action
 from protocols.arena.target import Target, read_target
@@ -19,6 +23,7 @@ BUILT_IN = "builtin"  # In place of a URL.
 # Questions pile up only while a poller is connecting. When full, only the newest is kept.
 _QUESTION_LIMIT = 64
 _SHORT_TICK_MS = 50
+_KEPT_BYTES = 64  # Of each reply, in the replay.
 
 
 class Misses(Struct, frozen=True):
@@ -33,34 +38,42 @@ class ArenaWire(Wire):
         self.game, self._options = game, options
         self.bodies = RequestBodies()
         self.misses: dict[Seat, Misses] = {}
-        self._replies = {outcome: game.metrics.bot_replies.labels(outcome) for outcome in Outcome}
+        self._replies = {
+            outcome.value: game.metrics.bot_replies.labels(outcome) for outcome in Outcome
+        }
+        for seat, url in game.record.bindings.items():
+            Poller(self, read_target(url), partial(game.take_over, seat))
 
     def add_bot(self, entrant: Entrant) -> Link:
         if entrant.url == BUILT_IN:
             return self.game.add_built_in_bot(entrant.name)
-        poller = Poller(self, entrant.name, read_target(entrant.url))
-        self.game.spawn("poller", poller.run)
-        return poller.link
+        join = partial(self.game.join, entrant.name, Role.PLAYER, binding=entrant.url)
+        return Poller(self, read_target(entrant.url), join).link
 
-    def record(self, seat: Seat, tick: int, body: bytes, outcome: Outcome, detail: str) -> None:
+    def record(self, reply: Reply, detail: str) -> None:
+        seat, outcome = reply.seat, reply.outcome
+        self.game.journal.add(reply)
         self._replies[outcome].inc()
-        if outcome is not Outcome.OK:
+        if outcome != Outcome.OK:
             count = self.misses[seat].count if seat in self.misses else 0
-            self.misses[seat] = Misses(count + 1, f"{outcome}: {detail}")
+            said = f" ({reply.start!r})" if reply.start else ""
+            self.misses[seat] = Misses(count + 1, f"{outcome}: {detail}{said}")
         if self._options.trace:
             why = {"refused": detail} if detail else {}
-            trace("arena", seat, body, game=self.game.id, tick=tick, outcome=outcome.value, **why)
+            facts = {"game": self.game.id, "tick": reply.tick, "outcome": outcome, **why}
+            trace("arena", seat, reply.start, **facts)
 
 
 class Poller:
-    def __init__(self, wire: ArenaWire, name: str, target: Target) -> None:
-        self._wire, self._head = wire, target.head
+    def __init__(self, wire: ArenaWire, target: Target, sit: Callable[[Outbox], Link]) -> None:
+        self._wire, self._target = wire, target
         game, connections = wire.game, wire.game.metrics.connections.labels("arena")
         hurried = game.settings.pace == "fast" or game.settings.tick_ms < _SHORT_TICK_MS
         self._client = BotClient(target, game.metronome, connections, in_a_hurry=hurried)
         self._questions: Mailbox[Question | Dismissal] = Mailbox(_QUESTION_LIMIT)
         self._last_reply = "none"
-        self.link = wire.game.join(name, Role.PLAYER, self._questions)
+        self.link = sit(self._questions)
+        game.spawn("poller", self.run)
 
     async def run(self) -> None:
         try:
@@ -73,17 +86,21 @@ class Poller:
 
     async def _poll(self, question: Question) -> None:
         action, body, outcome, detail = STAND, b"", Outcome.OK, ""
+        asked_at = trio.current_time()
         try:
-            if trio.current_time() >= question.deadline:
+            if asked_at >= question.deadline:
                 raise BadReply(Outcome.LATE, "an earlier poll was still connecting")
             body = await self._client.post(lambda: self._request(question), question.deadline)
             action = read_action(body)
         except BadReply as bad:
             outcome, detail = bad.outcome, bad.detail
+            body = self._target.without_url(body or bad.body)
         if not self.link.answer(question, action) and outcome is Outcome.OK:
             outcome, detail = Outcome.LATE, "the tick had been played"
         self._last_reply = outcome.value
-        self._wire.record(self.link.seat, question.tick, body, outcome, detail)
+        ms = round((trio.current_time() - asked_at) * 1000)
+        reply = Reply(question.tick, self.link.seat, self._last_reply, ms, body[:_KEPT_BYTES])
+        self._wire.record(reply, detail)
 
     def _request(self, question: Question) -> bytes:
         letter = self.link.seat
@@ -97,4 +114,4 @@ class Poller:
             f"X-Tickhall-Deadline-Ms: {int((question.deadline - trio.current_time()) * 1000)}\r\n"
             f"X-Tickhall-Last-Reply: {self._last_reply}\r\n\r\n"
         )
-        return self._head + headers.encode() + body  # One write: simple bots read just once.
+        return self._target.head + headers.encode() + body  # One write: simple bots read just once.

@@ -57,7 +57,7 @@ class Reply:
         if self._parser is None and not self.complete:
             self._salvage()
         if len(self.body) > MAX_BODY_BYTES or len(self._raw) > MAX_REPLY_BYTES:
-            raise BadReply(Outcome.TOO_LONG, f"the body is over {MAX_BODY_BYTES} bytes")
+            raise BadReply(Outcome.TOO_LONG, f"the body is over {MAX_BODY_BYTES} bytes", self.body)
 
     def _parse(self, parser: httptools.HttpResponseParser, data: bytes) -> None:
         try:

@@ -3,7 +3,7 @@
 import base64
 import re
 from dataclasses import dataclass, field
-from urllib.parse import quote, unquote_to_bytes, urlsplit
+from urllib.parse import quote, unquote, unquote_to_bytes, urlsplit
 
 from protocols.addresses import host_and_port
 from worlds.settings import BadSetting
@@ -18,6 +18,13 @@ class Target:
     port: int = field(repr=False)
     tls: bool
     head: bytes = field(repr=False)  # The lines that every request starts with.
+    secrets: tuple[bytes, ...] = field(repr=False)
+
+    def without_url(self, body: bytes) -> bytes:
+        """An error page may repeat the URL, and replays are open to all."""
+        for secret in self.secrets:
+            body = body.replace(secret, b"[url]")
+        return body
 
 
 def read_target(url: str) -> Target:
@@ -44,4 +51,9 @@ def read_target(url: str) -> Target:
     if parts.username is not None:
         login = unquote_to_bytes(f"{parts.username}:{parts.password or ''}")
         lines.append(f"Authorization: Basic {base64.b64encode(login).decode()}")
-    return Target(host, port, parts.scheme == "https", "\r\n".join([*lines, ""]).encode())
+    pieces = {authority, host, parts.netloc, parts.password, *re.split("[/?&=]", path)}
+    pieces |= {unquote(piece) for piece in pieces if piece}
+    secrets = [piece.encode() for piece in pieces if piece and len(piece) > 2]
+    head = "\r\n".join([*lines, ""]).encode()
+    longest_first = tuple(sorted(secrets, key=len, reverse=True))
+    return Target(host, port, parts.scheme == "https", head, longest_first)

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
+from functools import partial
 
 import trio
 
@@ -12,14 +13,16 @@ from actors.mailbox import Mailbox
 from actors.messages import Dismissal, Why
 from actors.metrics import KindMetrics
 from protocols.dynablaster.codec import ACTIONS, BadCommand, BrowserFraming, Framing, read_command
-from protocols.dynablaster.seating import KIND, Place, Seating, Ticket
 from protocols.options import WireOptions, trace
+from protocols.seating import NoSeat, Place, Seating, Ticket
 from protocols.transport import websocket
 from protocols.transport.websocket import SocketClosed, SocketRoutes, WebSocket
 from worlds.dynablaster.view import Frame
 
+KIND = "dynablaster"
 PATH = "/ws/dynablaster"
 SEAT_TAKEN = 4001
+_SOLO = "solo"
 # Frames that wait for the writer. When full, one whole map replaces them and errors are dropped.
 OUTBOX_LIMIT = 16
 _CLOSE_CODES = {
@@ -33,19 +36,34 @@ _CLOSE_CODES = {
 _Outgoing = Frame | Dismissal | str  # Text is an error.
 
 
+def new_seating() -> Seating:
+    return Seating(lambda game: game.settings.seat_hold_ms / 1000)
+
+
 class DynablasterWire(Wire):
-    def __init__(self, game: Game) -> None:
-        self.websocket_path = f"{PATH}?game={game.id}"
+    def __init__(self, seating: Seating, game: Game) -> None:
+        if game.record.wire != _SOLO:
+            self.websocket_path = f"{PATH}?game={game.id}"
+        for seat, binding in game.record.bindings.items():
+            seating.recover(game, seat, binding)
+
+
+def _attach_solo(game: Game) -> Wire:
+    game.record.wire = _SOLO
+    return Wire()
 
 
 class Service:
     """What all Dynablaster connections of one server share."""
 
-    def __init__(self, lobby: Lobby, options: WireOptions) -> None:
-        self.options = options
-        self.seating = Seating(lobby)
+    def __init__(self, lobby: Lobby, seating: Seating, options: WireOptions) -> None:
+        self._lobby, self.seating, self.options = lobby, seating, options
         self.metrics = KindMetrics(lobby.metrics, KIND)
         self._connections = lobby.metrics.connections.labels(KIND)
+
+    def choose_game(self, ticket: Ticket) -> Game:
+        solo = partial(self._lobby.create, KIND, {"max_humans": 1}, attach=_attach_solo)
+        return ticket.choose_game(self._lobby, KIND, solo)
 
     def routes(self) -> SocketRoutes:
         return {PATH: self._serve, "/": self._serve, "/websocket/bomberman": self._serve_browser}
@@ -79,7 +97,7 @@ class Connection:
                 nursery.cancel_scope.cancel()
         finally:
             if self._place is not None:
-                self._service.seating.abandon(self._ticket, self._place, self._outbox)
+                self._service.seating.abandon(self._place, self._outbox)
 
     async def _receive(self, message: str | bytes) -> None:
         why = {}
@@ -89,7 +107,7 @@ class Connection:
                 self._place.link.act(ACTIONS[command])
             else:
                 await self._obey(command)
-        except BadCommand as error:
+        except (BadCommand, NoSeat) as error:
             why["refused"] = str(error)
             self._service.metrics.refused.inc()
             if not self._outbox.offer(str(error)):
@@ -104,16 +122,17 @@ class Connection:
         if place is None and command != "START":
             raise BadCommand(f"send START before {command}")
         if place is None:
-            self._place = place = seating.claim(self._ticket, self._outbox)
+            choose_game = partial(self._service.choose_game, self._ticket)
+            self._place = place = seating.claim(self._ticket, choose_game, self._outbox)
         elif command == "GETMAP":
             place.link.refresh()
         elif command == "QUIT":
-            seating.release(self._ticket, place)
+            seating.release(place)
         else:
             return
         await place.game.settled()
         if (dismissal := place.link.dismissal) and dismissal.why in (Why.LEFT, Why.REFUSED):
-            seating.release(self._ticket, place)
+            seating.release(place)
             self._place = None
             if dismissal.why is Why.REFUSED:
                 raise BadCommand(dismissal.text)

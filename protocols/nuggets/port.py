@@ -2,11 +2,11 @@
 
 from collections.abc import Callable
 
+import structlog
 import trio
 
 from actors.game import Game
 from actors.kind import Wire
-from actors.lobby import Lobby
 from actors.messages import Why
 from protocols.addresses import host_and_port
 from protocols.nuggets import codec
@@ -14,19 +14,35 @@ from protocols.nuggets.codec import BadMessage, Key, Play, Request
 from protocols.nuggets.sender import KIND, Client, Sender
 from protocols.nuggets.strangers import StrangerBudget
 from protocols.options import WireOptions, trace
-from protocols.transport.datagrams import Address, Datagram, DatagramSocket, PortRange
+from protocols.transport.datagrams import (
+    Address,
+    Datagram,
+    DatagramSocket,
+    PortRange,
+    read_sender,
+    write_sender,
+)
+from worlds.nuggets.world import SPECTATOR
 from worlds.world import Role
+
+log = structlog.get_logger()
 
 _DATAGRAMS_A_TURN = 32  # So that one busy port cannot hold up the other games.
 
 
 def open_own_port(ports: PortRange, options: WireOptions, game: Game) -> "Port":
-    return Port(game, ports.open(), options, ports.close)
+    former = int(game.record.wire) if game.record.wire else None
+    socket = ports.open(former)
+    if former not in (None, socket.port):
+        log.warning("a recovered game's port is taken", game=game.id, was=former, now=socket.port)
+        game.journal.record_changed()
+    game.record.wire = str(socket.port)
+    return Port(game, socket, options, ports.close)
 
 
-def open_known_port(lobby: Lobby, socket: DatagramSocket, options: WireOptions) -> Game:
-    """A game on a socket that outlives it. Start the next once this one is `closed`."""
-    return lobby.create(KIND, attach=lambda game: Port(game, socket, options, None))
+def use_known_port(socket: DatagramSocket, options: WireOptions, game: Game) -> "Port":
+    """The socket outlives the game. Start the next once this one is `closed`."""
+    return Port(game, socket, options, None)
 
 
 class _NoSeat(BadMessage):
@@ -47,6 +63,10 @@ class Port(Wire):
         self._sender = Sender(socket, game.metrics, self._see_off)
         self._strangers = StrangerBudget()
         self._connections = game.metrics.connections.labels(KIND)
+        for seat, binding in game.record.bindings.items():
+            client = Client(read_sender(binding), self._sender.ready)
+            client.link, client.spectates = game.take_over(seat, client), seat == SPECTATOR
+            self._remember(client)
         game.spawn("port", self._run)
 
     async def _run(self) -> None:
@@ -94,14 +114,17 @@ class Port(Wire):
         if isinstance(request, Key):
             raise _NoSeat("this address has no seat")
         client = Client(datagram, self._sender.ready)
-        if isinstance(request, Play):
-            client.link = self._game.join(request.name, Role.PLAYER, client)
-        else:
-            client.spectates = True
-            client.link = self._game.join("", Role.SPECTATOR, client)
-        if datagram[1] not in self._clients:
+        client.spectates, client.awaits_greeting = not isinstance(request, Play), True
+        name, role = (
+            (request.name, Role.PLAYER) if isinstance(request, Play) else ("", Role.SPECTATOR)
+        )
+        client.link = self._game.join(name, role, client, write_sender(datagram))
+        self._remember(client)
+
+    def _remember(self, client: Client) -> None:
+        if client.first[1] not in self._clients:
             self._connections.inc()
-        self._clients[datagram[1]] = client
+        self._clients[client.first[1]] = client
 
     def _obey(self, client: Client, datagram: Datagram, request: Request) -> None:
         if isinstance(request, Key):
@@ -110,12 +133,13 @@ class Port(Wire):
                 self._forget(client)
             elif client.spectates:
                 raise BadMessage("a spectator can only quit")
-            elif self._game.paused:
+            elif self._game.record.paused:
                 raise BadMessage("the game is paused")
             else:
                 client.link.act(request.key)
         elif isinstance(request, Play) != client.spectates:
-            client.link.refresh()  # Our answer to the first was lost.
+            client.awaits_greeting = True  # Our answer to the first was lost.
+            client.link.refresh()
         elif client.spectates:
             client.link.leave()
             self._admit(datagram, request)

@@ -14,10 +14,10 @@ from actors.messages import Dismissal, Why
 from actors.metrics import Metrics
 from protocols.nuggets import codec
 from protocols.transport.datagrams import Datagram, DatagramSocket
-from worlds.nuggets.news import News
+from worlds.nuggets.news import Briefing, News
 
 KIND = "nuggets"
-# What waits to be sent to one client. When full, one briefing replaces it.
+# What waits to be sent to one client. When full, its GOLD and DISPLAY replace it.
 BACKLOG_LIMIT = 512
 
 _Outgoing = News | Dismissal | bytes
@@ -26,14 +26,14 @@ _Outgoing = News | Dismissal | bytes
 class Client:
     """An address that we write to. It is the outbox of its link, if it has one."""
 
-    __slots__ = ("_ready", "backlog", "first", "last_heard", "link", "spectates")
+    __slots__ = ("_ready", "awaits_greeting", "backlog", "first", "last_heard", "link", "spectates")
     link: Link
 
     def __init__(self, first: Datagram, ready: "Mailbox[Client]") -> None:
         self.first, self._ready = first, ready
         self.backlog: list[_Outgoing] = []
         self.last_heard = trio.current_time()
-        self.spectates = False
+        self.spectates = self.awaits_greeting = False
 
     def offer(self, item: _Outgoing) -> bool:
         if len(self.backlog) >= BACKLOG_LIMIT:
@@ -97,8 +97,19 @@ class Sender:
         for item in backlog:
             if isinstance(item, bytes):
                 datagrams.append(item)
+            elif isinstance(item, Briefing):
+                # Clients expect OK and GRID only in answer to their greeting.
+                view: list[News] = [item.gold, item.display]
+                for news in [item] if client.awaits_greeting else view:
+                    datagrams += codec.write_news(news)
+                client.awaits_greeting = False
             elif not isinstance(item, Dismissal):
                 datagrams += codec.write_news(item)
             elif self._on_dismissal(client):
-                datagrams.append(codec.FULL if item.why is Why.REFUSED else codec.QUIT)
+                datagrams += self._last_words(item)
         return datagrams
+
+    def _last_words(self, dismissal: Dismissal) -> list[bytes]:
+        if dismissal.why is Why.SHUTDOWN:  # QUIT would make the client exit.
+            return [codec.write_refusal("the server is stopping; play goes on when it is back")]
+        return [codec.FULL if dismissal.why is Why.REFUSED else codec.QUIT]

@@ -4,8 +4,11 @@ import errno
 import socket
 import sys
 from collections import deque
+from collections.abc import Iterator
+from itertools import chain
 from typing import Any
 
+import msgspec
 from trio import lowlevel
 
 from actors.kind import Unavailable
@@ -21,6 +24,15 @@ _LONGEST_REQUEST = 2048
 _BUFFER_BYTES = 1 << 20
 # Python names this option from 3.12 on.
 _IP_PKTINFO: int = getattr(socket, "IP_PKTINFO", 26 if sys.platform == "darwin" else 8)
+
+
+def write_sender(datagram: Datagram) -> str:
+    """As text that outlives the process."""
+    return msgspec.json.encode(datagram[1:]).decode()
+
+
+def read_sender(text: str) -> Datagram:
+    return b"", *msgspec.json.decode(text, type=tuple[Address, Route])
 
 
 class DatagramSocket:
@@ -60,7 +72,7 @@ class DatagramSocket:
 
     def send_nowait(self, data: bytes, address: Address, route: Route) -> None:
         """Raises `BlockingIOError` if the buffer is full, and `OSError` if it cannot be sent."""
-        if route:
+        if route and self._has_many_addresses:
             self._socket.sendmsg([data], route, 0, address)
         else:
             self._socket.sendto(data, address)
@@ -80,10 +92,9 @@ class PortRange:
         self._next = 0
         self._in_use: set[int] = set()
 
-    def open(self) -> DatagramSocket:
-        for _ in self._ports:
-            port = self._ports[self._next % len(self._ports)]
-            self._next += 1
+    def open(self, wanted: int | None = None) -> DatagramSocket:
+        """If the `wanted` port is taken, one from the far end, which no other game will want."""
+        for port in self._in_turn() if wanted is None else chain([wanted], reversed(self._ports)):
             if port in self._in_use:
                 continue
             try:
@@ -95,6 +106,11 @@ class PortRange:
             self._in_use.add(port)
             return sock
         raise Unavailable(f"no UDP port is free in {self._ports[0]}-{self._ports[-1]}")
+
+    def _in_turn(self) -> Iterator[int]:
+        for _ in self._ports:
+            self._next += 1
+            yield self._ports[(self._next - 1) % len(self._ports)]
 
     def close(self, sock: DatagramSocket) -> None:
         self._in_use.discard(sock.port)

@@ -5,10 +5,12 @@ import trio
 from actors.cadence import OnClock, OnInput, OnReplies
 from actors.kind import GameKind, Wire
 from actors.mailbox import Mailbox
+from actors.storage.replay import Playback, read_replay, write_replay
 from worlds.rng import Rng
 from worlds.settings import Settings
 from worlds.world import Refused, Role, Standing, State, World
 
+POISON = 666  # The rules raise on it, half way through a tick.
 CADENCES = {
     "clock": lambda: OnClock(100),
     "input": OnInput,
@@ -32,6 +34,7 @@ class TallyState(State, kw_only=True):
 class Tally(World):
     version = 1
     state_type = TallyState
+    action_type = int
 
     @classmethod
     def create(cls, settings, seed, expected_players=0):
@@ -58,6 +61,8 @@ class Tally(World):
         state.tick += 1
         for seat, number in actions:
             state.scores[seat] += number
+            if number == POISON:
+                raise ArithmeticError
         state.over = state.tick >= state.settings.ticks
         if state.settings.cadence in ("replies", "fast"):
             return ()
@@ -79,12 +84,18 @@ class AlwaysOne:
         return [1]
 
 
+def attach(game):
+    wire = Wire()
+    wire.links = {seat: game.take_over(seat, Mailbox(1000)) for seat in game.record.bindings}
+    return wire
+
+
 TALLY = GameKind(
     name="tally",
     rules=Tally,
     defaults=TallySettings(),
     cadence=lambda settings: CADENCES[settings.cadence](),
-    attach=lambda _: Wire(),
+    attach=attach,
     bot=lambda *_: AlwaysOne(),
 )
 
@@ -108,3 +119,11 @@ async def tick_times(link, count):
         ticks = [one for one in await link.outbox.take() if one[0] == "tick"]
         times += [round(trio.current_time() * 1000)] * len(ticks)
     return times
+
+
+async def verified(lobby, game):
+    """Plays the game's replay to its end."""
+    chunks = await lobby.archive.store.history(game.id)
+    playback = Playback(read_replay(write_replay(await lobby.report(game.id), chunks)), Tally)
+    playback.played = len(list(playback.ticks())) - 1
+    return playback

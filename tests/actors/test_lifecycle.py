@@ -6,13 +6,12 @@ import trio
 import trio.lowlevel
 from structlog.testing import capture_logs
 
-from actors import lobby as lobby_module
 from actors.kind import Entrant, Unavailable
 from actors.mailbox import Mailbox
 from actors.messages import Dismissal, Why
 from actors.metrics import Metrics
 from actors.supervision import Boundary
-from tests.actors.tally import join, metric, scores, tick_times
+from tests.actors.tally import POISON, join, metric, scores, tick_times, verified
 from worlds.settings import BadSetting
 
 
@@ -53,17 +52,46 @@ async def test_a_removed_players_waiting_input_is_not_played(lobby, autojump_clo
     assert (gone.dismissal.why, scores(game)) == (Why.REMOVED, {"stays": 0})
 
 
-async def test_a_world_that_raises_fails_alone_with_a_log_line_and_a_metric(lobby, autojump_clock):
+async def test_a_world_that_raises_once_goes_on_from_its_last_good_state(lobby, autojump_clock):
+    link = join(game := lobby.create("tally"), "a")
+    link.act(5)
+    await tick_times(link, 30)
+    with capture_logs() as logs:
+        link.act(POISON)
+        assert await link.outbox.take() == [("view", {"a": 5})]
+    link.act(1)
+    await tick_times(link, 1)
+    assert (game.state, game.report().tick, scores(game)) == ("running", 31, {"a": 6})
+    (fault,) = [line for line in logs if line["event"] == "fault"]
+    assert (fault["game"], type(fault["exc_info"])) == (game.id, ArithmeticError)
+    assert metric(lobby, "errors_total", part="world") == 1
+
+
+async def test_a_world_that_keeps_raising_fails_alone_and_its_replay_shows_why(
+    lobby, autojump_clock
+):
     broken, sound = lobby.create("tally"), lobby.create("tally")
     victim, bystander = join(broken, "a"), join(sound, "a")
-    with capture_logs() as logs:
-        victim.act("not a number")
-        await tick_times(bystander, 10)
-    assert (lobby.report(broken.id).state, victim.dismissal.why) == ("failed", Why.FAILED)
-    (fault,) = [line for line in logs if line["event"] == "fault"]
-    assert (fault["game"], type(fault["exc_info"])) == (broken.id, TypeError)
-    assert metric(lobby, "errors_total", part="world") == 1
+    victim.act(5)
+    for _ in range(10):
+        await tick_times(bystander, 2)
+        victim.act(POISON)
+    result = await lobby.report(broken.id)
+    assert (result.state, result.players[0].score, victim.dismissal.why) == (
+        "failed",
+        5,
+        Why.FAILED,
+    )
     assert metric(lobby, "games", game="tally", state="running") == 1
+    assert isinstance((await verified(lobby, broken)).fault, ArithmeticError)
+
+
+async def test_faults_far_apart_are_forgiven(lobby, autojump_clock):
+    link = join(game := lobby.create("tally"), "a")
+    for _ in range(5):
+        link.act(POISON)
+        await tick_times(link, 110)
+    assert (game.ending, metric(lobby, "errors_total", part="world")) == (None, 5)
 
 
 async def test_a_wire_that_raises_leaves_its_game_running(lobby, autojump_clock):
@@ -92,7 +120,7 @@ async def test_a_boundary_lets_cancellation_through_even_beside_a_fault():
 
 
 async def test_an_ended_game_leaves_only_its_report_even_if_a_wire_hangs(lobby, autojump_clock):
-    await trio.lowlevel.checkpoint()
+    await trio.sleep(0.01)
     tasks = trio.lowlevel.current_statistics().tasks_living
     game = lobby.create("tally", {"ticks": 3}, seed=42)
     game.spawn("wire", trio.sleep_forever)
@@ -103,17 +131,8 @@ async def test_an_ended_game_leaves_only_its_report_even_if_a_wire_hangs(lobby, 
     await trio.sleep(2)
     gc.collect()
     assert (ghost(), trio.lowlevel.current_statistics().tasks_living) == (None, tasks)
-    report = lobby.report(game_id)
+    report = await lobby.report(game_id)
     assert (report.state, report.seed, report.players[0].score) == ("finished", 42, 3)
-
-
-async def test_only_the_newest_reports_are_kept(lobby, autojump_clock, monkeypatch):
-    monkeypatch.setattr(lobby_module, "REPORTS_KEPT", 2)
-    games = [lobby.create("tally") for _ in range(4)]
-    for game in games[1:]:
-        game.end()
-        await game.closed.wait()
-    assert [one.id for _, one in lobby.reports()] == [games[0].id, games[2].id, games[3].id]
 
 
 @pytest.mark.parametrize(
@@ -127,7 +146,7 @@ async def test_only_the_newest_reports_are_kept(lobby, autojump_clock, monkeypat
 async def test_a_bad_request_starts_nothing(lobby, autojump_clock, kind, options, field):
     with pytest.raises(BadSetting) as raised:
         lobby.create(kind, **options)
-    assert (raised.value.field, list(lobby.reports())) == (field, [])
+    assert (raised.value.field, await lobby.reports()) == (field, [])
 
 
 async def test_closing_tells_everyone_and_takes_no_more_games(lobby, autojump_clock):

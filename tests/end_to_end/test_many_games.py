@@ -1,17 +1,19 @@
 import gc
 from collections import Counter
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 
 import psutil
 
 from actors.game import Game
 from actors.link import Link
+from actors.world_actor import MOST_FAULTS
 from protocols.transport.stream import LeanStream
 from tests.protocols.arena.test_codec import READABLE
 from tests.protocols.test_transport import MALFORMED, connect, start_and_stop_reading
 from tests.support.clients import Bomber, Miner, SocketBot
 from tests.support.waiting import eventually
 from tickhall.process import raise_open_file_limit
+from worlds.arena.world import Arena
 from worlds.world import World
 
 EACH = 200
@@ -28,7 +30,7 @@ def ticks(server):
     return {game["id"]: game["tick"] for game in server.games("state=running")}
 
 
-def test_600_games_run_through_three_faults_and_leave_nothing_behind(server):
+def test_600_games_run_through_three_faults_and_leave_nothing_behind(server, monkeypatch):
     raise_open_file_limit()
     before = census(server)
     with ExitStack() as stack:
@@ -41,7 +43,8 @@ def test_600_games_run_through_three_faults_and_leave_nothing_behind(server):
         for kind in ("arena", "dynablaster", "nuggets"):
             assert server.metric("tickhall_games", game=kind, state="running") == EACH
 
-        server.lobby.find(arenas[0]["id"])._actor.world.step = None
+        step, doomed = Arena.step, server.lobby.find(arenas[0]["id"]).journal
+        monkeypatch.setattr(Arena, "step", lambda *a: 1 / 0 if a[0] is doomed.world else step(*a))
         stack.enter_context(connect(server)).sendall(MALFORMED["a subprotocol in UTF-8"])
         stack.enter_context(start_and_stop_reading(server))
         server.wait_for(arenas[0], "failed")
@@ -56,11 +59,15 @@ def test_600_games_run_through_three_faults_and_leave_nothing_behind(server):
             miner.until("DISPLAY")
             bomber.until(lambda frame: len(frame["objects"]) == 143)
         eventually(lambda: all(tick > earlier[game] for game, tick in ticks(server).items()))
-        assert server.metric("tickhall_errors_total") == 1
+        assert server.metric("tickhall_errors_total") == MOST_FAULTS
+        monkeypatch.undo()
+        doomed = None
 
         for game_id in earlier:
             assert server.api("DELETE", f"/{game_id}").json["state"] == "finished"
         assert {miner.until("GAMEOVER")[:10] for miner in miners} == {"GAMEOVER\nA"}
     eventually(lambda: server.tasks() <= before["tasks"])
-    eventually(lambda: not census(server) - before)
+    with suppress(AssertionError):
+        eventually(lambda: not census(server) - before)
+    assert census(server) - before == Counter()
     assert server.metric("tickhall_connections") == 1  # The one that asks.

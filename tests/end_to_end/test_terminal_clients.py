@@ -30,7 +30,7 @@ def test_a_small_or_resized_window_follows_the_player_and_quitting_frees_the_sea
         assert "@" in terminal.shows("Left ")
         terminal.press(key)
         assert "You left the game" in terminal.ended(0)
-    assert server.games("state=finished")[0]["players"][0]["name"] == "Ada"
+    assert eventually(lambda: server.games("state=finished"))[0]["players"][0]["name"] == "Ada"
 
 
 def test_a_spectator_scrolls_and_is_told_when_replaced(server):
@@ -79,7 +79,7 @@ def test_dynablaster_is_played_across_a_dropped_connection(start_server, monkeyp
         terminal.press("q")
         assert "You left the game.\n@ you        2" in terminal.ended(0)
     (game,) = server.games("game=dynablaster")
-    assert game["state"] == "finished"
+    server.wait_for(game, "finished")
 
 
 def test_a_match_is_drawn_live_and_ctrl_c_prints_the_scores_so_far():

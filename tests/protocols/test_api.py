@@ -40,6 +40,7 @@ def test_a_game_from_creation_to_its_end(server):
     time.sleep(0.1)
     assert (paused["state"], server.show(paused)) == ("paused", paused)
     assert server.metric("tickhall_games", game="arena", state="paused") == 1
+    assert problem(server.api("GET", f"{path}/replay")) == (409, None)
     assert server.api("POST", f"{path}/resume").json["state"] == "running"
     eventually(lambda: server.show(paused)["tick"] > paused["tick"])
     assert server.api("DELETE", f"{path}/players/A").json["players"] == []
@@ -177,7 +178,7 @@ def test_the_probes(server):
         return [server.request("GET", path).status for path in ("/healthz", "/readyz")]
 
     assert statuses() == [200, 200]
-    server.lobby.closing = True
+    server.request("POST", "/api/v1/drain")
     assert statuses() == [200, 503]
 
 

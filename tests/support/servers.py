@@ -7,6 +7,7 @@ import queue
 import re
 import subprocess
 import sys
+import tempfile
 import threading
 from dataclasses import dataclass
 
@@ -27,7 +28,11 @@ TICKHALL = [sys.executable, "-m", "tickhall"]
 class Answer:
     status: int
     headers: http.client.HTTPMessage
-    text: str
+    data: bytes
+
+    @property
+    def text(self):
+        return self.data.decode()
 
     @property
     def json(self):
@@ -50,7 +55,7 @@ class Reachable:
         try:
             connection.request(method, path, data, headers)
             response = connection.getresponse()
-            return Answer(response.status, response.headers, response.read().decode())
+            return Answer(response.status, response.headers, response.read())
         finally:
             connection.close()
 
@@ -86,7 +91,9 @@ class Reachable:
 
 class ServerThread(Reachable):
     def __init__(self, **settings):
-        settings = {"port": 0, "udp_port": 0, "demo": False, **settings}
+        self._scratch = tempfile.TemporaryDirectory()
+        self.data_dir = str(settings.pop("data_dir", self._scratch.name))
+        settings = {"port": 0, "udp_port": 0, "demo": False, "data_dir": self.data_dir, **settings}
         self._outcome = queue.Queue()
         arguments = (self._serve, read_settings(ServerSettings, settings))
         self._thread = threading.Thread(target=self._run, args=arguments, daemon=True)
@@ -123,6 +130,7 @@ class ServerThread(Reachable):
             if self._thread.is_alive():
                 self.call(self._stop.set)
             outcome, self._outcome = self._outcome.get(timeout=PATIENCE_S), None
+            self._scratch.cleanup()
             self._raise_any(outcome)
 
 

@@ -28,7 +28,7 @@ def test_the_example_bot_wins_a_match_that_is_drawn_and_scored(example_bot):
     rows = {name: (int(score), int(missed)) for _, name, score, missed in map(str.split, table)}
     assert rows["example"][0] >= 5
     assert (rows["example"][1], rows["[red]statue"]) == (0, (0, 0))
-    assert "C's last miss: invalid: b'what' is not an action" in done.stdout
+    assert "C's last miss: invalid: the body is not an action (b'what')" in done.stdout
     assert done.returncode == 0
 
 

@@ -51,7 +51,7 @@ def test_a_signal_stops_it_cleanly_and_the_clients_are_told(launch, number):
         miner.join()
         server.process.send_signal(number)
         assert "shutting down" in bomber.error()
-        assert miner.receive() == "QUIT"
+        assert "stopping" in miner.receive()
         assert server.process.wait(PATIENCE_S) == 0
     assert "Traceback" not in server.log
 
@@ -71,7 +71,7 @@ def test_trace_logs_messages_and_refusals_but_no_url_key_or_seed(launch):
             miner.ask("\x1b[2J")
         eventually(lambda: len({line["wire"] for line in server.events("trace")}) == 3)
     refusals = {line["wire"]: line for line in server.events("trace") if "refused" in line}
-    assert refusals["arena"]["refused"] == "b'jump' is not an action"
+    assert refusals["arena"]["refused"] == "the body is not an action"
     assert refusals["dynablaster"]["refused"] == "send START before GETMAP"
     assert refusals["nuggets"]["message"] == "\x1b[2J"
     for secret in ("hush", "987654321", bot.url, "\x1b"):

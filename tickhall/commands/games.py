@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 from typing import Annotated, Any
 
 import msgspec
@@ -12,6 +13,7 @@ from tickhall.commands.game_options import (
     read_entrant,
     read_game_settings,
 )
+from tickhall.outfiles import write_file
 from tickhall.terminal.text import printable
 
 app = Typer()
@@ -59,7 +61,7 @@ def list_games(
 @app.command()
 def show(context: Context, game_id: GameId, url: Url = None, as_json: AsJson = False) -> None:
     """Show one game and its scores."""
-    _print_game(_client(context).call("GET", game_id), as_json)
+    _print_game(_client(context).call("GET", "games", game_id), as_json)
 
 
 @app.command()
@@ -81,7 +83,7 @@ def create(
     entrants = [read_entrant(bot, number, public=True) for number, bot in enumerate(bots or (), 1)]
     settings = read_game_settings(assignments, map_file)
     body = {"game": game, "seed": seed, "settings": settings, "bots": msgspec.to_builtins(entrants)}
-    _print_game(_client(context).call("POST", json=body), as_json)
+    _print_game(_client(context).call("POST", "games", json=body), as_json)
 
 
 @app.command()
@@ -94,7 +96,31 @@ def end(
     as_json: AsJson = False,
 ) -> None:
     """End a game and show its final scores."""
-    _print_game(_client(context).call("DELETE", game_id), as_json)
+    _print_game(_client(context).call("DELETE", "games", game_id), as_json)
+
+
+@app.command()
+def replay(
+    context: Context,
+    game_id: GameId,
+    file: Annotated[Path, Argument(metavar="FILE")],
+    url: Url = None,
+) -> None:
+    """Save the replay of a game that has ended."""
+    write_file(file, _client(context).fetch("GET", "games", game_id, "replay").content)
+
+
+@app.command()
+def drain(
+    context: Context,
+    deadline: Annotated[float, Option(metavar="SECONDS", help="Stop after this at most.")] = 600,
+    url: Url = None,
+    token: Token = None,
+    data_dir: DataDir = None,
+) -> None:
+    """Have the server take no new games, and stop when the others end."""
+    left = _client(context).call("POST", "drain", json={"deadline_s": deadline})["games"]
+    print(f"Draining: the server waits for {left} games, for {deadline:g} seconds at most.")
 
 
 def _print_game(game: dict[str, Any], as_json: bool) -> None:

@@ -1,4 +1,3 @@
-import os
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -14,6 +13,7 @@ from tickhall.load.page import render_page
 from tickhall.load.plan import Behaviour, Phases, Target, Thresholds
 from tickhall.load.session import Job, run_job
 from tickhall.load.terminal import print_result, progress_view
+from tickhall.outfiles import check_writable, write_file
 
 Games = Annotated[int, Option(min=0, max=1_000_000, metavar="N", help="Games at once.")]
 _DAY_S = 86_400
@@ -55,9 +55,8 @@ def load(
     asked = {"dynablaster": dynablaster, "nuggets": nuggets, "arena": arena}
     if not (levels := {kind: games for kind, games in asked.items() if games}):
         raise CommandError("say how many games to play: --dynablaster N, --nuggets N or --arena N")
-    for path in filter(None, (json_file, html_file)):  # Now, and not after a long run.
-        if path.is_dir() or not os.access(path if path.exists() else path.parent, os.W_OK):
-            raise CommandError(f"cannot write to {path}")
+    for path in filter(None, (json_file, html_file)):
+        check_writable(path)
     target = None
     if url is not None:
         server = read_url(url)
@@ -84,7 +83,7 @@ def load(
         result = trio.run(run_job, job, show)
     print_result(result)
     if json_file is not None:
-        json_file.write_bytes(msgspec.json.format(msgspec.json.encode(result)) + b"\n")
+        write_file(json_file, msgspec.json.format(msgspec.json.encode(result)) + b"\n")
     if html_file is not None:
-        html_file.write_text(render_page(result), "utf-8")
+        write_file(html_file, render_page(result).encode())
     sys.exit(1 if result.failures else 130 if result.interrupted else 0)

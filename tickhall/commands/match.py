@@ -1,6 +1,8 @@
 import logging
 import sys
-from typing import Annotated, Any
+import tempfile
+from pathlib import Path
+from typing import Annotated, Any, NamedTuple
 
 import trio
 from rich.console import Console
@@ -13,6 +15,8 @@ from actors.lobby import open_lobby
 from actors.mailbox import Mailbox
 from actors.messages import Dismissal, Why
 from actors.metrics import Metrics
+from actors.storage.sqlite_store import open_store
+from actors.storage.store import Store
 from protocols.arena.poller import ArenaWire
 from protocols.options import WireOptions
 from tickhall import kinds
@@ -25,6 +29,7 @@ from tickhall.commands.game_options import (
 )
 from tickhall.errors import CommandError
 from tickhall.logs import logging_to_stderr
+from tickhall.outfiles import check_writable, write_file
 from tickhall.process import stop_signals
 from tickhall.terminal.arena import draw_match, draw_scores
 from worlds.arena.board import Board
@@ -44,6 +49,7 @@ def match(
     seed: Seed = None,
     map_file: MapFile = None,
     assignments: Assignments = None,
+    record: Annotated[Path | None, Option(metavar="FILE", help="Write the replay here.")] = None,
     quiet: Annotated[bool, Option("--quiet", help="Print the scores only.")] = False,
     trace: Annotated[bool, Option("--trace", help="Log every reply; implies --quiet.")] = False,
 ) -> None:
@@ -53,42 +59,62 @@ def match(
     flags = {"ticks": ticks, "tick_ms": tick_ms, "pace": pace}
     settings = read_game_settings(assignments, map_file)
     settings |= {name: value for name, value in flags.items() if value is not None}
-    entrants = [read_entrant(url, number, public=False) for number, url in enumerate(urls, 1)]
-    with logging_to_stderr(level=logging.INFO if trace else logging.WARNING):
-        whole = trio.run(_play, entrants, settings, seed, not (quiet or trace), trace)
-    if not whole:
-        sys.exit(130)
+    public = record is not None  # A replay holds the names, and must hold no address.
+    entrants = [read_entrant(url, number, public=public) for number, url in enumerate(urls, 1)]
+    if record is not None:
+        check_writable(record)
+    with (
+        logging_to_stderr(level=logging.INFO if trace else logging.WARNING),
+        tempfile.TemporaryDirectory(prefix="tickhall-match-") as folder,
+        open_store(Path(folder)) as store,
+    ):
+        order = _Order(entrants, settings, seed, not (quiet or trace), trace, record)
+        if not trio.run(_play, order, store):
+            sys.exit(130)
 
 
-async def _play(
-    entrants: list[Entrant], settings: dict[str, Any], seed: int | None, draws: bool, trace: bool
-) -> bool:
+class _Order(NamedTuple):
+    entrants: list[Entrant]
+    settings: dict[str, Any]
+    seed: int | None
+    draws: bool
+    trace: bool
+    record: Path | None
+
+
+async def _play(order: _Order, store: Store) -> bool:
     """False if the match was interrupted."""
     console = Console(highlight=False)
-    kind = kinds.arena(ArenaSettings(), WireOptions(trace=trace))
+    kind = kinds.arena(ArenaSettings(), WireOptions(trace=order.trace))
     with stop_signals() as signals:
-        async with open_lobby([kind], Metrics()) as lobby, trio.open_nursery() as nursery:
+        async with open_lobby([kind], store, Metrics()) as lobby, trio.open_nursery() as nursery:
 
             async def end_on_signal() -> None:
                 await anext(signals)
                 game.end()
 
             try:
-                game = lobby.create("arena", settings, seed=seed, entrants=entrants)
+                game = lobby.create(
+                    "arena", order.settings, seed=order.seed, entrants=order.entrants
+                )
             except BadSetting as error:
-                raise CommandError(_explain(error, entrants)) from None
-            if game.settings.min_players > len(entrants):
-                raise CommandError(f"min_players is more than the {len(entrants)} bots given")
+                raise CommandError(_explain(error, order.entrants)) from None
+            if game.settings.min_players > len(order.entrants):
+                raise CommandError(f"min_players is more than the {len(order.entrants)} bots given")
             nursery.start_soon(end_on_signal)
-            await (_draw(game, console) if draws else game.over.wait())
+            await (_draw(game, console) if order.draws else game.over.wait())
+            result = await lobby.confirm(game)
+            replay = await lobby.archive.replay(result) if order.record else None
             nursery.cancel_scope.cancel()
+    if order.record and replay:
+        write_file(order.record, replay)
     if game.ending is Why.FAILED:
         raise CommandError(Why.FAILED.value)
     assert isinstance(game.wire, ArenaWire)
-    if draws and not console.is_terminal:
+    if order.draws and not console.is_terminal:
         console.line()
-    console.print(draw_scores(game.report(), game.wire.misses))
-    return bool(game.report().tick == game.settings.ticks)
+    console.print(draw_scores(result, game.wire.misses))
+    return bool(result.tick == game.settings.ticks)
 
 
 async def _draw(game: Game, console: Console) -> None:

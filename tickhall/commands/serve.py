@@ -1,4 +1,6 @@
 import os
+from collections.abc import Awaitable, Callable
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -51,7 +53,7 @@ def serve(
 
 async def _serve(settings: ServerSettings, metrics: Metrics) -> None:
     open_files = raise_open_file_limit()
-    path = token_file(settings.data_dir)
+    path = token_file(settings.data_folder)
     token = settings.admin_token or ensure_token(path)
     with stop_signals() as signals:
         async with open_server(settings, token, metrics) as server:
@@ -63,5 +65,12 @@ async def _serve(settings: ServerSettings, metrics: Metrics) -> None:
             log.info("serving", version=VERSION, **ports, open_file_limit=open_files)
             for variable in stray_variables(os.environ):
                 log.warning("ignoring an unknown variable", name=variable)
-            await anext(signals)
+            async with trio.open_nursery() as waiting:
+                for cause in (server.drain.wait, partial(anext, signals)):
+                    waiting.start_soon(_stop_after, cause, waiting.cancel_scope)
             log.info("stopping")
+
+
+async def _stop_after(cause: Callable[[], Awaitable[object]], scope: trio.CancelScope) -> None:
+    await cause()
+    scope.cancel()

@@ -47,7 +47,7 @@ class Beat:
     def __init__(self, interval: float) -> None:
         self.interval = interval
         self.due: float | None = None  # When the latest tick should have come.
-        self._arrived = 0.0
+        self._arrived = self._early = 0.0
 
     def arrive(self, now: float, ticks: int | None) -> tuple[float, int] | None:
         """Lateness and skipped ticks, if this arrival shows them.
@@ -63,9 +63,11 @@ class Beat:
             ticks = max(1, int((now - self.due) / interval + 0.1))
         due = self.due + ticks * interval * (1 + _CLOCK_DRIFT)
         if now < due:
-            if not bunched:  # Those that were held up together say nothing about the beat.
-                self.due = now
+            # One early arrival may be a very late one, and so may a few that come in a bunch.
+            early, self._early = self._early, 0 if bunched else due - now
+            self.due = due - min(early, self._early)
             return None if bunched else (0.0, 0)
+        self._early = 0
         skipped = int((now - due) / interval + 0.5)
         self.due = due + skipped * interval
         return now - due, skipped

@@ -6,7 +6,7 @@ from rich.console import Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from actors.game import Report
+from actors.storage.formats import Report
 from protocols.arena.poller import Misses
 from tickhall.terminal.text import printable
 from worlds.arena.board import Board

@@ -15,14 +15,15 @@ from trio_websocket import (
 )
 
 from actors.mailbox import Mailbox
+from actors.messages import Why
 from protocols.dynablaster.codec import Envelope, write_command
 from protocols.dynablaster.connection import PATH
 from tickhall.errors import CommandError
 from tickhall.terminal.dynablaster_board import ClientBoard
 from tickhall.terminal.screen import INTERRUPT, Screen, open_screen, require_terminal
 
-_RECONNECT_WITHIN_S = 30.0
-_DROPPED = 1006
+_RECONNECT_WITHIN_S = 60.0
+_WORTH_RETRYING = (1001, 1006)  # The server is restarting, or the connection dropped.
 _COMMANDS = {
     **dict.fromkeys(("left", "a", "h"), "ACT_LEFT"),
     **dict.fromkeys(("right", "d", "l"), "ACT_RIGHT"),
@@ -92,7 +93,7 @@ class _Client:
             return f"it answered {refusal.status_code}, not with a WebSocket"
         except (HandshakeError, trio.TooSlowError, OSError):
             return "no server answers there"
-        if socket.closed is None or socket.closed.code != _DROPPED:
+        if socket.closed is None or socket.closed.code not in _WORTH_RETRYING:
             return None
         return "the connection was lost"
 
@@ -122,6 +123,8 @@ class _Client:
                 raise CommandError(f"{self._server} does not speak Dynablaster") from None
             if frame.error is not None and self.board.player_id is None:
                 raise CommandError(frame.error)
+            if frame.error == Why.SHUTDOWN.value:
+                continue
             if frame.error is not None:
                 self._farewell = f"Game over: {frame.error}."
                 return

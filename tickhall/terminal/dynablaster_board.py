@@ -27,10 +27,13 @@ class ClientBoard:
     def scores(self) -> list[str]:
         return [f"{self._name(one):<9}{one.score or 0:>5}" for _, one in self.players()]
 
-    def scene(self, note: str) -> Scene:
+    def rows(self) -> list[str]:
         edge = "+" + "-" * 3 * WIDTH + "+"
         cells = ("".join(self._draw(x, y) for x in range(WIDTH)) for y in range(HEIGHT))
-        rows = [edge, *(f"|{row}|" for row in cells), edge]
+        return [edge, *(f"|{row}|" for row in cells), edge]
+
+    def scene(self, note: str) -> Scene:
+        rows = self.rows()
         for index, line in enumerate(self.scores()[:HEIGHT], 1):
             rows[index] += f"  {line}"
         rows.append(" arrows move, space bombs, q quits")

@@ -22,6 +22,7 @@ _DEPARTED_KEPT = 100
 class Dynablaster(World[DynablasterState, Action, Frame]):
     version = 1
     state_type = DynablasterState
+    action_type = Action
 
     def __init__(self, state: DynablasterState) -> None:
         super().__init__(state)

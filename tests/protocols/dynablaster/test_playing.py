@@ -54,7 +54,7 @@ def test_every_command_on_every_path(server, path, connect):
         assert (len(bomber.receive()["objects"]), bomber.board) == (143, added_up)
         bomber.send("QUIT", "GETMAP")
         assert "START" in bomber.error()
-        assert server.games("game=dynablaster")[0]["state"] == "finished"
+        server.wait_for(server.games("game=dynablaster")[0], "finished")
         assert len(bomber.start()["objects"]) == 143
     eventually(lambda: not server.games("game=dynablaster&state=running"))
     eventually(lambda: server.metric("tickhall_connections", wire="dynablaster") == 0)

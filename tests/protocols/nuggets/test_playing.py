@@ -100,7 +100,7 @@ def test_the_known_port_has_a_new_game_at_once_and_loses_no_play_in_between(serv
             miner.send("PLAY again")
             assert [miner.receive(), miner.receive()] == ["QUIT", "OK A"]
             miner.until("DISPLAY")
-    assert len(server.games("state=finished")) == 20
+    eventually(lambda: len(server.games("state=finished")) == 20)
 
 
 def test_when_all_players_leave_the_spectator_gets_the_summary_and_the_port_closes(server, game):
@@ -151,11 +151,11 @@ def test_the_operator_can_pause_remove_and_end(server, game):
         assert other.until("GAMEOVER").count("\n") == 3
 
 
-def test_shutting_down_says_quit(server):
+def test_shutting_down_is_announced_without_making_clients_exit(server):
     with Miner(server.udp_port) as miner:
         miner.join()
         server.stop()
-        assert miner.receive() == "QUIT"
+        assert miner.receive().startswith("NO the server is stopping")
 
 
 @pytest.mark.parametrize(

@@ -28,7 +28,11 @@ def test_the_beat_tells_late_ticks_from_silent_and_skipped_ones():
 
 
 def test_a_late_first_arrival_does_not_spoil_the_beat():
-    assert readings((0.1, 1), (0.25, 1), (0.51, 1)) == [(0, 0), (10, 0)]
+    assert readings((0.1, 1), (0.25, 1), (0.5, 1), (0.76, 1)) == [(0, 0), (0, 0), (10, 0)]
+
+
+def test_nor_does_one_so_late_that_it_looks_early():
+    assert readings((0, 1), (0.48, None), (0.75, None), (1.0, 1))[1:] == [(0, 0), (0, 0)]
 
 
 def test_histograms_and_counts_add_up_across_processes():

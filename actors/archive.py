@@ -1,0 +1,114 @@
+"""The lobby's dealings with the store: getting games in, and results and replays out.
+
+Methods that wait for the store raise `StoreError` if it fails or takes too long.
+"""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+import msgspec
+import structlog
+import trio
+
+from actors.metrics import Metrics
+from actors.storage import formats
+from actors.storage.formats import GameState, Record, Report
+from actors.storage.journal import Journal
+from actors.storage.replay import write_replay
+from actors.storage.scribe import SAVE_EVERY_S, Scribe
+from actors.storage.store import Orphan, Store, StoreError, Write
+from worlds.world import AnyWorld
+
+log = structlog.get_logger()
+
+STORE_WITHIN_S = 5.0
+# Ended games that wait for the store. When full, the oldest one's result is dropped.
+UNSAVED_RESULTS = 2000
+
+_read_report = msgspec.msgpack.Decoder(Report).decode
+
+
+@contextmanager
+def _in_good_time() -> Iterator[None]:
+    with trio.move_on_after(STORE_WITHIN_S):
+        yield
+        return
+    raise StoreError(f"the store has not answered in {STORE_WITHIN_S:.0f} s")
+
+
+class Archive:
+    def __init__(self, store: Store, metrics: Metrics, on_lost: Callable[[str], None]) -> None:
+        self.store, self._metrics = store, metrics
+        self.scribe = Scribe(store, metrics, on_lost)
+        self._unsaved_results: dict[Journal, trio.CancelScope] = {}
+
+    async def save(self, journal: Journal) -> None:
+        with _in_good_time():
+            await (receipt := self.scribe.save_now(journal)).done.wait()
+        if receipt.error is not None:
+            raise StoreError(receipt.error)
+
+    async def save_for_good(self, journal: Journal) -> bool:
+        """Tries until it works. False if too many others have come to wait behind it."""
+        waiting = self._unsaved_results
+        if len(waiting) >= UNSAVED_RESULTS:
+            waiting.pop(next(iter(waiting))).cancel()
+        with waiting.setdefault(journal, trio.CancelScope()):
+            while True:
+                await (receipt := self.scribe.save_now(journal)).done.wait()
+                if receipt.error is None:
+                    waiting.pop(journal, None)
+                    return True
+                await trio.sleep(SAVE_EVERY_S)
+        self.scribe.forget(journal)
+        self._metrics.unsaved_dropped.labels("result").inc()
+        log.error("an unsaved result was dropped", game=journal.title.id)
+        return False
+
+    async def reopen(self, orphan: Orphan, rules: type[AnyWorld]) -> Journal | None:
+        """A game that cannot be read is marked as failed, with a log line that says why."""
+        title = orphan.title
+        try:
+            if not orphan.snapshot:
+                raise ValueError(orphan.damage)
+            record = msgspec.msgpack.decode(orphan.record, type=Record)
+            journal = Journal(
+                title, record, rules.restore(orphan.snapshot), self.scribe.note_change
+            )
+            journal.resume(orphan.position, orphan.parts, damaged=bool(orphan.damage))
+        except Exception as error:
+            self._metrics.errors.labels("recovery").inc()
+            log.error("a stored game cannot go on", game=title.id, cause=str(error) or repr(error))
+            result = formats.encode(Report(title.id, title.kind, GameState.FAILED, 0, []))
+            await self.store.write([Write(title, [], result=(GameState.FAILED, result))])
+            return None
+        if orphan.damage:
+            self._metrics.errors.labels("recovery").inc()
+            log.error(
+                "a stored game goes on from before damage", game=title.id, cause=orphan.damage
+            )
+        return journal
+
+    async def result(self, game_id: str) -> Report | None:
+        with _in_good_time():
+            stored = await self.store.result(game_id)
+        return _read_report(stored) if stored else None
+
+    async def results(
+        self, after: int, kind: str | None, state: str | None, limit: int
+    ) -> dict[int, Report]:
+        """By number. Damaged ones are left out."""
+        found: dict[int, Report] = {}
+        with _in_good_time():
+            while rows := await self.store.results(after, kind, state, limit):
+                found |= {number: _read_report(stored) for number, stored in rows if stored}
+                if len(found) >= limit or len(rows) < limit:
+                    break
+                after = rows[-1][0]
+        return found
+
+    async def replay(self, result: Report) -> bytes | None:
+        """None once it has expired."""
+        with _in_good_time():
+            chunks = await self.store.history(result.id)
+        return await trio.to_thread.run_sync(write_replay, result, chunks) if chunks else None

@@ -1,0 +1,1 @@
+"""What outlives the process: journals, the stores that keep them, and replays."""

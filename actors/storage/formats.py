@@ -1,0 +1,121 @@
+"""What is stored of a game, in MessagePack. Released stores and replays hold exactly these shapes.
+
+A game's history is a row of *parts*, each the entries of about half a second, numbered by their
+*position*. Consecutive parts are folded into a chunk, which ends with the hash of the state.
+"""
+
+import enum
+from collections.abc import Iterable, Iterator
+from functools import cache
+from typing import Any, Generic, TypeVar
+
+import msgspec
+from msgspec import Raw, Struct
+
+from worlds.world import AnyWorld, Role, Seat, Standing
+
+ActionT = TypeVar("ActionT")
+
+
+class Step(Struct, Generic[ActionT], array_like=True, tag=0, gc=False):
+    actions: list[tuple[Seat, ActionT]]
+
+
+class Join(Struct, array_like=True, tag=1):
+    name: str
+    role: Role
+
+
+class Leave(Struct, array_like=True, tag=2):
+    seat: Seat
+
+
+class End(Struct, array_like=True, tag=3):
+    pass
+
+
+class Reply(Struct, array_like=True, tag=4, gc=False):
+    """How a seat answered a question. It is for people, and changes nothing."""
+
+    tick: int  # Ticks played when it was asked.
+    seat: Seat
+    outcome: str
+    ms: int
+    start: bytes
+
+
+Input = Step[Any] | Join | Leave | End
+Entry = Input | Reply
+
+
+class Fault(Struct):
+    """What made a game fail."""
+
+    error: str
+    part: Raw  # The input that raised, or no entry if it was not the rules that did.
+
+
+class Chunk(Struct, omit_defaults=True):
+    position: int
+    parts: list[Raw]
+    digest: str
+    start: bytes | None = None  # The state before it: in the first chunk, and after a gap.
+    fault: Fault | None = None
+
+
+class Record(Struct, omit_defaults=True):
+    """What recovery needs beside the world. It is in no replay, and is deleted at the end."""
+
+    seed: int
+    label: str = ""
+    started: bool = False
+    paused: bool = False
+    wire: str = ""  # The wire's own note, such as its port.
+    bindings: dict[Seat, str] = {}  # Each seat's address, URL or hashed key.
+
+
+class GameState(enum.StrEnum):
+    WAITING = "waiting"
+    RUNNING = "running"
+    PAUSED = "paused"
+    FINISHED = "finished"
+    FAILED = "failed"
+
+
+class Report(Struct, frozen=True, omit_defaults=True):
+    """A game at one moment. That of an ended game is its result."""
+
+    id: str
+    kind: str
+    state: GameState
+    tick: int
+    players: list[Standing]
+    seed: int | None = None  # Only once the game has ended: it foretells the game.
+    udp_port: int | None = None
+    websocket_path: str | None = None
+
+
+encode = msgspec.msgpack.Encoder().encode
+
+
+@cache
+def _part_decoder(action_type: type) -> msgspec.msgpack.Decoder[list[Entry]]:
+    step = Step[action_type]  # type: ignore[valid-type]
+    return msgspec.msgpack.Decoder(list[step | Join | Leave | End | Reply])
+
+
+def read_parts(rules: type[AnyWorld], parts: Iterable[bytes | Raw]) -> Iterator[Entry]:
+    decode = _part_decoder(rules.action_type).decode
+    for part in parts:
+        yield from decode(part)
+
+
+def apply(world: AnyWorld, entry: Entry) -> None:
+    if isinstance(entry, Step):
+        world.step(entry.actions)
+    elif isinstance(entry, Join):
+        world.join(entry.name, entry.role)
+    elif isinstance(entry, Leave):
+        world.leave(entry.seat)
+    elif isinstance(entry, End):
+        world.end()

@@ -1,0 +1,67 @@
+"""All that the runtime asks of a store. To a store, a game's contents are only bytes."""
+
+from collections.abc import Sequence
+from typing import Protocol
+
+from msgspec import Struct
+
+
+class StoreError(Exception):
+    """The store cannot do this now. The message says why, in one line."""
+
+
+class Title(Struct, frozen=True):
+    id: str
+    number: int  # Orders games by creation.
+    kind: str
+    epoch: int = 1  # Raised each time the game gets a new owner.
+
+
+class Write(Struct, gc=False):
+    """What is new in one game. Writing it twice does no harm."""
+
+    title: Title
+    parts: list[tuple[int, bytes]]  # By position: those since the snapshot.
+    chunks: Sequence[tuple[int, bytes]] = ()
+    snapshot: tuple[int, bytes] | None = None  # It replaces the one before, and all stored parts.
+    record: bytes | None = None
+    result: tuple[str, bytes] | None = None  # With the state. It ends the game, for good.
+
+
+class Orphan(Struct):
+    """A live game that has just been given to us."""
+
+    title: Title
+    record: bytes = b""
+    position: int = 0
+    snapshot: bytes = b""  # Empty if it cannot be read.
+    parts: list[bytes] = []  # As many as are whole and in a row.
+    damage: str = ""
+
+
+class Retention(Struct, frozen=True):
+    replay_age_s: float
+    replay_bytes: int
+    results: int
+
+
+class Store(Protocol):
+    """Every method may raise `StoreError`. A cancelled write may still happen."""
+
+    async def adopt(self) -> list[Orphan]:
+        """Takes over every live game whose owner is gone, under a new epoch."""
+
+    async def write(self, writes: Sequence[Write]) -> set[str]:
+        """All or none, durably, but for the games that it returns: they have a newer owner."""
+
+    async def result(self, game_id: str) -> bytes | None: ...
+
+    async def results(
+        self, after: int, kind: str | None, state: str | None, limit: int
+    ) -> list[tuple[int, bytes]]:
+        """In order of number."""
+
+    async def history(self, game_id: str) -> list[bytes] | None:
+        """An ended game's chunks, in order. None once they have expired."""
+
+    async def prune(self, retention: Retention) -> None: ...

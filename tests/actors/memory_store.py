@@ -1,0 +1,53 @@
+import trio
+
+from actors.storage.store import Orphan, StoreError
+
+
+class MemoryStore:
+    """A store for the mock clock, which threads would upset. It can be made to fail or hang."""
+
+    def __init__(self):
+        self.games = {}
+        self.trouble = None
+        self.batches = []
+
+    async def write(self, writes):
+        while self.trouble == "hangs":  # noqa: ASYNC110
+            await trio.sleep(1)
+        if self.trouble:
+            raise StoreError(self.trouble)
+        self.batches.append(len(writes))
+        refused = set()
+        for write in writes:
+            game = self.games.setdefault(write.title.id, {"title": write.title, "chunks": {}})
+            if game["title"].epoch != write.title.epoch:
+                refused.add(write.title.id)
+            elif "result" not in game:
+                if write.snapshot:
+                    game.update(snapshot=write.snapshot, parts={})
+                game["parts"].update(write.parts)
+                game["chunks"].update(write.chunks)
+                game.update({key: v for key in ("record", "result") if (v := getattr(write, key))})
+        return refused
+
+    async def adopt(self):
+        orphans = []
+        for game in [game for game in self.games.values() if "result" not in game]:
+            old = game["title"]
+            game["title"] = type(old)(old.id, old.number, old.kind, old.epoch + 1)
+            parts = [part for _, part in sorted(game["parts"].items())]
+            orphans.append(Orphan(game["title"], game["record"], *game["snapshot"], parts))
+        return orphans
+
+    async def result(self, game_id):
+        return self.games.get(game_id, {}).get("result", (None, None))[1]
+
+    async def results(self, after, kind, state, limit):
+        ended = [game for game in self.games.values() if "result" in game]
+        return [(game["title"].number, game["result"][1]) for game in ended]
+
+    async def history(self, game_id):
+        return [chunk for _, chunk in sorted(self.games[game_id]["chunks"].items())]
+
+    async def prune(self, retention):
+        pass

@@ -1,0 +1,141 @@
+import random
+
+import pytest
+import trio
+from structlog.testing import capture_logs
+
+from actors import archive
+from actors.lobby import open_lobby
+from actors.messages import Why
+from actors.metrics import Metrics
+from actors.storage import journal
+from actors.storage.store import StoreError
+from tests.actors.tally import TALLY, join, metric, scores, tick_times, verified
+
+LONG = {"ticks": 1_000_000}
+
+
+def life(store):
+    """One run of a server. Leaving the block without `close` is a crash."""
+    return open_lobby([TALLY], store, Metrics())
+
+
+async def count_up(link, ticks):
+    for _ in range(ticks):
+        link.act(1)
+        await tick_times(link, 1)
+
+
+@pytest.mark.parametrize("seed", range(5))
+async def test_crashes_lose_under_a_second_and_the_replay_spans_them(store, autojump_clock, seed):
+    chance = random.Random(seed)
+    async with life(store) as lobby:
+        join(game := lobby.create("tally", LONG), "a")
+        await lobby.confirm(game)
+    for _ in range(6):
+        before = scores(game)["a"]
+        async with life(store) as lobby:
+            await lobby.recover({})
+            game = lobby.find(game.id)
+            assert before - 10 < scores(game)["a"] <= before
+            await count_up(game.wire.links["a"], chance.randint(1, 250))
+    async with life(store) as lobby:
+        await lobby.recover({})
+        (game := lobby.find(game.id)).end()
+        result = await lobby.confirm(game)
+        playback = await verified(lobby, game)
+    assert (playback.played, playback.gaps) == (result.tick, [])
+
+
+async def test_a_polite_stop_loses_nothing_not_even_a_pause(store, autojump_clock):
+    async with life(store) as lobby:
+        await count_up(join(game := lobby.create("tally"), "a"), 123)
+        game.pause(True)
+        assert await lobby.close()
+    async with life(store) as lobby:
+        await lobby.recover({})
+        await trio.sleep(5)
+        assert lobby.find(game.id).journal.world.digest() == game.journal.world.digest()
+        assert (await lobby.report(game.id)).state == "paused"
+
+
+async def test_games_are_saved_together_and_idle_ones_not_at_all(lobby, store, autojump_clock):
+    for cadence in ["clock"] * 20 + ["input"] * 20:
+        join(lobby.create("tally", {"cadence": cadence}), "a")
+    await trio.sleep(2.1)
+    assert store.batches == [40, 20, 20, 20]
+
+
+@pytest.mark.parametrize("trouble", ["the disk is full", "hangs"])
+async def test_a_store_in_trouble_stalls_no_tick_and_memory_stays_bounded(
+    lobby, store, autojump_clock, monkeypatch, trouble
+):
+    monkeypatch.setattr(journal, "UNSAVED_BYTES", 3000)
+    link = join(game := lobby.create("tally", LONG), "a")
+    await count_up(link, 300)
+    store.trouble = trouble
+    with capture_logs() as logs:
+        first, *_, last = await tick_times(link, 6000)
+        held = game.journal.unsaved()
+        assert metric(lobby, "unsaved_seconds") > 590
+        store.trouble = None
+        await count_up(link, 300)
+    assert last - first == 5999 * 100
+    assert sum(len(data) for _, data in [*held.chunks, *held.parts]) < 5000
+    assert metric(lobby, "unsaved_seconds") < 1
+    assert metric(lobby, "unsaved_dropped_total", what="history") > 0
+    complaint = next(line for line in logs if line["event"] == "play is not being saved")
+    assert (complaint["games"], complaint["store"]) == (1, trouble.replace("hangs", "it is slow"))
+    assert logs[-1]["event"] == "play is being saved again"
+    game.end()
+    await lobby.confirm(game)
+    assert len((await verified(lobby, game)).gaps) >= 1
+
+
+async def test_a_short_outage_loses_nothing(lobby, store, autojump_clock):
+    link = join(game := lobby.create("tally"), "a")
+    for store.trouble in ("full", None, "hangs", None, "full", None):
+        await count_up(link, 150)
+    game.end()
+    await lobby.confirm(game)
+    playback = await verified(lobby, game)
+    assert (playback.played, playback.gaps) == (900, [])
+
+
+@pytest.mark.parametrize("trouble", ["full", "hangs"])
+async def test_a_game_shows_as_finished_only_once_stored(lobby, store, autojump_clock, trouble):
+    link = join(game := lobby.create("tally", {"ticks": 20}), "a")
+    await lobby.confirm(game)
+    store.trouble = trouble
+    with pytest.raises(StoreError):
+        await lobby.confirm(game)
+    await game.closed.wait()
+    with pytest.raises(StoreError):
+        await lobby.confirm(game)
+    assert (link.dismissal.why, (await lobby.report(game.id)).state) == (Why.FINISHED, "running")
+    store.trouble = None
+    assert (await lobby.confirm(game)).state == "finished"
+    assert [report.state for _, report in await lobby.reports()] == ["finished"]
+    assert metric(lobby, "games_ended_total", game="tally", state="finished") == 1
+
+
+async def test_unsaved_results_do_not_pile_up(lobby, store, autojump_clock, monkeypatch):
+    monkeypatch.setattr(archive, "UNSAVED_RESULTS", 3)
+    store.trouble = "full"
+    for _ in range(10):
+        lobby.create("tally").end()
+    await trio.sleep(5)
+    assert (len(lobby.games), metric(lobby, "unsaved_dropped_total", what="result")) == (3, 7)
+    assert not await lobby.close()
+
+
+async def test_a_game_that_has_a_newer_owner_stops_here(lobby, store, autojump_clock):
+    link = join(game := lobby.create("tally"), "a")
+    await lobby.confirm(game)
+    await store.adopt()
+    await trio.sleep(2)
+    assert (link.dismissal.why, lobby.games, await lobby.report(game.id)) == (
+        Why.SHUTDOWN,
+        {},
+        None,
+    )

@@ -1,0 +1,37 @@
+import json
+import shutil
+
+import pytest
+
+from tests.samples import SAMPLES
+from tests.support.clients import Bomber
+from tests.support.servers import run_tickhall
+from tests.support.three_games import verify
+
+VERSIONS = sorted(path.parent for path in SAMPLES.glob("*/games.json"))
+
+
+@pytest.mark.parametrize("kind", ["arena", "dynablaster", "nuggets"])
+@pytest.mark.parametrize("folder", VERSIONS, ids=lambda path: path.name)
+def test_an_old_replay_verifies_draws_and_exports(folder, kind):
+    shown = json.loads((folder / "games.json").read_text())
+    game = next(one for one in shown if (one["game"], one["state"]) == (kind, "finished"))
+    printed = run_tickhall("replay", folder / f"{kind}.replay").stdout
+    assert f"Verified {kind} game {game['id']}: {game['tick']} ticks" in printed
+    lines = run_tickhall("replay", folder / f"{kind}.replay", "--export=-").stdout.splitlines()
+    assert json.loads(lines[-1])["tick"] == game["tick"] == len(lines) - 1
+
+
+@pytest.mark.parametrize("folder", VERSIONS, ids=lambda path: path.name)
+def test_an_old_data_folder_opens_whole(launch, tmp_path, folder):
+    """Its live games are paused, so the addresses that they remember are never polled."""
+    shutil.copytree(folder, tmp_path / "tickhall-data")
+    server = launch("--no-demo", env={"TICKHALL_KEEP_REPLAYS_DAYS": "100000"})
+    assert server.token == (folder / "admin-token").read_text().strip()
+    shown = json.loads((folder / "games.json").read_text())
+    assert [{**game, "endpoints": {}} for game in server.games() if game["players"]] == shown
+    with Bomber(server, "/?seat=hush-key") as bomber:
+        assert server.show(bomber.start()["gameId"])["state"] == "paused"
+    for game in shown:
+        server.api("DELETE", f"/{game['id']}")
+        verify(server, game["id"])

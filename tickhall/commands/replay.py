@@ -1,0 +1,79 @@
+import sys
+import traceback
+from contextlib import suppress
+from pathlib import Path
+from typing import Annotated
+
+import trio
+from typer import Argument, Option
+
+from actors.storage.replay import BadReplay, Playback, Replay, read_replay
+from tickhall.errors import CommandError
+from tickhall.kinds import RULES
+from tickhall.outfiles import write_file
+from tickhall.replay_export import export_lines
+from tickhall.terminal.replay import picture, watch_replay
+from tickhall.terminal.screen import require_terminal
+from tickhall.terminal.text import printable
+from worlds.world import AnyWorld
+
+
+def replay(
+    file: Annotated[Path, Argument(metavar="FILE")],
+    verify: Annotated[
+        bool, Option("--verify", help="Run it again, and compare the states and the result.")
+    ] = False,
+    export: Annotated[
+        Path | None, Option(metavar="FILE", help="Write JSON Lines, a line a tick. - is stdout.")
+    ] = None,
+    speed: Annotated[float, Option(min=1 / 16, max=1024, help="Times as fast as played.")] = 1,
+) -> None:
+    """Play a replay in this terminal. With no terminal, print its last board and its scores."""
+    try:
+        recorded = read_replay(file.read_bytes())
+        if (rules := RULES.get(recorded.result.kind)) is None:
+            raise BadReplay(f"it is of a game that this release lacks: {recorded.result.kind}")
+    except OSError as error:
+        raise CommandError(f"cannot read {file}: {error.strerror}") from None
+    except BadReplay as error:
+        raise CommandError(f"{file}: {error}") from None
+    try:
+        if export is not None:
+            _export(recorded, rules, export)
+        elif verify or not (sys.stdin.isatty() and sys.stdout.isatty()):
+            _summarise(recorded, rules, draws=not verify)
+        else:
+            require_terminal()
+            trio.run(watch_replay, recorded, rules, speed)
+    except* BadReplay as errors:
+        raise CommandError(f"{file} does not verify: {errors.exceptions[0]}") from None
+
+
+def _export(recorded: Replay, rules: type[AnyWorld], path: Path) -> None:
+    if str(path) != "-":
+        write_file(path, b"".join(export_lines(recorded, rules)))
+        return
+    with suppress(BrokenPipeError):
+        sys.stdout.buffer.writelines(export_lines(recorded, rules))
+
+
+def _summarise(recorded: Replay, rules: type[AnyWorld], *, draws: bool) -> None:
+    playback, result = Playback(recorded, rules), recorded.result
+    for _ in playback.ticks():
+        pass
+    lines = picture(result.kind, playback.world) if draws else []
+    lines.append(
+        f"Verified {result.kind} game {result.id}: {result.tick} ticks, "
+        f"{len(recorded.chunks)} state hashes and the result."
+    )
+    lines += [f"{one.id} {one.score:>5}  {one.name}" for one in result.players]
+    lines += [f"Ticks {first} to {last} were never saved." for first, last in playback.gaps]
+    if playback.fault is not None:
+        lines.append("The game failed, and its last input raises here too:")
+        lines += "".join(traceback.format_exception(playback.fault)).splitlines()
+    elif recorded.fault is not None:
+        lines.append(
+            f"The game failed with {recorded.fault.error}, which its rules do not raise here."
+        )
+    for line in lines:
+        print(printable(line))
