@@ -73,3 +73,32 @@ def test_a_window_always_holds_its_focus_and_never_shows_past_the_map():
         for focus in [*range(20), *range(19, -1, -1)]:
             offset = scroll(offset, focus, window, 20)
             assert offset <= focus < offset + window <= max(20, window)
+
+
+@pytest.mark.parametrize(
+    "datagram", [b"DISPLAY  .\n.@\n", b"DISPLAY\n .\n.@\n", b"display\n .\n.@\0"]
+)
+def test_a_display_in_either_dialect(datagram):
+    (session := Session("there", "Ada", 0)).receive(datagram, 0)
+    assert session.scene().rows == [" .", ".@"]
+
+
+@pytest.mark.parametrize("datagram", [b"GAMEOVER\nA 9 Ada\n", b"QUIT GAME OVER:\nA 9 Ada\n"])
+def test_a_summary_in_either_dialect(datagram):
+    (session := joined()).receive(datagram, 0)
+    assert session.farewell == "Game over.\nA 9 Ada\n"
+
+
+@pytest.mark.parametrize("datagram", [b"QUIT no room", b"ERROR no room", b"NO no room"])
+def test_any_refusal_to_seat_us_is_an_error_with_its_reason(datagram):
+    with pytest.raises(CommandError, match="refused: no room"):
+        Session("there", "Ada", 0).receive(datagram, 0)
+
+
+def test_an_error_once_seated_is_a_note_and_a_quit_gives_its_reason():
+    (session := Session("there", "Ada", 0)).receive(b"OK A", 0)
+    session.receive(b"ERROR already playing", 0)
+    session.receive(b"DISPLAY\n@\n", 0)
+    assert "already playing" in session.scene().status
+    session.receive(b"QUIT Thanks for playing!", 0)
+    assert session.farewell == "Thanks for playing!"

@@ -24,7 +24,7 @@ GAMES = {
 KNOWN_ENDINGS = {
     ("arena", 1): "d6446222e45c26b6e487348b17793530",
     ("dynablaster", 1): "4a9623116ac47e7f3e70633393328312",
-    ("nuggets", 1): "0b6eb5f7c70f1ce43c28afdbc6fb5fc0",
+    ("nuggets", 1): "6b9c7147cb7ce1d34e10d3c1656d472d",
 }
 seeds = st.integers(-(2**63), 2**63 - 1)
 

@@ -45,7 +45,7 @@ async def _play(sock: socket.socket, session: Session) -> None:
         session.press(key, trio.current_time())
         _send(sock, session)
 
-    with open_screen(yellow="*", green="@", cyan=ascii_uppercase) as screen:
+    with open_screen(yellow="*$", green="@", cyan=ascii_uppercase, magenta="^") as screen:
         async with trio.open_nursery() as nursery:
             nursery.start_soon(screen.read_keys, press)
             shown = None

@@ -1,7 +1,8 @@
 """What a Nuggets client knows and wants to send. No I/O; times are passed in.
 
 Any datagram can be lost. Joining and quitting are repeated until answered, a DISPLAY stands in
-for a lost OK or GRID, and the next move repairs a lost DISPLAY.
+for a lost OK or GRID, and the next move repairs a lost DISPLAY. Both dialects are understood
+without being told apart.
 """
 
 from tickhall.errors import CommandError
@@ -40,7 +41,7 @@ class Session:
 
     def receive(self, datagram: bytes, now: float) -> None:
         """Raises `CommandError` if the server will not have us."""
-        text = datagram.decode("ascii", "replace").replace("\ufffd", "?")
+        text = datagram.rstrip(b"\0").decode("ascii", "replace").replace("\ufffd", "?")
         word = text.partition(" ")[0].partition("\n")[0]
         rest = text[len(word) + 1 :]
         self._heard, self._unanswered_since = True, None
@@ -51,16 +52,29 @@ class Session:
                 self._rows = rest.removesuffix("\n").split("\n")
             case "GOLD":
                 self._read_gold(rest.split(), now)
-            case "NO" if not self.joined:
-                raise CommandError(f"{self._server} refused: {rest.strip() or 'the game is full'}")
-            case "NO":
-                self._note = rest.strip()
-            case "QUIT" if self._quitting:
-                self.farewell = self._own_goodbye()
+            case "NO" | "ERROR":
+                self._read_refusal(rest.strip())
             case "QUIT":
-                self.farewell = rest.strip() or "The server has ended your game."
+                self._read_quit(rest.strip())
             case "GAMEOVER":
                 self.farewell = f"Game over.\n{rest}"
+
+    def _read_refusal(self, reason: str) -> None:
+        # With a letter we have a seat, and another server may only dislike our repeated PLAY.
+        if not (self.joined or self._letter):
+            raise CommandError(f"{self._server} refused: {reason or 'the game is full'}")
+        self._note = reason
+
+    def _read_quit(self, reason: str) -> None:
+        heading, _, summary = reason.partition("\n")
+        if heading.upper().startswith("GAME OVER"):
+            self.farewell = f"Game over.\n{summary}\n"
+        elif self._quitting:
+            self.farewell = self._own_goodbye()
+        elif not self.joined:
+            raise CommandError(f"{self._server} refused: {reason or 'it gave no reason'}")
+        else:
+            self.farewell = reason or "The server has ended your game."
 
     def _read_gold(self, numbers: list[str], now: float) -> None:
         if len(numbers) != 3 or not all(one.isdigit() and len(one) < 10 for one in numbers):

@@ -10,13 +10,17 @@ from string import ascii_uppercase
 
 from worlds.maptext import BadMap, read_rows
 
-_STRAYS = "@*" + ascii_uppercase
+STRAYS = "@*" + ascii_uppercase
 _WALLS = "-|+"
+SIGNS = " .#" + _WALLS + STRAYS
 
 
 def read_drawing(text: str, max_bytes: int) -> list[str]:
     """The drawing's rows at equal width, if they fit `max_bytes` with a newline after each."""
-    rows = read_rows(text, " .#" + _WALLS + _STRAYS)
+    return square_off(read_rows(text, SIGNS), max_bytes)
+
+
+def square_off(rows: list[str], max_bytes: int) -> list[str]:
     width = max(map(len, rows))
     if (size := len(rows) * (width + 1)) > max_bytes:
         reason = f"{len(rows)} rows of {width} need {size} bytes; a datagram holds {max_bytes}"
@@ -64,7 +68,7 @@ class _Sheet:
         return "".join(self._at[cell + step] for step in self._steps)
 
     def clear_strays(self) -> None:
-        for cell in self._find(_STRAYS):
+        for cell in self._find(STRAYS):
             around = self._around(cell)
             in_passage = "#" in around and (around.count(".") < 2 or self._is_in_wall(cell))
             self._at[cell] = "#" if in_passage and around.count("#") >= around.count(".") else "."

@@ -27,6 +27,16 @@ class Briefing(Struct, frozen=True, gc=False):
 
 class Summary(Struct, frozen=True):
     standings: list[Standing]
+    packs: list[list[str]] = []  # One for each standing, in a game with treasures.
 
 
 News = Display | Gold | Briefing | Summary
+
+
+class Observation(Struct, frozen=True, gc=False):
+    """What a built-in player is shown: its display's map, and which parts of it are in sight."""
+
+    picture: bytes
+    sees: bytes  # A byte for each of the picture's, 0xFF or 0.
+    stride: int
+    cell: int

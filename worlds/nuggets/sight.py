@@ -2,23 +2,26 @@
 
 The rule: follow the segment from the eye to the target. At each row and each column strictly
 between them, a gridpoint that it meets blocks unless it is a room spot, and two that it passes
-between block if neither is. On the eye's own row and column, a passage does not block.
+between block if neither is. On the eye's own row and column, a passage may be set not to block.
 
 Rows and columns block independently, so one sweep over the rows and one over the columns each
 find what they leave open, and the answer is what both leave. A sweep moves away from the eye and
-keeps the ranges of slopes that are still open. Slopes are exact fractions.
+keeps the ranges of slopes that are still open. Slopes are exact fractions. A lone post hides only
+the gridpoints exactly behind it, and would split a range for nothing, so the sweeps leave posts to
+`shadows.py`.
 
 A mask has a byte for each cell, 0xFF or 0, so that it can be laid over the map's text.
 """
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterator
-from math import gcd
+from collections.abc import Iterable
+from math import isqrt
 
 from msgspec import Struct
 
 from worlds.cells import Cell
+from worlds.nuggets.shadows import Shadows
 
 _Slopes = tuple[int, int, int, int]  # Above the first fraction and below the second.
 
@@ -28,80 +31,69 @@ class Sight(Struct, frozen=True, gc=False):
     ink: int  # The terrain in sight. Inks combine with `|`, and `Sightlines.draw` prints them.
 
 
+def squared_reach(reach: int) -> int:
+    """The largest squared distance that rounds to `reach`, so 1 takes in the diagonals."""
+    return reach * reach + reach
+
+
 class _Lines:
     """The grid as parallel lines: its rows, or its columns."""
 
     def __init__(self, text: bytes, count: int, length: int, across: int, along: int) -> None:
         self._size, self._count, self._length = len(text), count, length
         self._across, self._along = across, along
-        self._lit = b"\xff" * length
-        lines = (text[line * across :: along][:length] for line in range(count))
+        self._lit = bytearray(b"\xff" * length)
+        lines = [text[line * across :: along][:length] for line in range(count)]
         # Each line's runs of opaque gridpoints, as (last, first), which `bisect` can search.
         self._runs = [
-            [(run.end() - 1, run.start()) for run in re.finditer(rb"[^.]+", line)] for line in lines
+            [(run.end() - 1, run.start()) for run in re.finditer(rb"[^.]{2,}", line)]
+            for line in lines
         ]
+        self.has_posts = any(re.search(rb"(?<![^.])[^.](?![^.])", line) for line in lines)
 
     def sweep(self, eye_line: int, eye: int) -> int:
         """The mask of all that no line between it and the eye hides."""
-        mask = bytearray(self._size)
-        self._light(mask, eye_line, 0, self._length - 1)
+        mask, length = bytearray(self._size), self._length
         for direction, depth in ((-1, eye_line), (1, self._count - 1 - eye_line)):
-            slopes: list[_Slopes] = [(-self._length, 1, self._length, 1)]
-            posts: set[tuple[int, int]] = set()
+            slopes: list[_Slopes] = [(-length, 1, length, 1)]
             for distance in range(1, depth + 1):
                 line = eye_line + direction * distance
-                slopes = list(self._cross(mask, line, eye, distance, slopes, posts))
+                lit, slopes = self._cross(self._runs[line], eye, distance, slopes)
+                self._lay(mask, line, lit)
                 if not slopes:
                     break
-            for distance, offset in posts:
-                self._shade(mask, eye_line, eye, direction * distance, offset)
+        self._lay(mask, eye_line, self._lit)
         return int.from_bytes(mask)
 
     def _cross(
-        self,
-        mask: bytearray,
-        line: int,
-        eye: int,
-        distance: int,
-        slopes: list[_Slopes],
-        posts: set[tuple[int, int]],
-    ) -> Iterator[_Slopes]:
-        """Lights what the open slopes reach on this line, and yields those that get past it."""
-        runs, end = self._runs[line], self._length - 1
+        self, runs: list[tuple[int, int]], eye: int, distance: int, slopes: list[_Slopes]
+    ) -> tuple[bytearray, list[_Slopes]]:
+        """What the open slopes reach on a line, and those that get past it. The hottest loop."""
+        length, full = self._length, self._lit
+        lit, passing = bytearray(length), []
         for low, low_over, high, high_over in slopes:
-            first = max(0, eye + low * distance // low_over + 1)
-            last = min(end, eye - (-high * distance // high_over) - 1)
-            if first > end or last < 0:
+            first = eye + low * distance // low_over + 1
+            end = eye - (-high * distance // high_over)
+            if first >= length or end <= 0:
                 continue
-            self._light(mask, line, first, last)
-            for index in range(bisect_left(runs, (first, 0)), len(runs)):
+            if first < 0:
+                first = 0
+            if first < end:
+                lit[first:end] = full[first:end]
+            for index in range(bisect_left(runs, (first, 0)), len(runs)) if runs else ():
                 run_last, run_first = runs[index]
-                if run_first > last:
+                if run_first >= end:
                     break
-                if run_first == run_last:
-                    # A lone post hides one ray. Splitting the range for each would be slow.
-                    posts.add((distance, run_first - eye))
-                    continue
                 if (run_first - eye) * low_over > low * distance:
-                    yield low, low_over, run_first - eye, distance
+                    passing.append((low, low_over, run_first - eye, distance))
                 low, low_over = run_last - eye, distance
             if low * high_over < high * low_over:
-                yield low, low_over, high, high_over
+                passing.append((low, low_over, high, high_over))
+        return lit, passing
 
-    def _light(self, mask: bytearray, line: int, first: int, last: int) -> None:
-        if first <= last:
-            start, along = line * self._across, self._along
-            lit = self._lit[: last - first + 1]
-            mask[start + first * along : start + last * along + 1 : along] = lit
-
-    def _shade(self, mask: bytearray, eye_line: int, eye: int, lines: int, offset: int) -> None:
-        """Darkens the gridpoints exactly behind a post."""
-        divisor = gcd(lines, offset)
-        line_step, step = lines // divisor, offset // divisor
-        line, place = eye_line + lines + line_step, eye + offset + step
-        while 0 <= line < self._count and 0 <= place < self._length:
-            mask[line * self._across + place * self._along] = 0
-            line, place = line + line_step, place + step
+    def _lay(self, mask: bytearray, line: int, lit: bytearray) -> None:
+        start, along = line * self._across, self._along
+        mask[start : start + self._length * along : along] = lit
 
 
 class Sightlines:
@@ -110,20 +102,45 @@ class Sightlines:
         rows, columns = len(text) // stride, stride - 1
         self._rows = _Lines(text, rows, columns, stride, 1)
         self._columns = _Lines(text, columns, rows, 1, stride)
+        has_posts = self._rows.has_posts or self._columns.has_posts
+        self._shadows = Shadows(text, stride) if has_posts else None
         self._paper = int.from_bytes((b" " * columns + b"\n") * rows)
-        self._ink = self.ink_of(text)
+        self.all_ink = self.ink_of(text)
         self.lasting_ink = self.ink_of(text.replace(b".", b" "))  # Boundaries and passages.
 
-    def look(self, eye: Cell) -> Sight:
+    def look(self, eye: Cell, down_passages: bool = True, reach: int = 0) -> Sight:
+        """A `reach` of 0 is no limit."""
         row, column = divmod(eye, self._stride)
         mask = self._rows.sweep(row, column) & self._columns.sweep(column, row)
+        if self._shadows:
+            mask &= ~self._shadows.cast_from(eye)
         sees = bytearray(mask.to_bytes(len(self._text)))
-        for step in (-1, 1, -self._stride, self._stride):
+        for step in (-1, 1, -self._stride, self._stride) if down_passages else ():
             cell = eye
             while self._text[cell] in b".#" and 0 <= cell + step < len(sees):
                 cell += step
                 sees[cell] = 0xFF
-        return Sight(bytes(sees), int.from_bytes(sees) & self._ink)
+        if reach:
+            sees = self._within(sees, row, column, reach)
+        return Sight(bytes(sees), int.from_bytes(sees) & self.all_ink)
+
+    def _within(self, sees: bytearray, row: int, column: int, reach: int) -> bytearray:
+        near, stride = bytearray(len(sees)), self._stride
+        for line in range(max(0, row - reach), min(len(sees) // stride, row + reach + 1)):
+            half = isqrt(squared_reach(reach) - (line - row) ** 2)
+            first = line * stride + max(0, column - half)
+            end = line * stride + min(stride, column + half + 1)
+            near[first:end] = sees[first:end]
+        return near
+
+    def ink_beside(self, cells: Iterable[Cell]) -> int:
+        """The terrain on these cells and one step from them."""
+        mask, stride = bytearray(len(self._text)), self._stride
+        for cell in cells:
+            for middle in (cell - stride, cell, cell + stride):
+                if 0 <= middle < len(mask):
+                    mask[max(0, middle - 1)] = mask[middle] = mask[middle + 1] = 0xFF
+        return int.from_bytes(mask) & self.all_ink
 
     def ink_of(self, picture: bytes) -> int:
         return int.from_bytes(picture) ^ self._paper

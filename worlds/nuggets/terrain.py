@@ -4,7 +4,7 @@ A cell is an index into `text`, which is the map as displayed: rows at full widt
 newline. The newlines stop a step off the side from landing on the next row.
 """
 
-from collections.abc import Mapping
+from collections.abc import Collection, Iterable, Mapping
 from functools import cache, lru_cache
 from importlib import resources
 from weakref import WeakValueDictionary
@@ -12,10 +12,10 @@ from weakref import WeakValueDictionary
 from worlds.cells import Cell
 from worlds.maptext import BadMap
 from worlds.nuggets.drawing import flood, read_drawing, to_legend
-from worlds.nuggets.sight import Sight, Sightlines
+from worlds.nuggets.sight import Sightlines
 from worlds.settings import BadSetting, unknown_name
 
-# The most that UDP carries over IPv4, less "DISPLAY ".
+# The most that UDP carries over IPv4, less "DISPLAY" and a separator.
 MAX_DISPLAY_BYTES = 65_507 - 8
 ROOM, PASSAGE = b".#"
 DIRECTIONS = {
@@ -23,7 +23,10 @@ DIRECTIONS = {
     "h": (0, -1),                "l": (0, 1),
     "b": (1, -1),  "j": (1, 0),  "n": (1, 1),
 }  # fmt: skip
+RANDOM = "random"
 _SIGHT_CACHE_BYTES = 16 << 20
+# Beyond either, looking from every spot of a run would hold up the server's other games.
+_LARGE_BYTES, _LARGE_ROOM_SPOTS = 8192, 2000
 
 
 class Terrain:
@@ -41,25 +44,40 @@ class Terrain:
             if other in self.spots and text[other] == ROOM
         )
         self.steps = {key: down * stride + right for key, (down, right) in DIRECTIONS.items()}
+        self.is_large = len(text) > _LARGE_BYTES or len(self.room_spots) > _LARGE_ROOM_SPOTS
+        self.clearings = self._find_clearings()
         self._check_connected()
         self.sightlines = Sightlines(text, stride)
-        self._sight = lru_cache(_SIGHT_CACHE_BYTES // (2 * len(text)))(self.sightlines.look)
+        self.sight_from = lru_cache(_SIGHT_CACHE_BYTES // (2 * len(text)))(self.sightlines.look)
 
-    def sight_from(self, cell: Cell) -> Sight:
-        return self._sight(cell)
+    def _find_clearings(self) -> list[Cell]:
+        """Spots that one can walk round even if all of them are barred."""
+        text, stride = self.text, self.stride
+        found: dict[Cell, None] = {}
+        for cell in self.room_spots:
+            rows = (cell - stride - 1, cell - 1, cell + stride - 1)
+            is_open = cell > stride and all(text.startswith(b"...", start) for start in rows)
+            if is_open and not any(cell + step in found for step in self.steps.values()):
+                found[cell] = None
+        return list(found)
 
     def _check_connected(self) -> None:
         if not self.room_spots:
             raise BadMap("the map has no room")
-        parts = []
-        unseen = set(self.spots)
-        for start in sorted(self.spots):
-            if start in unseen:
-                parts.append(flood(start, self.steps.values(), unseen.__contains__))
-                unseen -= parts[-1]
-        if cut_off := self.spots - max(parts, key=len):
+        if cut_off := self.spots - parts_of(self.spots, self.steps.values())[0]:
             reason = f"this spot cannot be reached from the rest ({len(cut_off)} such in all)"
             raise BadMap(reason, *divmod(min(cut_off), self.stride))
+
+
+def parts_of(cells: Iterable[Cell], steps: Collection[int]) -> list[set[Cell]]:
+    """The groups that these steps join, largest first."""
+    parts = []
+    unseen = set(cells)
+    for start in sorted(unseen):
+        if start in unseen:
+            parts.append(flood(start, steps, unseen.__contains__))
+            unseen -= parts[-1]
+    return sorted(parts, key=len, reverse=True)
 
 
 _in_play: WeakValueDictionary[str, Terrain] = WeakValueDictionary()
@@ -84,5 +102,5 @@ def map_text(name_or_text: str) -> str:
     if not name_or_text.isalpha():
         return name_or_text
     if name_or_text not in shipped_maps():
-        raise BadSetting("map", unknown_name(name_or_text, shipped_maps()))
+        raise BadSetting("map", unknown_name(name_or_text, [*shipped_maps(), RANDOM]))
     return shipped_maps()[name_or_text]

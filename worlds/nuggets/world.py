@@ -1,59 +1,31 @@
-"""The rules of Nuggets.
+"""The rules of Nuggets: who has a seat, whose key is played, and when the game ends.
 
 The piles, the purses and the purses of those who left always add up to the game's gold.
+
+On a large map one look takes milliseconds, so a step does only a little and keeps the rest for
+later. Whoever runs the world must go on stepping it while it is `busy`.
 """
 
 from collections.abc import Mapping, Sequence
-from string import ascii_uppercase
 from typing import Self
 
-from msgspec import Struct
-
 from worlds.cells import Cell
-from worlds.nuggets.gold import scatter_gold
-from worlds.nuggets.news import Briefing, Display, Gold, News, Summary
+from worlds.nuggets.board import Board
+from worlds.nuggets.displays import Displays
+from worlds.nuggets.furnishing import first_state
+from worlds.nuggets.moves import Moves
+from worlds.nuggets.news import Briefing, Gold, News, Observation, Summary
+from worlds.nuggets.rule_sets import RULE_SETS
 from worlds.nuggets.settings import NuggetsSettings
-from worlds.nuggets.terrain import Terrain, map_text, read_terrain
-from worlds.rng import Rng
-from worlds.world import Refused, Role, Seat, Standing, State, Updates, World
+from worlds.nuggets.state import SPECTATOR, Key, NuggetsState, Player, Result
+from worlds.nuggets.terrain import ROOM, read_terrain
+from worlds.world import Refused, Role, Seat, Standing, Updates, World
 
-Key = str
+__all__ = ["MOVE_KEYS", "SPECTATOR", "Key", "Nuggets"]
+
 MOVE_KEYS = frozenset("hjklyubnHJKLYUBN")
-SPECTATOR: Seat = "spectator"
-_PILE, _SELF = b"*@"
 _EMPTY_HANDED_KEPT = 200  # In the summary. All who left with gold are kept.
-
-
-class Player(Struct):
-    name: str
-    cell: Cell
-    purse: int = 0
-    memory: bytes = b""  # Brought up to date by `save`; in play it lives in `_Eyes`.
-
-
-class NuggetsState(State, kw_only=True):
-    settings: NuggetsSettings
-    map: str
-    piles: dict[Cell, int]
-    free_letters: str = ascii_uppercase  # The next to be given out is first.
-    players: dict[Seat, Player] = {}
-    departed: list[Standing] = []
-    has_spectator: bool = False
-
-
-class _Eyes:
-    """One player's sight, and memory of boundaries and passages."""
-
-    __slots__ = ("_terrain", "known", "sight")
-
-    def __init__(self, terrain: Terrain, player: Player) -> None:
-        self._terrain = terrain
-        self.known = terrain.sightlines.ink_of(player.memory) if player.memory else 0
-        self.look_from(player.cell)
-
-    def look_from(self, cell: Cell) -> None:
-        self.sight = self._terrain.sight_from(cell)
-        self.known |= self.sight.ink & self._terrain.sightlines.lasting_ink
+_WAITING_KEYS = 256  # For one seat, on a large map. When full, its newest are dropped.
 
 
 class Nuggets(World[NuggetsState, Key, News]):
@@ -62,147 +34,187 @@ class Nuggets(World[NuggetsState, Key, News]):
 
     def __init__(self, state: NuggetsState) -> None:
         super().__init__(state)
-        self.terrain = read_terrain(state.map)
-        self._eyes = {seat: _Eyes(self.terrain, one) for seat, one in state.players.items()}
-        self._occupants = dict.fromkeys(state.piles, _PILE)
-        self._occupants.update((one.cell, ord(seat)) for seat, one in state.players.items())
+        self.terrain = terrain = read_terrain(state.map)
+        self._board = Board(state, terrain)
+        self._moves = Moves(state, terrain, self._board)
+        self._displays = Displays(state, terrain, self._board)
 
     @classmethod
     def create(cls, settings: NuggetsSettings, seed: int, expected_players: int = 0) -> Self:
-        rng, text = Rng(seed), map_text(settings.map)
-        spots = read_terrain(text).room_spots
-        piles = scatter_gold(rng, settings.gold_pieces, spots, len(ascii_uppercase))
-        return cls(NuggetsState(rng=rng, settings=settings, map=text, piles=piles))
+        return cls(first_state(settings, seed))
 
     @property
     def ready(self) -> bool:
         return bool(self.state.players)
+
+    @property
+    def busy(self) -> bool:
+        """Whether a step has work to do even if it is given no keys."""
+        return not self.state.over and (bool(self.state.waiting_keys) or self._can_seat_bot())
 
     def join(self, name: str, role: Role) -> tuple[Seat, Updates[News]]:
         state = self.state
         if role is Role.SPECTATOR:
             state.has_spectator = True
             return SPECTATOR, ()
-        empty = [cell for cell in self.terrain.room_spots if cell not in self._occupants]
-        if not state.free_letters or not empty:
-            raise Refused("the game is full")
+        changed: list[Cell] = []
+        if not self._has_room():
+            if role is Role.BOT or (bot := self._bot_to_give_way()) is None:
+                raise Refused("the game is full")
+            self._unseat(bot, changed)
+            state.bots_to_seat += 1
+        letter = self._seat(name, role, changed)
+        if role is Role.PLAYER and not state.has_had_human:
+            state.has_had_human, state.bots_to_seat = True, state.settings.built_in_players
+        self._fill_with_bots(changed)
+        return letter, [one for one in self._displays.after(changed) if one[0] != letter]
+
+    def _has_room(self) -> bool:
+        return bool(self.state.free_letters) and self._board.has_empty_spot()
+
+    def _bot_to_give_way(self) -> Seat | None:
+        """The poorest whose going leaves a spot to land on."""
+        state, needs_spot = self.state, not self._board.has_empty_spot()
+        purses = {
+            seat: one.purse
+            for seat, one in state.players.items()
+            if one.is_bot
+            if not needs_spot
+            or (self.terrain.text[one.cell] == ROOM and one.cell not in state.teleports)
+        }
+        return min(purses, key=purses.__getitem__, default=None)
+
+    def _seat(self, name: str, role: Role, changed: list[Cell]) -> Seat:
+        state, is_bot = self.state, role is Role.BOT
         letter, state.free_letters = state.free_letters[0], state.free_letters[1:]
-        player = Player(name, state.rng.choice(empty))
-        self._occupants[player.cell] = ord(letter)
-        displays = self._displays([player.cell])
+        name = name or (f"bot {letter}" if is_bot else "")
+        cell = self._board.pick_empty_spot()
+        player = Player(name, cell, life=state.settings.lifetime_moves, is_bot=is_bot)
         state.players[letter] = player
-        self._eyes[letter] = _Eyes(self.terrain, player)
-        return letter, displays
+        self._board.add(letter, player)
+        changed.append(cell)
+        return letter
+
+    def _can_seat_bot(self) -> bool:
+        return self.state.bots_to_seat > 0 and self._has_room()
+
+    def _seat_bot(self, changed: list[Cell]) -> None:
+        self.state.bots_to_seat -= 1
+        self._seat("", Role.BOT, changed)
+
+    def _fill_with_bots(self, changed: list[Cell]) -> None:
+        while not self.terrain.is_large and self._can_seat_bot():
+            self._seat_bot(changed)
 
     def leave(self, seat: Seat) -> Updates[News]:
         state = self.state
         if seat == SPECTATOR:
             state.has_spectator = False
-            return ()
+            return self.end() if state.departed and self._is_deserted() else ()
+        changed: list[Cell] = []
+        self._unseat(seat, changed)
+        if self._is_deserted():
+            return [*self._displays.after(changed), *self.end()]
+        self._fill_with_bots(changed)
+        return self._displays.after(changed)
+
+    def _unseat(self, seat: Seat, changed: list[Cell]) -> None:
+        state = self.state
         player = state.players.pop(seat)
-        del self._eyes[seat], self._occupants[player.cell]
+        self._board.remove(seat, player)
+        changed.append(player.cell)
+        state.waiting_keys.pop(seat, None)
         state.free_letters += seat
-        state.departed.append(Standing(seat, player.name, player.purse))
+        state.departed.append(Result(seat, player.name, player.purse, player.pack))
         empty_handed = [one for one in state.departed if not one.score]
         if len(empty_handed) > _EMPTY_HANDED_KEPT:
             state.departed.remove(empty_handed[0])
-        displays = self._displays([player.cell])
-        return displays if state.players else [*displays, *self.end()]
+
+    def _is_deserted(self) -> bool:
+        state = self.state
+        if state.players:
+            return state.has_had_human and all(one.is_bot for one in state.players.values())
+        waits = RULE_SETS[state.settings.rules].waits_while_watched and state.has_spectator
+        return not waits or state.settings.built_in_players > 0
 
     def step(self, actions: Sequence[tuple[Seat, Key]]) -> Updates[News]:
         state = self.state
         state.tick += 1
         news: list[tuple[Seat, News]] = []
         changed: list[Cell] = []
+        starved: list[Seat] = []
+        if self.terrain.is_large:
+            actions = self._ration(actions, changed)
         for seat, key in actions:
-            player = state.players[seat]
-            start = player.cell
-            if state.piles and self._walk(seat, player, key):
-                changed += (start, player.cell)
-                news += self._pick_up(player)
-        news += self._displays(changed, [seat for seat, _ in actions])
-        return news if state.piles else [*news, *self.end()]
+            if state.piles and seat in state.players:
+                self._moves.play(seat, key, news, changed)
+                if state.settings.lifetime_moves and not state.players[seat].life:
+                    self._unseat(seat, changed)
+                    starved.append(seat)
+        is_over = not state.piles or (bool(starved) and self._is_deserted())
+        if state.bots_to_seat and not (is_over or starved):  # A freed letter must be seen free.
+            self._fill_with_bots(changed)
+        news += self._displays.after(changed, [seat for seat, _ in actions])
+        if is_over:
+            news += self.end()
+            news += [(seat, self._summary()) for seat in starved]
+        return news
 
-    def _walk(self, seat: Seat, player: Player, key: Key) -> bool:
-        """One step, or for a capital key a run that ends on a door or gold. False if blocked."""
-        terrain, occupants, eyes = self.terrain, self._occupants, self._eyes[seat]
-        step, runs = terrain.steps[key.lower()], key.isupper()
-        cell = player.cell
-        while cell + step in terrain.spots and occupants.get(cell + step, _PILE) == _PILE:
-            cell += step
-            eyes.look_from(cell)
-            if not runs or cell in terrain.doors or cell in occupants:
-                break
-        if cell == player.cell:
-            return False
-        occupants[cell] = occupants.pop(player.cell)
-        player.cell = cell
-        return True
-
-    def _pick_up(self, finder: Player) -> Updates[News]:
-        state = self.state
-        if not (pile := state.piles.pop(finder.cell, 0)):
-            return ()
-        finder.purse += pile
-        remaining = sum(state.piles.values())
-        news = [
-            (seat, Gold(pile if player is finder else 0, player.purse, remaining))
-            for seat, player in state.players.items()
-        ]
-        return [*news, (SPECTATOR, Gold(0, 0, remaining))] if state.has_spectator else news
-
-    def _displays(self, changed: list[Cell], movers: Sequence[Seat] = ()) -> Updates[News]:
-        """A display for each mover, and for whoever sees a cell that changed."""
-        seats = dict.fromkeys(movers)
-        for cell in changed:
-            for seat, eyes in self._eyes.items():
-                if eyes.sight.sees[cell]:
-                    seats[seat] = None
-        displays = [(seat, self._display(seat)) for seat in seats]
-        if changed and self.state.has_spectator:
-            displays.append((SPECTATOR, self._whole_display()))
-        return displays
-
-    def _display(self, seat: Seat) -> Display:
-        eyes = self._eyes[seat]
-        picture = bytearray(self.terrain.sightlines.draw(eyes.known | eyes.sight.ink))
-        sees = eyes.sight.sees
-        for cell, mark in self._occupants.items():
-            if sees[cell]:
-                picture[cell] = mark
-        picture[self.state.players[seat].cell] = _SELF
-        return Display(bytes(picture))
-
-    def _whole_display(self) -> Display:
-        picture = bytearray(self.terrain.text)
-        for cell, mark in self._occupants.items():
-            picture[cell] = mark
-        return Display(bytes(picture))
+    def _ration(
+        self, actions: Sequence[tuple[Seat, Key]], changed: list[Cell]
+    ) -> Sequence[tuple[Seat, Key]]:
+        """Seats one bot, or gives the one key to be played now. Seats take turns."""
+        waiting = self.state.waiting_keys
+        for seat, key in actions:
+            if player := self.state.players.get(seat):
+                # A bot decides from where it stands, so its later keys would be stale.
+                limit = 1 if player.is_bot else _WAITING_KEYS
+                waiting[seat] = (waiting.get(seat, "") + key)[:limit]
+        if self._can_seat_bot():
+            self._seat_bot(changed)
+        elif waiting:
+            keys = waiting.pop(seat := next(iter(waiting)))
+            if keys[1:]:
+                waiting[seat] = keys[1:]
+            return [(seat, keys[0])]
+        return ()
 
     def end(self) -> Updates[News]:
         super().end()
-        summary = Summary(self.standings())
+        summary = self._summary()
         return [(seat, summary) for seat in self.seats()]
 
+    def _summary(self) -> Summary:
+        packs = [one.pack for one in self._results()] if self.state.settings.treasure_items else []
+        return Summary(self.standings(), packs)
+
     def view(self, seat: Seat | None) -> Briefing:
-        size = self.terrain.rows, self.terrain.columns
+        size = self._displays.rows, self.terrain.columns
         remaining = sum(self.state.piles.values())
         if seat is None or seat == SPECTATOR:
-            return Briefing(None, *size, Gold(0, 0, remaining), self._whole_display())
+            return Briefing(None, *size, Gold(0, 0, remaining), self._displays.of_spectator())
         gold = Gold(0, self.state.players[seat].purse, remaining)
-        return Briefing(seat, *size, gold, self._display(seat))
+        return Briefing(seat, *size, gold, self._displays.of_player(seat))
+
+    def observe(self, seat: Seat) -> Observation:
+        picture, sees = self._board.picture_for(seat), self._board.eyes[seat].sight.sees
+        return Observation(picture, sees, self.terrain.stride, self.state.players[seat].cell)
 
     def seats(self) -> Mapping[Seat, Role]:
-        seats = dict.fromkeys(self.state.players, Role.PLAYER)
+        players = self.state.players
+        seats = {seat: Role.BOT if one.is_bot else Role.PLAYER for seat, one in players.items()}
         return {**seats, SPECTATOR: Role.SPECTATOR} if self.state.has_spectator else seats
 
     def standings(self) -> list[Standing]:
+        return [Standing(one.id, one.name, one.score) for one in self._results()]
+
+    def _results(self) -> list[Result]:
         """Those seated; once the game is over, those who left as well."""
         state = self.state
-        seated = [Standing(seat, one.name, one.purse) for seat, one in state.players.items()]
+        seated = [Result(seat, p.name, p.purse, [*p.pack]) for seat, p in state.players.items()]
         return sorted((state.departed if state.over else []) + seated, key=lambda one: one.id)
 
     def save(self) -> bytes:
-        for seat, eyes in self._eyes.items():
-            self.state.players[seat].memory = self.terrain.sightlines.draw(eyes.known)
+        for seat, eyes in self._board.eyes.items():
+            self.state.players[seat].memory = eyes.memory()
         return super().save()

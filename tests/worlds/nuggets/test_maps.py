@@ -1,9 +1,11 @@
 import pytest
 
+from tests.worlds.nuggets.boards import play_out
 from worlds.nuggets.settings import NuggetsSettings
 from worlds.nuggets.terrain import read_terrain, shipped_maps
 from worlds.nuggets.world import Nuggets
 from worlds.settings import BadSetting
+from worlds.world import Role
 
 LEGEND = """\
 +-----+   +---+
@@ -80,3 +82,22 @@ def test_a_map_that_cannot_be_played_says_why_and_where(text, cause):
 def test_the_shipped_maps_load_as_drawn_and_one_fits_an_ethernet_frame():
     assert {name: shown(text) for name, text in shipped_maps().items()} == shipped_maps()
     assert len("DISPLAY " + shipped_maps()["cellar"]) <= ETHERNET_PAYLOAD
+
+
+@pytest.mark.parametrize("rules", ["original", "cs50"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        pytest.param(PICTURE.replace("\n", "\r\n"), id="a picture with CRLF"),
+        pytest.param("\n\n....\n....\n", id="empty rows first"),
+        pytest.param("#...#\n#   #\n#...#", id="no walls, and spots on the edge"),
+        pytest.param("...\n   #\n    ...", id="joined only diagonally"),
+        pytest.param(".....\n.+-+.\n.| |.\n.+-+.\n", id="a hole"),
+        pytest.param(".\n" * 9, id="one column"),
+    ],
+)
+def test_unusual_maps_can_be_played_to_the_end(text, rules):
+    game = Nuggets.create(NuggetsSettings(map=text, rules=rules, gold_pieces=4), 0)
+    game.join("", Role.PLAYER)
+    play_out(game)
+    assert game.standings()[0].score == 4

@@ -127,7 +127,8 @@ def test_coming_and_going_for_ever_does_not_grow_the_state_or_lose_a_purse():
     for _ in range(300):
         game.leave(game.join("", Role.PLAYER)[0])
     assert len(game.state.departed) == 201
-    assert Standing("A", "a", 2) in game.state.departed
+    game.end()
+    assert Standing("A", "a", 2) in game.standings()
 
 
 @settings(max_examples=25)

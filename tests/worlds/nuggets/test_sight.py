@@ -1,14 +1,16 @@
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.worlds.nuggets.boards import game_from, seen_by
 from worlds.nuggets.sight import Sightlines
+from worlds.rng import Rng
 
 
-def is_visible(rows, eye, target):
+def is_visible(rows, eye, target, down_passages=True):
     """The rule, word for word, with no care for speed."""
     (r0, c0), (r1, c1) = eye, target
-    clear = ".#" if r0 == r1 or c0 == c1 else "."
+    clear = ".#" if down_passages and (r0 == r1 or c0 == c1) else "."
     for r in range(min(r0, r1) + 1, max(r0, r1)):
         c, between = divmod(c0 * (r1 - r0) + (c1 - c0) * (r - r0), r1 - r0)
         if rows[r][c] not in clear and (not between or rows[r][c + 1] not in clear):
@@ -29,15 +31,15 @@ def grids(draw):
 
 
 @settings(max_examples=150)
-@given(grids())
-def test_the_sweeps_agree_with_the_rule_from_every_spot(rows):
+@given(grids(), st.booleans())
+def test_the_sweeps_agree_with_the_rule_from_every_spot(rows, down_passages):
     stride = len(rows[0]) + 1
     sightlines = Sightlines("".join(row + "\n" for row in rows).encode(), stride)
     points = [(r, c) for r in range(len(rows)) for c in range(stride - 1)]
     for eye in [(r, c) for r, c in points if rows[r][c] in ".#"]:
-        sees = sightlines.look(eye[0] * stride + eye[1]).sees
+        sees = sightlines.look(eye[0] * stride + eye[1], down_passages).sees
         seen = [(r, c) for r, c in points if sees[r * stride + c]]
-        assert seen == [target for target in points if is_visible(rows, eye, target)]
+        assert seen == [target for target in points if is_visible(rows, eye, target, down_passages)]
 
 
 def test_a_corner_hides_gold_and_players_but_occupants_hide_nothing():
@@ -49,3 +51,19 @@ def test_a_corner_hides_gold_and_players_but_occupants_hide_nothing():
         "      +--+",
     )
     assert seen_by(game, "A") == ["+--------+", "|@*B....*|", "+-----+..|", "", ""]
+
+
+@pytest.mark.parametrize(("height", "width"), [(50, 61), (3, 200), (200, 2), (1, 90), (90, 1)])
+@pytest.mark.parametrize("one_post_in", [6, 40])
+def test_far_shadows_of_posts_agree_with_the_rule(height, width, one_post_in):
+    rng = Rng(height)
+    rows = [
+        "".join("." if rng.below(one_post_in) else "+" for _ in range(width)) for _ in range(height)
+    ]
+    sightlines = Sightlines("".join(row + "\n" for row in rows).encode(), width + 1)
+    points = [(r, c) for r in range(height) for c in range(width)]
+    floor = [(r, c) for r, c in points if rows[r][c] == "."]
+    for eye in [floor[0], floor[-1], *rng.sample(floor, 3)]:
+        sees = sightlines.look(eye[0] * (width + 1) + eye[1]).sees
+        seen = [(r, c) for r, c in points if sees[r * (width + 1) + c]]
+        assert seen == [target for target in points if is_visible(rows, eye, target)]
