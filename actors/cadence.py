@@ -11,6 +11,8 @@ from actors.messages import Act
 from actors.metrics import KindMetrics
 from actors.metronome import Metronome
 
+TURN_S = 0.003  # After working this long, a world lets the others have their turn.
+
 
 class Stage(Protocol):
     """The world actor, as a cadence drives it."""
@@ -20,6 +22,9 @@ class Stage(Protocol):
 
     @property
     def running(self) -> bool: ...
+
+    @property
+    def busy(self) -> bool: ...
 
     def wake(self) -> None: ...
 
@@ -46,26 +51,34 @@ class Cadence(ABC):
 
 
 class OnInput(Cadence):
-    """Ticks as soon as input waits, so an idle game costs nothing."""
+    """Ticks as soon as input waits, so an idle game costs nothing. Bots, if any, keep a beat."""
 
     wakes_on_input = True
 
+    def __init__(self, bot_interval_ms: int | None = None) -> None:
+        super().__init__()
+        self._bot_clock = OnClock(bot_interval_ms) if bot_interval_ms else None
+
     def start(self, stage: Stage) -> None:
-        """There is no clock to set."""
+        if self._bot_clock is not None:
+            self._bot_clock.start(stage)
 
     def advance(self, stage: Stage) -> None:
         """A tick takes one input from a seat at most, so each input gets an answer of its own."""
-        waiting, self.acts = self.acts, []
-        batch: dict[Link, Act] = {}
-        for act in waiting:
-            if act.link in batch:
-                stage.tick(list(batch.values()))
-                batch = {}
-                if not stage.running:
-                    return
-            batch[act.link] = act
-        if batch:
-            stage.tick(list(batch.values()))
+        waiting, self.acts, done = self.acts, [], 0
+        stop_at = trio.current_time() + TURN_S
+        if self._bot_clock is not None:
+            self._bot_clock.advance(stage)
+        while stage.running and (done < len(waiting) or stage.busy):
+            batch: dict[Link, Act] = {}
+            while done < len(waiting) and waiting[done].link not in batch:
+                batch[waiting[done].link] = waiting[done]
+                done += 1
+            self.acts = waiting[done:]
+            stage.tick(list(batch.values()), bots_act=False)
+            if (self.acts or stage.busy) and trio.current_time() > stop_at:
+                stage.wake()
+                return
 
 
 class OnClock(Cadence):

@@ -49,6 +49,7 @@ class Link:
         actor = self._actor
         if self.dismissal is not None or question.tick != actor.journal.world.state.tick:
             return False
+        self.waiting += 1
         actor.inbox.force(Act(self, action), wake=actor.cadence.wakes_on_input)
         return True
 

@@ -58,6 +58,7 @@ class Lobby:
         }
         self.games: dict[str, Game] = {}  # In order of creation. For others to read only.
         self._gone: dict[str, trio.Event] = {}
+        self._labelled: dict[str, str] = {}  # The id of the latest game with each label.
         self._last_number = 0
         self.refusal: str | None = None  # Why no new game is taken.
 
@@ -126,6 +127,9 @@ class Lobby:
         game = self.games.get(game_id)
         return game if game is not None and game.ending is None else None
 
+    def find_labelled(self, label: str) -> Game | None:
+        return self.find(self._labelled.get(label, ""))
+
     async def report(self, game_id: str) -> Report | None:
         game = self.games.get(game_id)
         return game.report() if game else await self.archive.result(game_id)
@@ -180,6 +184,7 @@ class Lobby:
     def _admit(self, game: Game, event: str) -> None:
         log.info(event, game=game.id, kind=game.kind.name, tick=game.journal.world.state.tick)
         self.games[game.id], self._gone[game.id] = game, trio.Event()
+        self._labelled[game.record.label] = game.id
         start_apart(self._nursery, partial(self._host, game))
 
     async def _host(self, game: Game) -> None:

@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from actors import messages
 from actors.audience import Audience
-from actors.cadence import Cadence
+from actors.cadence import TURN_S, Cadence
 from actors.link import Link
 from actors.mailbox import Mailbox
 from actors.messages import Act, Message, Request, Why
@@ -57,6 +57,10 @@ class WorldActor:
     def running(self) -> bool:
         return self.state is GameState.RUNNING and self.ending is None
 
+    @property
+    def busy(self) -> bool:
+        return self.journal.world.busy
+
     def wake(self) -> None:
         self.inbox.wake()
 
@@ -89,11 +93,11 @@ class WorldActor:
         self._publish(())
         self._unread += self.inbox.take_nowait()
         while True:
-            self._read_inbox()
-            self._advance()
+            if self._read_inbox():
+                self._advance()
             if self.ending is not None:
                 return
-            self._unread = await self.inbox.take()
+            self._unread += await self.inbox.take()
 
     def _restart(self, error: Exception) -> None:
         """Goes back to the last good state, and on without the input that raised."""
@@ -115,13 +119,18 @@ class WorldActor:
             link.waiting = 0
             self._unread.append(messages.Refresh(link))
 
-    def _read_inbox(self) -> None:
-        unread, done = self._unread, 0
+    def _read_inbox(self) -> bool:
+        """False if this turn has taken long enough, and the rest is left for the next."""
+        unread, done, stop_at = self._unread, 0, math.inf
         try:
             while done < len(unread) and self.ending is None:
                 if isinstance(message := unread[done], Act):
                     self.cadence.acts.append(message)
                     done += 1
+                elif (now := trio.current_time()) > (stop_at := min(stop_at, now + TURN_S)):
+                    self._update_state()
+                    self.wake()
+                    return False
                 elif self.cadence.acts and self.cadence.wakes_on_input and self._advance():
                     continue  # So that a last key counts before its sender leaves.
                 else:
@@ -130,9 +139,9 @@ class WorldActor:
                     self._in_hand = None
         finally:
             del unread[:done]
+        return True
 
-    def _advance(self) -> bool:
-        """Plays what is due, and says whether that was anything."""
+    def _update_state(self) -> None:
         playing = GameState.RUNNING if self.record.started else GameState.WAITING
         state = GameState.PAUSED if self.record.paused else playing
         if state is not self.state:
@@ -141,6 +150,10 @@ class WorldActor:
             self.state = state
             if self.running:
                 self.cadence.start(self)
+
+    def _advance(self) -> bool:
+        """Plays what is due, and says whether that was anything."""
+        self._update_state()
         if not self.running:
             return False
         acts = self.cadence.acts
@@ -190,7 +203,7 @@ class WorldActor:
     def tick(self, acts: list[Act], *, bots_act: bool = True) -> None:
         actions = []
         for act in acts:
-            act.link.waiting = 0
+            act.link.waiting -= 1
             if act.link.dismissal is None:
                 actions.append((act.link.seat, act.action))
         if bots_act:
@@ -200,6 +213,8 @@ class WorldActor:
                     actions.append((seat, action))
         self._publish(self.journal.step(actions))
         self.metrics.ticks.inc()
+        if self.journal.world.reseats and self.ending is None:
+            self._seats.review()
 
     def ask(self, deadline: float) -> list[Link]:
         return self._audience.ask(deadline)

@@ -26,7 +26,13 @@ TARGETS = [
     ),
     ("1,000 idle Nuggets games, % of a core", "nuggets idle", None, "core_percent", 1),
     ("1,000 live games back after kill -9, seconds", "recovery", None, "note", 5),
+    ("Others' p99 tick lateness beside the largest map, ms", "largest map", None, "note", 25),
 ]
+NOTES = {
+    "nuggets key": "DISPLAYs a key",
+    "recovery": "Recovery, seconds",
+    "largest map": "Lateness beside the largest map, ms",
+}
 
 
 def spread(costs: list[Cost], figure: str) -> str:
@@ -44,7 +50,7 @@ def report(results: dict[str, list[Cost]]) -> bool:
         figures = (spread(costs, figure) for figure in (CPU, "core_percent", MEMORY))
         if costs[0].cpu_us:
             print(f"| {name} | {' | '.join(figures)} |")
-    for name, note in (("nuggets key", "DISPLAYs a key"), ("recovery", "Recovery, seconds")):
+    for name, note in NOTES.items():
         if name in results:
             print(f"\n{note}: {spread(results[name], 'note')}")
     print("\n| Ratio of medians | Measured | Target, at most | |\n|---|---|---|---|")

@@ -1,5 +1,6 @@
 """Each case starts a fresh server, loads it, and returns what one unit of work cost it."""
 
+import math
 import socket
 import tempfile
 import threading
@@ -12,7 +13,16 @@ from pathlib import Path
 import trio
 
 from benchmarks import traffic
-from benchmarks.meter import PYTHON, Cost, Program, start, start_peer, start_tickhall
+from benchmarks.meter import (
+    MEASURE_S,
+    PYTHON,
+    WARM_UP_S,
+    Cost,
+    Program,
+    start,
+    start_peer,
+    start_tickhall,
+)
 from tickhall.load.api import open_api
 from tickhall.load.fleet import open_fleet
 from tickhall.load.plan import Behaviour
@@ -147,6 +157,31 @@ async def recovery() -> Cost:
     return Cost(0, 0, note=seconds)
 
 
+async def beside_the_largest_map() -> Cost:
+    """The p99 tick lateness of 100 Dynablaster games while it is loaded, and played by 26."""
+    pillared = ("...+" * 64)[:254] + "\n" + ("." * 254 + "\n") * 3
+    recorder, counts, stop = Recorder(), Counter[str](), threading.Event()
+    async with (
+        start_tickhall() as server,
+        open_api(server.target) as api,
+        open_fleet(server.target, Behaviour(), 1) as fleet,
+        trio.open_nursery() as nursery,
+    ):
+        await fleet.order({"dynablaster": 100}, ramp_up_s=1)
+        await trio.sleep(WARM_UP_S)
+        await fleet.order()
+        game = await api.create({"game": "nuggets", "settings": {"map": pillared * 64}})
+        port = int(game["endpoints"]["udp"].rpartition(":")[2])
+        press = partial(traffic.press_one_key_at_a_time, port, counts, stop, b"hjklyubnHJKL")
+        nursery.start_soon(trio.to_thread.run_sync, press)
+        await trio.sleep(MEASURE_S)
+        stop.set()
+        recorder.merge((await fleet.order())[0].snapshot)
+    if counts["keys"] < 26 * MEASURE_S:
+        raise RuntimeError(f"only {counts['keys']} keys were played")
+    return Cost(0, 0, note=recorder.percentile_ms("dynablaster.lateness", 99) or math.inf)
+
+
 CASES: dict[str, Case] = {
     "dynablaster 500": partial(simulated, "dynablaster", 500, "actions"),
     "dynablaster 50": partial(simulated, "dynablaster", 50, "actions"),
@@ -167,4 +202,5 @@ CASES: dict[str, Case] = {
     "arena 500": partial(simulated, "arena", 500, "messages"),
     "arena 50": partial(simulated, "arena", 50, "messages"),
     "recovery": recovery,
+    "largest map": beside_the_largest_map,
 }

@@ -92,6 +92,6 @@ async def start_tickhall(module: str = "tickhall", folder: str = "") -> AsyncIte
                 if b"serving at" in line:
                     program.port = int(line.rpartition(b":")[2])
                 elif b" udp " in line:
-                    program.udp_port = int(line.rpartition(b":")[2])
+                    program.udp_port = int(line.partition(b",")[0].rpartition(b":")[2])
             program.mark_idle()
             yield program

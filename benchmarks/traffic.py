@@ -61,7 +61,9 @@ class _Miner:
         return not datagram.startswith((b"GAMEOVER", b"QUIT"))
 
 
-def press_one_key_at_a_time(port: int, counts: Counter[str], stop: threading.Event) -> None:
+def press_one_key_at_a_time(
+    port: int, counts: Counter[str], stop: threading.Event, keys: bytes = b"hjklyubn"
+) -> None:
     """26 players take turns. When the gold runs out they join the next game."""
     chance = random.Random(0)
     while not stop.is_set():
@@ -71,7 +73,7 @@ def press_one_key_at_a_time(port: int, counts: Counter[str], stop: threading.Eve
                 stack.enter_context(miner.socket).settimeout(10)
                 miner.ask(b"PLAY benchmark")
             while not stop.is_set():
-                if not miners[counts["keys"] % 26].ask(b"KEY %c" % chance.choice(b"hjklyubn")):
+                if not miners[counts["keys"] % 26].ask(b"KEY %c" % chance.choice(keys)):
                     break
                 counts["keys"] += 1
 

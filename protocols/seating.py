@@ -13,9 +13,19 @@ from actors.kind import Unavailable
 from actors.link import Link
 from actors.lobby import Lobby
 from actors.mailbox import Mailbox
+from actors.messages import Why
+from protocols.transport import websocket
 from worlds.world import Role, Seat
 
 _KEYED = "key "  # Starts the binding of a seat with a key. One without has an empty binding.
+SEAT_TAKEN = 4001
+CLOSE_CODES = {
+    Why.FINISHED: websocket.NORMAL,
+    Why.REMOVED: websocket.NORMAL,
+    Why.REPLACED: SEAT_TAKEN,
+    Why.FAILED: websocket.SERVER_ERROR,
+    Why.SHUTDOWN: websocket.GOING_AWAY,
+}
 
 
 class NoSeat(Exception):
@@ -59,13 +69,18 @@ class Seating:
         self._by_key: dict[str, Place] = {}
 
     def claim(
-        self, ticket: Ticket, choose_game: Callable[[], Game], outbox: Mailbox[Any], name: str = ""
+        self,
+        ticket: Ticket,
+        choose_game: Callable[[], Game],
+        outbox: Mailbox[Any],
+        name: str = "",
+        role: Role = Role.PLAYER,
     ) -> Place:
         """Raises `NoSeat`. The world may still refuse, through the outbox."""
         held = self._by_key.get(ticket.key)
         if held is None or held.link.dismissal is not None:
             game = choose_game()
-            return self._keep(game, game.join(name, Role.PLAYER, outbox, ticket.key), ticket.key)
+            return self._keep(game, game.join(name, role, outbox, ticket.key), ticket.key)
         if ticket.game not in (None, "new", held.game.id):
             raise NoSeat("that key holds a seat in another game; use a new key")
         return self._keep(held.game, held.game.take_over(held.link, outbox), ticket.key)

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from tickhall.commands import backup, bot, games, load, match, play, replay, serve
+from tickhall.commands import backup, bot, games, load, map, match, play, replay, serve
 from tickhall.errors import exit_on_command_error
 from tickhall.version import VERSION
 
@@ -16,6 +16,7 @@ app.command()(load.load)
 app.command()(replay.replay)
 app.command()(backup.backup)
 app.add_typer(play.app, name="play")
+app.add_typer(map.app, name="map")
 app.add_typer(games.app, name="games")
 
 

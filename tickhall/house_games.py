@@ -1,6 +1,7 @@
 """The games that a server keeps going by itself. After a start, each goes on with its own."""
 
 from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
 import trio
@@ -17,25 +18,27 @@ _DEMO_BOTS = [Entrant(f"demo {number}", BUILT_IN) for number in range(1, 5)]
 _REST_AFTER_A_FAULT_S = 1.0
 
 
-def _recovered(lobby: Lobby, label: str) -> Game | None:
-    return next((game for game in lobby.games.values() if game.record.label == label), None)
-
-
 async def keep_nuggets_open(
-    lobby: Lobby, label: str, changes: Mapping[str, Any], attach: Attach
+    lobby: Lobby,
+    label: str,
+    changes: Mapping[str, Any],
+    attach: Attach,
+    task_status: trio.TaskStatus[None],
 ) -> None:
     """A well-known port always holds a game."""
-    if game := _recovered(lobby, label):
-        if not game.record.started and game.settings != with_changes(game.kind.defaults, changes):
-            game.end()  # Nobody has played in it, and the operator wants other settings.
-        await _see_out(game)
+    start = partial(lobby.create, "nuggets", changes, attach=attach, label=label)
+    game = lobby.find_labelled(label) or start()
+    if not game.record.started and game.settings != with_changes(game.kind.defaults, changes):
+        game.end()  # Nobody has played in it, and the operator wants other settings.
+    task_status.started()
+    await _see_out(game)
     while lobby.refusal is None:
-        await _see_out(lobby.create("nuggets", changes, attach=attach, label=label))
+        await _see_out(start())
 
 
 async def keep_demo_running(lobby: Lobby, *, wanted: bool) -> None:
     """One match after another, until an operator ends one."""
-    game = _recovered(lobby, DEMO)
+    game = lobby.find_labelled(DEMO)
     if game is not None and not wanted:
         game.end()
     while wanted and lobby.refusal is None:

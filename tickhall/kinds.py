@@ -16,6 +16,7 @@ from worlds.arena.world import Arena
 from worlds.dynablaster.bot import DynablasterBot
 from worlds.dynablaster.settings import DynablasterSettings
 from worlds.dynablaster.world import Dynablaster
+from worlds.nuggets.bot import NuggetsBot
 from worlds.nuggets.settings import NuggetsSettings
 from worlds.nuggets.world import Nuggets
 from worlds.world import AnyWorld
@@ -46,11 +47,14 @@ def dynablaster(defaults: DynablasterSettings, seating: Seating) -> GameKind:
     )
 
 
-def nuggets(defaults: NuggetsSettings, options: WireOptions, ports: PortRange) -> GameKind:
+def nuggets(
+    defaults: NuggetsSettings, seating: Seating, options: WireOptions, ports: PortRange
+) -> GameKind:
     return GameKind(
         name="nuggets",
         rules=Nuggets,
         defaults=defaults,
-        cadence=lambda _: OnInput(),
-        attach=partial(open_own_port, ports, options),
+        cadence=lambda settings: OnInput(settings.built_in_players and settings.bot_step_ms),
+        bot=lambda seat, seed, _: NuggetsBot(seat, seed),
+        attach=partial(open_own_port, ports, seating, options),
     )

@@ -1,8 +1,7 @@
 """Wires one server together from its settings."""
 
-import socket
-from collections.abc import AsyncIterator, Iterator
-from contextlib import ExitStack, asynccontextmanager, contextmanager
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -19,30 +18,35 @@ from actors.storage.store import Retention
 from protocols.addresses import Addresses
 from protocols.api.app import Site, build_app
 from protocols.dynablaster import connection as dynablaster
+from protocols.nuggets import connection as nuggets
 from protocols.nuggets.port import use_known_port
 from protocols.options import WireOptions
-from protocols.seating import Seating
-from protocols.transport.binding import CannotListen, bind
-from protocols.transport.datagrams import DatagramSocket, PortRange
+from protocols.transport.datagrams import PortRange
 from protocols.transport.hypercorn_bridge import HypercornBridge
 from protocols.transport.listener import Listener
 from tickhall import kinds
 from tickhall.directions import directions
 from tickhall.errors import CommandError
 from tickhall.house_games import keep_demo_running, keep_nuggets_open
-from tickhall.settings import ServerSettings
+from tickhall.ports import open_ports
+from tickhall.settings import ServerSettings, is_map_name
 from tickhall.textfiles import read_map
 from tickhall.version import VERSION
-from worlds.nuggets.terrain import shipped_maps
-from worlds.settings import BadSetting
+from worlds.nuggets.settings import NuggetsSettings
+from worlds.settings import BadSetting, with_changes
+
+# The well-known Nuggets ports, by the label of their games, with those games' own settings.
+_USUAL, _CS50 = "udp_port", "cs50_port"
+_KNOWN_PORTS = {_USUAL: {}, _CS50: {"rules": "cs50", "dialect": "cs50"}}
 
 
-@dataclass
+@dataclass(frozen=True)
 class Server:
     lobby: Lobby
     drain: Drain
     addresses: Addresses
     udp_port: int
+    cs50_port: int
 
 
 @asynccontextmanager
@@ -54,35 +58,44 @@ async def open_server(
     Raises `CommandError` or `StoreError`, before anything is served, for what cannot be used.
     """
     options = WireOptions(trace=settings.trace, rate_limits=settings.rate_limits)
-    seating = dynablaster.new_seating()
-    game_kinds = _register_games(settings, options, seating)
-    with (
-        _open_ports(settings) as (tcp, udp),
-        open_store(settings.data_folder) as store,
-    ):
-        host, port = tcp.getsockname()[:2]
+    bombers, miners = dynablaster.new_seating(), nuggets.new_seating()
+    own_ports = PortRange(settings.host, settings.udp_ports)
+    game_kinds = [
+        kinds.arena(settings.arena, options),
+        kinds.dynablaster(settings.dynablaster, bombers),
+        kinds.nuggets(_nuggets_defaults(settings), miners, options, own_ports),
+    ]
+    _check_defaults(game_kinds, settings)
+    with open_ports(settings) as ports, open_store(settings.data_folder) as store:
+        host, port = ports.tcp.getsockname()[:2]
         addresses = Addresses(host, port, settings.public_url, settings.public_udp_host)
+        known = {
+            label: partial(use_known_port, sock, miners, options)
+            for label, sock in ((_USUAL, ports.udp), (_CS50, ports.cs50))
+        }
         async with (
             open_lobby(game_kinds, store, metrics, _retention(settings)) as lobby,
             trio.open_nursery() as nursery,
         ):
-            known_port = partial(use_known_port, udp, options)
-            await lobby.recover({"udp_port": known_port})
+            await lobby.recover(known)
             site = Site(
                 lobby=lobby,
                 drain=Drain(lobby),
                 addresses=addresses,
                 admin_token=admin_token,
                 version=VERSION,
-                directions=partial(directions, udp.port),
+                directions=partial(directions, ports.udp.port, ports.cs50.port),
             )
-            sockets = dynablaster.Service(lobby, seating, options).routes()
-            listener = Listener(tcp, HypercornBridge(build_app(site)), sockets, metrics)
-            nursery.start_soon(listener.run)
-            nursery.start_soon(keep_nuggets_open, lobby, "udp_port", {}, known_port)
+            sockets = {
+                **dynablaster.Service(lobby, bombers, options).routes(),
+                **nuggets.Service(lobby, miners, options, _USUAL).routes(),
+            }
+            listener = Listener(ports.tcp, HypercornBridge(build_app(site)), sockets, metrics)
+            for label, attach in known.items():
+                await nursery.start(keep_nuggets_open, lobby, label, _KNOWN_PORTS[label], attach)
             nursery.start_soon(partial(keep_demo_running, lobby, wanted=settings.demo))
-            await trio.lowlevel.checkpoint()
-            yield Server(lobby, site.drain, addresses, udp.port)
+            nursery.start_soon(listener.run)
+            yield Server(lobby, site.drain, addresses, ports.udp.port, ports.cs50.port)
             all_saved = await lobby.close()
             listener.stop()
     if not all_saved:
@@ -94,38 +107,20 @@ def _retention(settings: ServerSettings) -> Retention:
     return Retention(age_s, size, settings.keep_results)
 
 
-def _register_games(
-    settings: ServerSettings, options: WireOptions, seating: Seating
-) -> list[GameKind]:
-    nuggets = settings.nuggets
-    if settings.map is not None:
-        shipped = settings.map in shipped_maps() and not Path(settings.map).is_file()
-        text = settings.map if shipped else read_map(Path(settings.map))
-        nuggets = msgspec.structs.replace(nuggets, map=text)
-    game_kinds = [
-        kinds.arena(settings.arena, options),
-        kinds.dynablaster(settings.dynablaster, seating),
-        kinds.nuggets(nuggets, options, PortRange(settings.host, settings.udp_ports)),
-    ]
+def _nuggets_defaults(settings: ServerSettings) -> NuggetsSettings:
+    if settings.map is None:
+        return settings.nuggets
+    named = is_map_name(settings.map) and not Path(settings.map).is_file()
+    text = settings.map if named else read_map(Path(settings.map))
+    return msgspec.structs.replace(settings.nuggets, map=text)
+
+
+def _check_defaults(game_kinds: list[GameKind], settings: ServerSettings) -> None:
     for kind in game_kinds:
         try:
-            kind.rules.create(kind.defaults, seed=0)
+            for changes in _KNOWN_PORTS.values() if kind.name == "nuggets" else [{}]:
+                kind.rules.create(with_changes(kind.defaults, changes), seed=0)
         except BadSetting as error:
-            from_file = kind.defaults is nuggets and error.field == "map" and settings.map
+            from_file = (kind.name, error.field) == ("nuggets", "map") and settings.map
             source = from_file or f"{kind.name}.{error.field}"
             raise CommandError(f"{source}: {error.reason}") from None
-    return game_kinds
-
-
-@contextmanager
-def _open_ports(settings: ServerSettings) -> Iterator[tuple[socket.socket, DatagramSocket]]:
-    with ExitStack() as opened:
-        flag = "--port"
-        try:
-            tcp = opened.enter_context(bind(settings.host, settings.port, socket.SOCK_STREAM))
-            flag = "--udp-port"
-            udp = DatagramSocket(settings.host, settings.udp_port)
-            opened.callback(udp.close)
-        except CannotListen as error:
-            raise CommandError(f"{error.strerror} (see --host and {flag})") from None
-        yield tcp, udp

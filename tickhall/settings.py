@@ -16,7 +16,7 @@ from tickhall.textfiles import read_text
 from worlds.arena.settings import ArenaSettings
 from worlds.dynablaster.settings import DynablasterSettings
 from worlds.nuggets.settings import NuggetsSettings
-from worlds.nuggets.terrain import shipped_maps
+from worlds.nuggets.terrain import RANDOM, shipped_maps
 from worlds.settings import BadSetting, Settings, unknown_name, with_changes
 
 PREFIX = "TICKHALL_"
@@ -30,6 +30,7 @@ class ServerSettings(Settings, frozen=True, kw_only=True):
     host: _Text = "127.0.0.1"
     port: _Port = 8080
     udp_port: _Port = 5050
+    cs50_port: _Port | None = None
     udp_port_range: str = "20000-29999"
     map: _Text | None = None
     public_url: str | None = None
@@ -74,6 +75,10 @@ _VARIABLES = {
         for name in kind.__struct_fields__
     },
 }
+
+
+def is_map_name(text: str) -> bool:
+    return text == RANDOM or text in shipped_maps()
 
 
 def load_settings(
@@ -127,7 +132,7 @@ def _read_toml(path: Path) -> dict[str, Any]:
         else:
             values[key.replace("-", "_")] = value
     for key in ("map", "data_dir"):
-        if isinstance(text := values.get(key), str) and text and text not in shipped_maps():
+        if isinstance(text := values.get(key), str) and text and not is_map_name(text):
             values[key] = str(path.parent / Path(text).expanduser())
     return values
 

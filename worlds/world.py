@@ -78,6 +78,16 @@ class World(ABC, Generic[StateT, ActionT, UpdateT]):
     def ready(self) -> bool:
         """Whether enough players are seated for play to start."""
 
+    @property
+    def busy(self) -> bool:
+        """Whether a step has work to do even with no actions, having spread it over several."""
+        return False
+
+    @property
+    def reseats(self) -> bool:
+        """Whether a step may change `seats`."""
+        return False
+
     @abstractmethod
     def join(self, name: str, role: Role) -> tuple[Seat, Updates[UpdateT]]:
         """Seats a newcomer, or raises `Refused`. The updates are for the others."""

@@ -14,24 +14,15 @@ from actors.messages import Dismissal, Why
 from actors.metrics import KindMetrics
 from protocols.dynablaster.codec import ACTIONS, BadCommand, BrowserFraming, Framing, read_command
 from protocols.options import WireOptions, trace
-from protocols.seating import NoSeat, Place, Seating, Ticket
-from protocols.transport import websocket
+from protocols.seating import CLOSE_CODES, NoSeat, Place, Seating, Ticket
 from protocols.transport.websocket import SocketClosed, SocketRoutes, WebSocket
 from worlds.dynablaster.view import Frame
 
 KIND = "dynablaster"
 PATH = "/ws/dynablaster"
-SEAT_TAKEN = 4001
 _SOLO = "solo"
 # Frames that wait for the writer. When full, one whole map replaces them and errors are dropped.
 OUTBOX_LIMIT = 16
-_CLOSE_CODES = {
-    Why.FINISHED: websocket.NORMAL,
-    Why.REMOVED: websocket.NORMAL,
-    Why.REPLACED: SEAT_TAKEN,
-    Why.FAILED: websocket.SERVER_ERROR,
-    Why.SHUTDOWN: websocket.GOING_AWAY,
-}
 
 _Outgoing = Frame | Dismissal | str  # Text is an error.
 
@@ -141,7 +132,7 @@ class Connection:
         with suppress(SocketClosed):
             while not (last := await self._send(await self._outbox.take())):
                 pass
-            await self._socket.close(_CLOSE_CODES[last.why], last.text)
+            await self._socket.close(CLOSE_CODES[last.why], last.text)
         connection.cancel()
 
     async def _send(self, messages: list[_Outgoing]) -> Dismissal | None:
@@ -154,7 +145,7 @@ class Connection:
                 texts.append(framing.frame(message, *ids))
             elif isinstance(message, str):
                 texts.append(framing.error(message, *ids))
-            elif message.why in _CLOSE_CODES:
+            elif message.why in CLOSE_CODES:
                 texts.append(framing.error(message.text, *ids))
                 last = message
         await self._socket.send(texts)

@@ -9,11 +9,13 @@ from actors.game import Game
 from actors.kind import Wire
 from actors.messages import Why
 from protocols.addresses import host_and_port
-from protocols.nuggets import codec
-from protocols.nuggets.codec import BadMessage, Key, Play, Request
-from protocols.nuggets.sender import KIND, Client, Sender
+from protocols.nuggets.codec import DIALECTS, BadMessage, Key, Play, Request
+from protocols.nuggets.connection import PATH
+from protocols.nuggets.guest import KIND, NO_SEAT
+from protocols.nuggets.sender import Client, Sender
 from protocols.nuggets.strangers import StrangerBudget
 from protocols.options import WireOptions, trace
+from protocols.seating import Seating
 from protocols.transport.datagrams import (
     Address,
     Datagram,
@@ -30,19 +32,21 @@ log = structlog.get_logger()
 _DATAGRAMS_A_TURN = 32  # So that one busy port cannot hold up the other games.
 
 
-def open_own_port(ports: PortRange, options: WireOptions, game: Game) -> "Port":
+def open_own_port(ports: PortRange, seating: Seating, options: WireOptions, game: Game) -> "Port":
     former = int(game.record.wire) if game.record.wire else None
     socket = ports.open(former)
     if former not in (None, socket.port):
         log.warning("a recovered game's port is taken", game=game.id, was=former, now=socket.port)
         game.journal.record_changed()
     game.record.wire = str(socket.port)
-    return Port(game, socket, options, ports.close)
+    return Port(game, socket, options, ports.close).with_stored_seats(seating)
 
 
-def use_known_port(socket: DatagramSocket, options: WireOptions, game: Game) -> "Port":
+def use_known_port(
+    socket: DatagramSocket, seating: Seating, options: WireOptions, game: Game
+) -> "Port":
     """The socket outlives the game. Start the next once this one is `closed`."""
-    return Port(game, socket, options, None)
+    return Port(game, socket, options, None).with_stored_seats(seating)
 
 
 class _NoSeat(BadMessage):
@@ -58,16 +62,23 @@ class Port(Wire):
         close: Callable[[DatagramSocket], None] | None,
     ) -> None:
         self._game, self._socket, self._options, self._close = game, socket, options, close
-        self.udp_port = socket.port
+        self.udp_port, self.websocket_path = socket.port, f"{PATH}?game={game.id}"
+        self._dialect = DIALECTS[game.settings.dialect]
         self._clients: dict[Address, Client] = {}
         self._sender = Sender(socket, game.metrics, self._see_off)
         self._strangers = StrangerBudget()
         self._connections = game.metrics.connections.labels(KIND)
-        for seat, binding in game.record.bindings.items():
-            client = Client(read_sender(binding), self._sender.ready)
-            client.link, client.spectates = game.take_over(seat, client), seat == SPECTATOR
-            self._remember(client)
         game.spawn("port", self._run)
+
+    def with_stored_seats(self, seating: Seating) -> "Port":
+        game = self._game
+        for seat, binding in game.record.bindings.items():
+            if not seating.recover(game, seat, binding):
+                sender, spectates = read_sender(binding), seat == SPECTATOR
+                client = Client(game, sender, self._sender.ready, spectates=spectates)
+                client.link = game.take_over(seat, client)
+                self._remember(client)
+        return self
 
     async def _run(self) -> None:
         try:
@@ -100,10 +111,10 @@ class Port(Wire):
         why = {}
         try:
             if client is None:
-                self._admit(datagram, codec.read_request(data))
+                self._admit(datagram, self._dialect.read_request(data))
             else:
                 client.last_heard = trio.current_time()
-                self._obey(client, datagram, codec.read_request(data))
+                self._obey(client, datagram, self._dialect.read_request(data))
         except BadMessage as error:
             why["refused"] = str(error)
             self._refuse(client, datagram, error)
@@ -112,12 +123,10 @@ class Port(Wire):
 
     def _admit(self, datagram: Datagram, request: Request) -> None:
         if isinstance(request, Key):
-            raise _NoSeat("this address has no seat")
-        client = Client(datagram, self._sender.ready)
-        client.spectates, client.awaits_greeting = not isinstance(request, Play), True
-        name, role = (
-            (request.name, Role.PLAYER) if isinstance(request, Play) else ("", Role.SPECTATOR)
-        )
+            raise _NoSeat(NO_SEAT)
+        name = request.name if isinstance(request, Play) else ""
+        role = Role.PLAYER if name else Role.SPECTATOR
+        client = Client(self._game, datagram, self._sender.ready, spectates=not name)
         client.link = self._game.join(name, role, client, write_sender(datagram))
         self._remember(client)
 
@@ -127,29 +136,15 @@ class Port(Wire):
         self._clients[client.first[1]] = client
 
     def _obey(self, client: Client, datagram: Datagram, request: Request) -> None:
-        if isinstance(request, Key):
-            if request.key == codec.QUIT_KEY:
-                client.link.leave()
-                self._forget(client)
-            elif client.spectates:
-                raise BadMessage("a spectator can only quit")
-            elif self._game.record.paused:
-                raise BadMessage("the game is paused")
-            else:
-                client.link.act(request.key)
-        elif isinstance(request, Play) != client.spectates:
-            client.awaits_greeting = True  # Our answer to the first was lost.
-            client.link.refresh()
-        elif client.spectates:
-            client.link.leave()
-            self._admit(datagram, request)
-        else:
-            raise BadMessage("quit playing before you spectate")
+        if not client.obey(request):
+            self._forget(client)
+            if isinstance(request, Play):
+                self._admit(datagram, request)
 
     def _refuse(self, client: Client | None, datagram: Datagram, error: BadMessage) -> None:
         self._game.kind_metrics.refused.inc()
         is_quit = isinstance(error, _NoSeat)
-        answer = codec.QUIT if is_quit else codec.write_refusal(str(error))
+        answer = (self._dialect.write_quit if is_quit else self._dialect.write_refusal)(str(error))
         if client is not None:
             if not client.offer(answer):
                 self._game.kind_metrics.backlogged.inc()
@@ -170,7 +165,7 @@ class Port(Wire):
             return False
         if why is Why.LEFT and client.first[1] in self._clients:
             return not client.spectates  # A spectator who has turned player must not be told QUIT.
-        return why is not Why.FINISHED or not client.link.seat  # GAMEOVER was the last word.
+        return True
 
     def _forget(self, client: Client) -> None:
         if self._clients.get(client.first[1]) is client:
@@ -182,12 +177,6 @@ class Port(Wire):
         limit = self._game.settings.silence_limit_ms / 1000
         while not self._game.over.is_set():
             now = trio.current_time()
-            earliest = now
-            for client in list(self._clients.values()):
-                since = now if client.spectates else max(client.last_heard, self._game.paused_until)
-                if since + limit <= now:
-                    client.link.leave()
-                else:
-                    earliest = min(earliest, since)
-            with trio.move_on_at(earliest + limit):
+            times = [client.check_silence(now) for client in self._clients.values()]
+            with trio.move_on_at(min(times, default=now + limit)):
                 await self._game.over.wait()

@@ -6,34 +6,32 @@ isolate nothing.
 
 from collections.abc import Callable
 
-import trio
-
-from actors.link import Link
+from actors.game import Game
 from actors.mailbox import Mailbox
-from actors.messages import Dismissal, Why
+from actors.messages import Dismissal
 from actors.metrics import Metrics
-from protocols.nuggets import codec
+from protocols.nuggets.guest import KIND, Guest
 from protocols.transport.datagrams import Datagram, DatagramSocket
-from worlds.nuggets.news import Briefing, News
+from worlds.nuggets.news import News
 
-KIND = "nuggets"
 # What waits to be sent to one client. When full, its GOLD and DISPLAY replace it.
 BACKLOG_LIMIT = 512
 
 _Outgoing = News | Dismissal | bytes
 
 
-class Client:
-    """An address that we write to. It is the outbox of its link, if it has one."""
+class Client(Guest):
+    """A guest at an address. It is the outbox of its link."""
 
-    __slots__ = ("_ready", "awaits_greeting", "backlog", "first", "last_heard", "link", "spectates")
-    link: Link
+    __slots__ = ("_ready", "backlog", "first")
 
-    def __init__(self, first: Datagram, ready: "Mailbox[Client]") -> None:
+    def __init__(
+        self, game: Game, first: Datagram, ready: "Mailbox[Client]", *, spectates: bool
+    ) -> None:
+        """`first` is what it sent to join, or is empty after a recovery."""
+        super().__init__(game, spectates=spectates, awaits_greeting=bool(first[0]))
         self.first, self._ready = first, ready
         self.backlog: list[_Outgoing] = []
-        self.last_heard = trio.current_time()
-        self.spectates = self.awaits_greeting = False
 
     def offer(self, item: _Outgoing) -> bool:
         if len(self.backlog) >= BACKLOG_LIMIT:
@@ -97,19 +95,6 @@ class Sender:
         for item in backlog:
             if isinstance(item, bytes):
                 datagrams.append(item)
-            elif isinstance(item, Briefing):
-                # Clients expect OK and GRID only in answer to their greeting.
-                view: list[News] = [item.gold, item.display]
-                for news in [item] if client.awaits_greeting else view:
-                    datagrams += codec.write_news(news)
-                client.awaits_greeting = False
-            elif not isinstance(item, Dismissal):
-                datagrams += codec.write_news(item)
-            elif self._on_dismissal(client):
-                datagrams += self._last_words(item)
+            elif not isinstance(item, Dismissal) or self._on_dismissal(client):
+                datagrams += client.words_for(item)
         return datagrams
-
-    def _last_words(self, dismissal: Dismissal) -> list[bytes]:
-        if dismissal.why is Why.SHUTDOWN:  # QUIT would make the client exit.
-            return [codec.write_refusal("the server is stopping; play goes on when it is back")]
-        return [codec.FULL if dismissal.why is Why.REFUSED else codec.QUIT]

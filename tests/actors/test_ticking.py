@@ -5,7 +5,7 @@ import trio.testing
 
 from actors.mailbox import Mailbox
 from actors.messages import Question
-from tests.actors.tally import join, metric, scores, tick_times
+from tests.actors.tally import Tally, join, metric, scores, tick_times
 
 
 async def test_a_clock_game_waits_for_a_player_and_then_keeps_absolute_time(lobby, autojump_clock):
@@ -129,3 +129,24 @@ async def test_health_fails_only_when_the_metronome_has_stopped(lobby, autojump_
     assert lobby.metronome.ticking
     autojump_clock.jump(6)
     assert not lobby.metronome.ticking
+
+
+async def test_a_world_with_slow_steps_lets_others_tick_between_them(
+    lobby, autojump_clock, monkeypatch
+):
+    def slow_step(world, actions):
+        if world.state.settings.cadence == "input":
+            autojump_clock.jump(0.01)
+        return step(world, actions)
+
+    step = Tally.step
+    monkeypatch.setattr(Tally, "step", slow_step)
+    join(lobby.create("tally"), "bystander")
+    link = join(slow := lobby.create("tally", {"cadence": "input"}), "a")
+    for _ in range(200):
+        link.act(1)
+    link.leave()
+    await slow.settled()
+    ticks = metric(lobby, "tick_lateness_seconds_count", game="tally")
+    assert (slow.report().tick, metric(lobby, "ticks_skipped_total", game="tally")) == (200, 0)
+    assert ticks >= 19

@@ -154,7 +154,7 @@ def test_the_public_flags_decide_every_address_shown(start_server):
     game = server.create("dynablaster")
     url = f"wss://play.example/hall/ws/dynablaster?game={game['id']}"
     assert game["endpoints"] == {"websocket": url}
-    assert server.games()[0]["endpoints"] == {"udp": f"udp.example:{server.udp_port}"}
+    assert server.games()[0]["endpoints"]["udp"] == f"udp.example:{server.udp_port}"
     for path in ("/", "/api/v1/openapi.json"):
         assert "127.0.0.1" not in server.request("GET", path).text
 

@@ -73,7 +73,14 @@ class Reachable:
         return self.api("GET", f"/{game if isinstance(game, str) else game['id']}").json
 
     def games(self, query=""):
-        return self.api("GET", f"?limit=1000&{query}").json["games"]
+        """All but the unplayed game of the cs50 port, which most tests have no use for."""
+        games = self.api("GET", f"?limit=1000&{query}").json["games"]
+        spare = f":{self.cs50_port}"
+        return [
+            game
+            for game in games
+            if game["players"] or not game["endpoints"].get("udp", "").endswith(spare)
+        ]
 
     def wait_for(self, game, state):
         return eventually(lambda: (now := self.show(game))["state"] == state and now)
@@ -114,7 +121,7 @@ class ServerThread(Reachable):
     async def _serve(self, settings):
         async with open_server(settings, TOKEN, Metrics()) as server:
             self.lobby, self.udp_port = server.lobby, server.udp_port
-            self.port = server.addresses.port
+            self.port, self.cs50_port = server.addresses.port, server.cs50_port
             self._trio, self._stop = trio.lowlevel.current_trio_token(), trio.Event()
             self._outcome.put(None)
             await self._stop.wait()
@@ -139,7 +146,7 @@ class ServerProcess(Reachable):
         self._log = folder / f"server-{len(list(folder.glob('server-*')))}.log"
         with self._log.open("w") as log:
             self.process = subprocess.Popen(
-                [*command, "serve", "--port=0", "--udp-port=0", *map(str, flags)],
+                [*command, "serve", "--port=0", "--udp-port=0", "--cs50-port=0", *map(str, flags)],
                 cwd=folder,
                 env={**os.environ, **dict(env)},
                 stdout=subprocess.PIPE,
@@ -153,6 +160,7 @@ class ServerProcess(Reachable):
             self.banner += line
         self.port = int(re.search(r"serving at \S+:(\d+)", self.banner)[1])
         self.udp_port = int(re.search(r"udp \S+:(\d+)", self.banner)[1])
+        self.cs50_port = int(re.search(r"dialect: \S+:(\d+)", self.banner)[1])
         if kept := re.search(r"token is in (\S+)\.", self.banner):
             self.token = (folder / kept[1]).read_text().strip()
 

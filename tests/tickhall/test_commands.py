@@ -64,7 +64,7 @@ def test_games_are_created_listed_and_ended_with_the_token_in_the_data_folder(la
     made = json.loads(games("create", "nuggets", "--set", "map=cellar", "--json"))
     with Miner(made) as miner:
         assert miner.join("PLAY Ada")[1] == "GRID 14 48"
-        assert re.search(rf"{made['id']} +nuggets +running +0 +1 +127.0.0.1:\d+\n", games())
+        assert re.search(rf"{made['id']} +nuggets +running +0 +1 +127.0.0.1:\d+ ws:", games())
         assert re.search(r"finished.*\nA +0 +Ada\n", games("end", made["id"]), re.DOTALL)
     assert "Bo?[2J" in games("create", "arena", "--bot", "Bo\x1b[2J=builtin")
     assert len(json.loads(games("list", "--state=finished", "--json"))) == 1

@@ -26,8 +26,11 @@ def serve(
     ] = None,
     port: Annotated[int | None, Option(help="HTTP and WebSocket.", show_default="8080")] = None,
     udp_port: Annotated[int | None, Option(help="Nuggets.", show_default="5050")] = None,
+    cs50_port: Annotated[
+        int | None, Option(help="Nuggets in the cs50 dialect and rules.", show_default="5051")
+    ] = None,
     map: Annotated[
-        str | None, Option(metavar="FILE", help="Nuggets map: a file, halls, cellar or cloister.")
+        str | None, Option(metavar="FILE", help="Nuggets map: a file, a shipped one, or random.")
     ] = None,
     udp_port_range: Annotated[
         str | None, Option(help="For Nuggets games made by API.", show_default="20000-29999")
@@ -59,7 +62,7 @@ async def _serve(settings: ServerSettings, metrics: Metrics) -> None:
         async with open_server(settings, token, metrics) as server:
             tune_collector(metrics.collector_pauses.observe)
             token_note = "as set" if settings.admin_token else f"in {path}"
-            print(directions(server.udp_port, server.addresses))
+            print(directions(server.udp_port, server.cs50_port, server.addresses))
             print(f"The admin token is {token_note}. Ctrl-C stops the server.", flush=True)
             ports = {"port": server.addresses.port, "udp_port": server.udp_port}
             log.info("serving", version=VERSION, **ports, open_file_limit=open_files)

@@ -22,6 +22,20 @@ from tickhall.simulated.recorder import Recorder
 REFUSED = "game refused"
 NOT_POLLED = "the bots are not polled"
 _GOLD_PIECES = 250
+# What the players' checks assume, whatever the server's own defaults.
+_PLAIN_NUGGETS = {
+    "gold_pieces": _GOLD_PIECES,
+    "rules": "original",
+    "dialect": "original",
+    "status_line": False,
+    "teleport_spots": 0,
+    "teleport_pairs": 0,
+    "hearing_range_spots": 0,
+    "steal_pieces": 0,
+    "treasure_items": 0,
+    "lifetime_moves": 0,
+    "built_in_players": 0,
+}
 _MATCH_TICKS = (200, 400)  # Uneven, so that matches which start together do not end together.
 
 
@@ -62,7 +76,9 @@ class Tables:
                     player = DynablasterPlayer(url, actions_per_second=rate, tick_ms=tick_ms, **one)
                     nursery.start_soon(player.play)
 
-        await self._host("dynablaster", chance, {"settings": {"tick_ms": tick_ms}}, play)
+        await self._host(
+            "dynablaster", chance, {"settings": {"tick_ms": tick_ms, "max_humans": 4}}, play
+        )
 
     async def _play_nuggets(self, chance: random.Random) -> None:
         options = {"actions_per_second": self._behaviour.actions_per_second}
@@ -74,8 +90,7 @@ class Tables:
                     one |= {"gold_pieces": _GOLD_PIECES, **options}
                     nursery.start_soon(NuggetsPlayer(host.strip("[]"), int(port), **one).play)
 
-        settings = {"gold_pieces": _GOLD_PIECES, "rules": "original", "dialect": "original"}
-        await self._host("nuggets", chance, {"settings": settings}, play)
+        await self._host("nuggets", chance, {"settings": _PLAIN_NUGGETS}, play)
 
     async def _play_arena(self, chance: random.Random) -> None:
         tick_ms, ticks = self._behaviour.tick_ms_in("arena"), chance.randint(*_MATCH_TICKS)

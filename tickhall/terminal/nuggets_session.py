@@ -14,6 +14,7 @@ _REPEAT_JOIN_S = 1.0
 _REPEAT_QUIT_S = 0.25
 _QUIT_WITHIN_S = 1.0
 _SUSPECT_AFTER_S = 1.0
+_NO_ANSWER = "No answer from the server"
 _SUMMARY_WITHIN_S = 2.0
 
 
@@ -45,6 +46,8 @@ class Session:
         word = text.partition(" ")[0].partition("\n")[0]
         rest = text[len(word) + 1 :]
         self._heard, self._unanswered_since = True, None
+        if self._note.startswith(_NO_ANSWER):
+            self._note = ""
         match word.upper():
             case "OK":
                 self._letter = rest.strip()[:1]
@@ -113,7 +116,7 @@ class Session:
         elif not self.joined:
             self._repeat(self._greeting, now, _REPEAT_JOIN_S)
         elif self._unanswered_since and now >= self._unanswered_since + _SUSPECT_AFTER_S:
-            self._note = "No answer from the server"
+            self._note = _NO_ANSWER
 
     def _repeat(self, message: str, now: float, every: float) -> None:
         if now >= self._repeat_at:
@@ -122,10 +125,12 @@ class Session:
 
     def port_closed(self) -> None:
         """The network says that nothing listens there."""
-        if not self._quitting:
-            was = "has gone" if self._heard else "is not running"
-            raise CommandError(f"the Nuggets server at {self._server} {was}")
-        self.farewell = self._own_goodbye()
+        if self._quitting:
+            self.farewell = self._own_goodbye()
+        elif self.joined:  # A server that restarts still knows us.
+            self._note = f"{_NO_ANSWER}; it may be restarting. Q quits"
+        else:
+            raise CommandError(f"the Nuggets server at {self._server} is not running")
 
     def _own_goodbye(self) -> str:
         return f"You left the game with {self._purse} gold." if self._name else "Goodbye."

@@ -52,6 +52,10 @@ class Nuggets(World[NuggetsState, Key, News]):
         """Whether a step has work to do even if it is given no keys."""
         return not self.state.over and (bool(self.state.waiting_keys) or self._can_seat_bot())
 
+    @property
+    def reseats(self) -> bool:
+        return bool(self.state.settings.lifetime_moves or self.state.settings.built_in_players)
+
     def join(self, name: str, role: Role) -> tuple[Seat, Updates[News]]:
         state = self.state
         if role is Role.SPECTATOR:

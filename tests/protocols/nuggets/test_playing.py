@@ -184,7 +184,7 @@ def test_games_take_ports_from_the_range_and_give_them_back(start_server):
         f"no UDP port is free in {port}-{port}",
     )
     game = server.create("nuggets")
-    assert game["endpoints"] == {"udp": f"127.0.0.1:{port}"}
+    assert game["endpoints"]["udp"] == f"127.0.0.1:{port}"
     assert server.api("POST", "", {"game": "nuggets"}).status == 503
     server.api("DELETE", f"/{game['id']}")
     eventually(lambda: server.api("POST", "", {"game": "nuggets"}).status == 201)

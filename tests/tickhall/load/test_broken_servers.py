@@ -11,7 +11,7 @@ from actors.audience import Audience
 from actors.link import Link
 from protocols.arena.codec import RequestBodies
 from protocols.dynablaster.codec import Framing
-from protocols.nuggets import codec
+from protocols.nuggets.codec import Dialect
 from protocols.transport import listener
 from protocols.transport.datagrams import DatagramSocket
 from tests.support.servers import TOKEN
@@ -24,7 +24,7 @@ from tickhall.simulated import dynablaster, nuggets
 from worlds.arena.layout import Layout
 from worlds.dynablaster.view import Thing
 from worlds.dynablaster.world import Dynablaster
-from worlds.nuggets.world import Nuggets
+from worlds.nuggets.moves import Moves
 
 
 def wrap(monkeypatch, owner, name, change):
@@ -61,9 +61,9 @@ def inflate(pick_up, *arguments):
     return [(s, replace(gold, purse=gold.purse + 1)) for s, gold in pick_up(*arguments)]
 
 
-def skim(pick_up, world, finder):
-    news = pick_up(world, finder)
-    finder.purse -= bool(news) and not world.state.piles
+def skim(pick_up, moves, finder, cell):
+    news = pick_up(moves, finder, cell)
+    finder.purse -= bool(news) and not moves._state.piles
     return news
 
 
@@ -77,10 +77,10 @@ FAULTS = {
         "frame",
         lambda f, *a: f(*a).replace(b'"x"', b'"X"'),
     ),
-    "no key asked for": ("nuggets", Nuggets, "_walk", lambda f, *a: [f(*a), f(*a), f(*a)][0]),
-    "gold does not add up: GOLD": ("nuggets", Nuggets, "_pick_up", inflate),
-    "gold does not add up: the summary": ("nuggets", Nuggets, "_pick_up", skim),
-    "not the size": ("nuggets", codec, "write_news", lambda f, n: [d.rstrip() for d in f(n)]),
+    "no key asked for": ("nuggets", Moves, "play", lambda f, *a: [f(*a), f(*a), f(*a)][0]),
+    "gold does not add up: GOLD": ("nuggets", Moves, "_pick_up", inflate),
+    "gold does not add up: the summary": ("nuggets", Moves, "_pick_up", skim),
+    "not the size": ("nuggets", Dialect, "write_news", lambda f, *a: [d.rstrip() for d in f(*a)]),
     "took the player": ("arena", Layout, "step", lambda f, *a: -f(*a)),
     "malformed request": ("arena", RequestBodies, "encode", lambda f, *a: f(*a)[:-1]),
 }

@@ -1,0 +1,170 @@
+"""Nuggets over WebSocket: the same messages as over UDP, into the same games."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from functools import partial
+from typing import Any
+
+import trio
+from msgspec.structs import replace
+
+from actors.game import Game
+from actors.lobby import Lobby
+from actors.mailbox import Mailbox
+from actors.messages import Dismissal, Why
+from actors.metrics import KindMetrics
+from protocols.nuggets.codec import DIALECTS, BadMessage, Dialect, Key, Play, Request
+from protocols.nuggets.guest import KIND, NO_SEAT, Guest
+from protocols.options import WireOptions, trace
+from protocols.seating import CLOSE_CODES, NoSeat, Place, Seating, Ticket
+from protocols.transport.websocket import NORMAL, SocketClosed, SocketRoutes, WebSocket
+from worlds.nuggets.news import News
+from worlds.world import Role
+
+PATH = "/ws/nuggets"
+SEAT_HOLD_S = 30.0
+# Messages that wait for the writer. When full, one GOLD and DISPLAY replace them.
+_OUTBOX_LIMIT = 256
+_NEXT_GAME_WITHIN_S = 3
+
+
+def new_seating() -> Seating:
+    return Seating(lambda _: SEAT_HOLD_S)
+
+
+class Service:
+    """What all Nuggets sockets of one server share. `label` marks the game to join by default."""
+
+    def __init__(self, lobby: Lobby, seating: Seating, options: WireOptions, label: str) -> None:
+        self._lobby, self.seating, self.options, self._label = lobby, seating, options, label
+        self.metrics = KindMetrics(lobby.metrics, KIND)
+
+    def routes(self) -> SocketRoutes:
+        return {PATH: self._serve}
+
+    async def _serve(self, socket: WebSocket, query: Mapping[str, str]) -> None:
+        with self._lobby.metrics.connections.labels(KIND).track_inprogress():
+            await Connection(self, socket, Ticket.from_query(query)).run()
+
+    def dialect_for(self, ticket: Ticket) -> Dialect:
+        game = self._lobby.find(ticket.game or "")
+        known = game is not None and game.kind.name == KIND
+        settings: Any = game.settings if game and known else self._lobby.kinds[KIND].defaults
+        return DIALECTS[settings.dialect]
+
+    async def await_usual_game(self) -> None:
+        """There is a moment between one game on the port and the next."""
+        with trio.move_on_after(_NEXT_GAME_WITHIN_S):
+            while self._lobby.refusal is None and not self._lobby.find_labelled(self._label):  # noqa: ASYNC110
+                await trio.sleep(0.01)
+
+    def choose_game(self, ticket: Ticket) -> Game:
+        def usual() -> Game:
+            if (game := self._lobby.find_labelled(self._label)) is None:
+                raise NoSeat(self._lobby.refusal or "no game is open; try again")
+            return game
+
+        return ticket.choose_game(self._lobby, KIND, usual)
+
+
+class Connection:
+    """It closes when its seat is gone."""
+
+    def __init__(self, service: Service, socket: WebSocket, ticket: Ticket) -> None:
+        self._service, self._socket, self._ticket = service, socket, ticket
+        self._dialect = service.dialect_for(ticket)
+        self._outbox: Mailbox[News | Dismissal | bytes] = Mailbox(_OUTBOX_LIMIT)
+        self._guest: Guest | None = None
+        self._place: Place | None = None
+        self._turning_player = False
+
+    async def run(self) -> None:
+        try:
+            async with trio.open_nursery() as nursery:
+                nursery.start_soon(self._write, nursery.cancel_scope)
+                with suppress(SocketClosed):
+                    await self._socket.read(self._receive)
+                nursery.cancel_scope.cancel()
+        finally:
+            if self._place is not None:
+                self._service.seating.abandon(self._place, self._outbox)
+
+    async def _receive(self, message: str | bytes) -> None:
+        why = {}
+        try:
+            request = self._dialect.read_request(
+                message if isinstance(message, bytes) else message.encode()
+            )
+            await self._obey(request)
+        except (BadMessage, NoSeat) as error:
+            why["refused"] = str(error)
+            self._refuse(self._dialect.write_refusal(str(error)))
+        if self._service.options.trace:
+            trace(KIND, self._socket.peer, message, **why)
+        await trio.lowlevel.checkpoint()  # The world's and the writer's turn, even in a burst.
+
+    def _refuse(self, answer: bytes) -> None:
+        self._service.metrics.refused.inc()
+        if not self._outbox.offer(answer):
+            self._service.metrics.backlogged.inc()
+
+    async def _obey(self, request: Request) -> None:
+        guest, service = self._guest, self._service
+        if guest is not None and self._place is not None:
+            guest.last_heard = trio.current_time()
+            if guest.obey(request):
+                return
+            service.seating.release(self._place)
+            self._turning_player = isinstance(request, Play)
+            if not self._turning_player:
+                return
+        if isinstance(request, Key):
+            self._refuse(self._dialect.write_quit(NO_SEAT))
+            return
+        await self._join(request.name if isinstance(request, Play) else None, guest)
+
+    async def _join(self, name: str | None, spectator: Guest | None) -> None:
+        service, ticket = self._service, self._ticket
+        if spectator is not None:
+            ticket = replace(ticket, game=spectator.game.id)
+        if ticket.game is None:
+            await service.await_usual_game()
+        if name is None:
+            ticket = replace(ticket, key="")  # A key holds a player's seat only.
+        role = Role.SPECTATOR if name is None else Role.PLAYER
+        choose_game = partial(service.choose_game, ticket)
+        self._place = place = service.seating.claim(
+            ticket, choose_game, self._outbox, name or "", role
+        )
+        self._guest = guest = Guest(place.game, spectates=name is None)
+        guest.link, self._dialect = place.link, guest.dialect
+        await place.game.settled()
+
+    async def _write(self, connection: trio.CancelScope) -> None:
+        with suppress(SocketClosed):
+            while not (last := await self._send(await self._next_messages())):
+                pass
+            await self._socket.close(CLOSE_CODES.get(last.why, NORMAL), last.text)
+        connection.cancel()
+
+    async def _next_messages(self) -> list[News | Dismissal | bytes]:
+        guest = self._guest
+        with trio.move_on_at(guest.check_silence(trio.current_time()) if guest else float("inf")):
+            return await self._outbox.take()
+        return []
+
+    async def _send(self, messages: list[News | Dismissal | bytes]) -> Dismissal | None:
+        """Returns the dismissal that ends the connection, if one was among them."""
+        texts, last = [], None
+        for message in messages:
+            if isinstance(message, bytes):
+                texts.append(message)
+            elif (
+                isinstance(message, Dismissal) and message.why is Why.LEFT and self._turning_player
+            ):
+                self._turning_player = False
+            elif self._guest is not None:
+                texts += self._guest.words_for(message)
+                last = message if isinstance(message, Dismissal) else last
+        await self._socket.send(texts)
+        return last

@@ -1,0 +1,70 @@
+"""One client's conversation with a Nuggets game, whichever wire carries it. No I/O."""
+
+import trio
+
+from actors.game import Game
+from actors.link import Link
+from actors.messages import Dismissal, Why
+from protocols.nuggets.codec import DIALECTS, QUIT_KEY, BadMessage, Key, Play, Request
+from worlds.nuggets.news import Briefing, News
+
+KIND = "nuggets"
+NO_SEAT = "you have no seat"
+
+
+class Guest:
+    __slots__ = ("awaits_greeting", "dialect", "game", "last_heard", "link", "spectates")
+    link: Link
+
+    def __init__(self, game: Game, *, spectates: bool, awaits_greeting: bool = True) -> None:
+        self.game, self.spectates, self.awaits_greeting = game, spectates, awaits_greeting
+        self.dialect = DIALECTS[game.settings.dialect]
+        self.last_heard = trio.current_time()
+
+    def obey(self, request: Request) -> bool:
+        """False if the guest has given up its seat. Raises `BadMessage`."""
+        if isinstance(request, Key) and request.key != QUIT_KEY:
+            if self.spectates:
+                raise BadMessage("a spectator can only quit")
+            if self.game.record.paused:
+                raise BadMessage("the game is paused")
+            self.link.act(request.key)
+        elif isinstance(request, Key) or (self.spectates and isinstance(request, Play)):
+            self.link.leave()
+            return False
+        elif self.spectates or isinstance(request, Play):
+            self.awaits_greeting = True  # Our answer to the first was lost.
+            self.link.refresh()
+        else:
+            raise BadMessage("quit playing before you spectate")
+        return True
+
+    def check_silence(self, now: float) -> float:
+        """Sends a silent player away. Returns when to check again."""
+        limit: float = self.game.settings.silence_limit_ms / 1000
+        since = now if self.spectates else max(self.last_heard, self.game.paused_until)
+        if since + limit > now:
+            return since + limit
+        self.link.leave()
+        return now + limit
+
+    def words_for(self, item: News | Dismissal) -> list[bytes]:
+        dialect = self.dialect
+        if isinstance(item, Dismissal):
+            return self._last_words(item)
+        if isinstance(item, Briefing):
+            if not self.awaits_greeting:  # Clients expect OK and GRID only when they join.
+                return [*dialect.write_news(item.gold), *dialect.write_news(item.display)]
+            self.awaits_greeting = False
+        return dialect.write_news(item)
+
+    def _last_words(self, dismissal: Dismissal) -> list[bytes]:
+        if dismissal.why is Why.SHUTDOWN:  # QUIT would make the client exit.
+            return [
+                self.dialect.write_refusal("the server is stopping; play goes on when it is back")
+            ]
+        if dismissal.why is Why.REFUSED:
+            return self.dialect.write_full()
+        if dismissal.why is Why.FINISHED and self.link.seat:
+            return []  # The summary was the last word.
+        return [self.dialect.write_quit(dismissal.text)]
