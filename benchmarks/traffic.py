@@ -39,21 +39,21 @@ class _Miner:
         self.socket.connect(("127.0.0.1", port))
         self._display = b""
 
+    def fileno(self) -> int:
+        return self.socket.fileno()
+
     def ask(self, message: bytes) -> bool:
         """Waits for the DISPLAY that answers it, among those for other moves. False at the end."""
-        while select.select([self.socket], [], [], 0)[0]:
-            if not self._receive():
-                return False
         self.socket.send(message)
         while True:
             before = self._display
-            if not self._receive():
+            if not self.receive():
                 return False
             moved = self._display.find(b"@") != before.find(b"@")
             if moved or (self._display is not before and self._display == before):
                 return True
 
-    def _receive(self) -> bool:
+    def receive(self) -> bool:
         datagram = self.socket.recv(65_536)
         if datagram.startswith(b"DISPLAY"):
             self._counts["displays"] += 1
@@ -71,11 +71,20 @@ def press_one_key_at_a_time(
             miners = [_Miner(port, counts) for _ in range(26)]
             for miner in miners:
                 stack.enter_context(miner.socket).settimeout(10)
+                _catch_up(miners)
                 miner.ask(b"PLAY benchmark")
-            while not stop.is_set():
+            while not stop.is_set() and _catch_up(miners):
                 if not miners[counts["keys"] % 26].ask(b"KEY %c" % chance.choice(keys)):
                     break
                 counts["keys"] += 1
+
+
+def _catch_up(miners: list[_Miner]) -> bool:
+    """Reads all that waits, so that no buffer overflows. False once the game is over."""
+    while waiting := select.select(miners, [], [], 0)[0]:
+        if not all(miner.receive() for miner in waiting):
+            return False
+    return True
 
 
 def answer_posts(listening: socket.socket, counts: Counter[str]) -> None:
