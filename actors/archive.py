@@ -3,7 +3,7 @@
 Methods that wait for the store raise `StoreError` if it fails or takes too long.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 
 import msgspec
@@ -16,7 +16,7 @@ from actors.storage.formats import GameState, Record, Report
 from actors.storage.journal import Journal
 from actors.storage.replay import write_replay
 from actors.storage.scribe import SAVE_EVERY_S, Scribe
-from actors.storage.store import Orphan, Store, StoreError, Write
+from actors.storage.store import Orphan, Query, Store, StoreError, Write
 from worlds.world import AnyWorld
 
 log = structlog.get_logger()
@@ -94,18 +94,25 @@ class Archive:
             stored = await self.store.result(game_id)
         return _read_report(stored) if stored else None
 
-    async def results(
-        self, after: int, kind: str | None, state: str | None, limit: int
-    ) -> dict[int, Report]:
+    async def results(self, query: Query) -> dict[int, Report]:
         """By number. Damaged ones are left out."""
         found: dict[int, Report] = {}
         with _in_good_time():
-            while rows := await self.store.results(after, kind, state, limit):
+            while rows := await self.store.results(query):
                 found |= {number: _read_report(stored) for number, stored in rows if stored}
-                if len(found) >= limit or len(rows) < limit:
+                if len(found) >= query.limit or len(rows) < query.limit:
                     break
-                after = rows[-1][0]
+                query = msgspec.structs.replace(query, past=rows[-1][0])
         return found
+
+    async def documents(self, prefix: str) -> dict[str, bytes]:
+        with _in_good_time():
+            return await self.store.documents(prefix)
+
+    async def write_documents(self, changes: Mapping[str, bytes | None]) -> None:
+        """After a `StoreError` the changes may or may not have been made, but never a part."""
+        with _in_good_time():
+            await self.store.write_documents(changes)
 
     async def replay(self, result: Report) -> bytes | None:
         """None once it has expired."""

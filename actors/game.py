@@ -17,6 +17,7 @@ from actors.metrics import KindMetrics, Metrics
 from actors.metronome import Metronome
 from actors.storage.formats import GameState, Report
 from actors.storage.journal import Journal
+from actors.storage.store import Query
 from actors.supervision import Boundary, report_fault, start_apart
 from actors.world_actor import Helpers, WorldActor
 from worlds.world import Bot, Role, Seat, Standing
@@ -40,7 +41,7 @@ class Game:
 
     def __init__(self, services: Services, journal: Journal) -> None:
         self.journal, self.record = journal, journal.record
-        self.id, self.kind = journal.title.id, services.kind
+        self.id, self.number, self.kind = journal.title.id, journal.title.number, services.kind
         self.settings: Any = journal.world.state.settings
         self.metrics, self.kind_metrics = services.metrics, services.kind_metrics
         self.metronome = services.metronome
@@ -113,6 +114,15 @@ class Game:
         done = trio.Event()
         self._actor.request(messages.Settle(done))
         await done.wait()
+
+    def matches(self, query: Query) -> bool:
+        if query.kind not in (None, self.kind.name):
+            return False
+        if query.state not in (None, "live", self.state):
+            return False
+        if (wanted := query.search.casefold()) in self.id:
+            return True
+        return any(wanted in player.name.casefold() for player in self._tick_and_standings()[1])
 
     def report(self) -> Report:
         wire = self.wire if self.ending is None else Wire()

@@ -5,10 +5,11 @@ A game is shown as ended only once the store has its result. Until then the lobb
 
 import secrets
 import time
-from collections.abc import AsyncIterator, Iterable, Mapping, Sequence
+from collections.abc import AsyncIterator, Callable, Iterable, Mapping, Sequence
 from contextlib import asynccontextmanager
 from functools import partial
 from itertools import islice
+from operator import attrgetter
 from typing import Any
 
 import structlog
@@ -23,7 +24,7 @@ from actors.metrics import KindMetrics, Metrics
 from actors.metronome import Metronome
 from actors.storage.formats import GameState, Record, Report
 from actors.storage.journal import Journal
-from actors.storage.store import Retention, Store, StoreError, Title
+from actors.storage.store import Query, Retention, Store, StoreError, Title
 from actors.supervision import Boundary, start_apart
 from worlds.settings import BadSetting, unknown_name, with_changes
 from worlds.world import AnyWorld
@@ -33,6 +34,13 @@ log = structlog.get_logger()
 _SEED_BITS = 53  # What JavaScript's numbers hold exactly.
 _ENDED = (GameState.FINISHED, GameState.FAILED)
 KEEP_ALL = Retention(float("inf"), 2**62, 2**62)
+
+
+_number_of = attrgetter("number")
+
+
+def new_game_id() -> str:
+    return secrets.token_hex(8)
 
 
 class Draft(Struct, frozen=True):
@@ -61,6 +69,8 @@ class Lobby:
         self._labelled: dict[str, str] = {}  # The id of the latest game with each label.
         self._last_number = 0
         self.refusal: str | None = None  # Why no new game is taken.
+        self.admit_game: Callable[[], None] = lambda: None  # It may raise `Unavailable`.
+        self._closing = False
 
     def draft(
         self,
@@ -82,15 +92,20 @@ class Lobby:
         except BadSetting as error:
             raise error.under("settings") from None
 
-    def start(self, draft: Draft, *, attach: Attach | None = None, label: str = "") -> Game:
+    def start(
+        self, draft: Draft, *, attach: Attach | None = None, label: str = "", game_id: str = ""
+    ) -> Game:
         """Starts a game whole, or raises `BadSetting` or `Unavailable` and starts nothing.
 
         `attach` overrides the kind's wire. A `label` marks a game that the server keeps going.
+        A `game_id` from `new_game_id` lets a caller store the id before the game exists.
         """
         if self.refusal is not None:
             raise Unavailable(self.refusal)
+        if not label:
+            self.admit_game()
         self._last_number = max(self._last_number + 1, time.time_ns() // 1000)
-        title = Title(secrets.token_hex(8), self._last_number, draft.kind.name)
+        title = Title(game_id or new_game_id(), self._last_number, draft.kind.name)
         note_change = self.archive.scribe.note_change
         journal = Journal(title, Record(draft.seed, label), draft.world, note_change)
         game = Game(self._services[title.kind], journal)
@@ -134,21 +149,26 @@ class Lobby:
         game = self.games.get(game_id)
         return game.report() if game else await self.archive.result(game_id)
 
-    async def reports(
-        self, after: int = 0, kind: str | None = None, state: str | None = None, limit: int = 100
-    ) -> list[tuple[int, Report]]:
-        """Oldest first, each with its number."""
-        live = (
-            (game.journal.title.number, game.report())
-            for game in self.games.values()
-            if game.journal.title.number > after
-            and kind in (None, game.kind.name)
-            and state in (None, game.state)
-        )
-        found = dict(islice(live, limit))  # First, or a game that ends meanwhile is in neither.
-        if state is None or state in _ENDED:
-            found |= await self.archive.results(after, kind, state, limit)
-        return sorted(found.items())[:limit]
+    def live_reports(self, query: Query) -> dict[int, Report]:
+        """Of the games in this process, by number."""
+        games = sorted(self.games.values(), key=_number_of, reverse=query.newest_first)
+        found = (game for game in games if query.comes_next(game.number) and game.matches(query))
+        return {game.number: game.report() for game in islice(found, query.limit)}
+
+    async def reports(self, query: Query) -> list[tuple[int, Report]]:
+        """In order, each with its number."""
+        found = self.live_reports(query)  # First, or a game that ends meanwhile is in neither.
+        if query.state in (None, "ended", *_ENDED) and not query.search:
+            found |= await self.archive.results(query)
+        return sorted(found.items(), reverse=query.newest_first)[: query.limit]
+
+    async def outcome(self, game_id: str) -> Report | None:
+        """Waits for a game's stored result. None if there is no such game. Raises `StoreError`."""
+        if (gone := self._gone.get(game_id)) is not None:
+            await gone.wait()
+        if (result := await self.archive.result(game_id)) is None and self._closing:
+            await trio.sleep_forever()  # It may be one of those that go on after the next start.
+        return result
 
     async def confirm(self, game: Game) -> Report:
         """Waits until all that was sent to a game is done and stored. Raises `StoreError`."""
@@ -166,7 +186,7 @@ class Lobby:
 
     async def close(self) -> bool:
         """Stops every game, to go on after the next start. False if some play was not saved."""
-        self.refusal = Why.SHUTDOWN.value
+        self.refusal, self._closing = Why.SHUTDOWN.value, True
         for game in self.games.values():
             game.end(Why.SHUTDOWN)
         with trio.move_on_after(STORE_WITHIN_S):

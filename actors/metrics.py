@@ -1,5 +1,7 @@
 """Every metric of one server. A label names a kind or a cause, never one game or client."""
 
+from collections import deque
+
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector
 
 _BUCKETS_S = (0.001, 0.002, 0.005, 0.01, 0.015, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10)
@@ -22,6 +24,13 @@ class Metrics:
         self.store_errors = self._counter("store_errors", "Writes that the store failed")
         self.unsaved_seconds = self._gauge("unsaved_seconds", "The age of the oldest unsaved play")
         self.unsaved_dropped = self._counter("unsaved_dropped", "Given up on saving", "what")
+        self.nodes = self._gauge(
+            "nodes", "Processes of the service that this one knows to be alive"
+        )
+        self.lease_held = self._gauge("lease_held", "1 while this node may play its games")
+        self.games_moved = self._counter("games_moved", "Games that changed owner", "how")
+        self.worker_restarts = self._counter("worker_restarts", "Workers that died")
+        self.latest_errors: deque[dict[str, object]] = deque(maxlen=50)  # Log lines, for people.
         self.lateness = self._timing("tick_lateness", "From a tick's deadline to its start", "game")
         self.collector_pauses = self._timing("gc_pause", "Pauses for garbage collection")
 

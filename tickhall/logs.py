@@ -13,6 +13,7 @@ from contextlib import contextmanager, suppress
 from typing import Any
 
 import structlog
+from structlog.typing import EventDict
 
 _QUEUE_LINES = 10_000  # When full, new lines are dropped and counted.
 _FLUSH_WITHIN_S = 1.0
@@ -60,7 +61,13 @@ def logging_to_stderr(
     log_format: str = "auto",
     level: int = logging.INFO,
     on_drop: Callable[[], None] = lambda: None,
+    on_error: Callable[[dict[str, object]], None] = lambda _: None,
 ) -> Iterator[None]:
+    def keep_errors(_: object, level: str, line: EventDict) -> EventDict:
+        if level in ("error", "critical"):
+            on_error(dict(line))
+        return line
+
     on_terminal = sys.stderr.isatty()
     renderer: Any = structlog.processors.JSONRenderer()
     if log_format == "console" or (log_format == "auto" and on_terminal):
@@ -72,6 +79,7 @@ def logging_to_stderr(
             structlog.processors.add_log_level,
             structlog.processors.TimeStamper(fmt="iso"),
             structlog.processors.format_exc_info,  # Without local variables, which hold secrets.
+            keep_errors,
             renderer,
         ],
         wrapper_class=structlog.make_filtering_bound_logger(level),

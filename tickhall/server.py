@@ -17,16 +17,16 @@ from actors.storage.sqlite_store import open_store
 from actors.storage.store import Retention
 from protocols.addresses import Addresses
 from protocols.api.app import Site, build_app
+from protocols.api.games import GameRoutes
 from protocols.dynablaster import connection as dynablaster
 from protocols.nuggets import connection as nuggets
 from protocols.nuggets.port import use_known_port
-from protocols.options import WireOptions
 from protocols.transport.datagrams import PortRange
-from protocols.transport.hypercorn_bridge import HypercornBridge
-from protocols.transport.listener import Listener
 from tickhall import kinds
-from tickhall.directions import directions
+from tickhall.competition import Competition
+from tickhall.console import Console
 from tickhall.errors import CommandError
+from tickhall.guards import Guards
 from tickhall.house_games import keep_demo_running, keep_nuggets_open
 from tickhall.ports import open_ports
 from tickhall.settings import ServerSettings, is_map_name
@@ -57,7 +57,8 @@ async def open_server(
 
     Raises `CommandError` or `StoreError`, before anything is served, for what cannot be used.
     """
-    options = WireOptions(trace=settings.trace, rate_limits=settings.rate_limits)
+    guards = Guards(settings, metrics)
+    options = guards.options
     bombers, miners = dynablaster.new_seating(), nuggets.new_seating()
     own_ports = PortRange(settings.host, settings.udp_ports)
     game_kinds = [
@@ -77,25 +78,47 @@ async def open_server(
             open_lobby(game_kinds, store, metrics, _retention(settings)) as lobby,
             trio.open_nursery() as nursery,
         ):
+            guards.guard(lobby)
             await lobby.recover(known)
+
+            async def ask_all() -> list[bytes]:
+                return [console.overview()]
+
+            competition = Competition(settings, lobby, addresses, options)
+            udp_ports = ports.udp.port, ports.cs50.port
+            console: Console = Console(lobby, addresses, options, udp_ports, ask_all)
             site = Site(
                 lobby=lobby,
                 drain=Drain(lobby),
                 addresses=addresses,
                 admin_token=admin_token,
                 version=VERSION,
-                directions=partial(directions, ports.udp.port, ports.cs50.port),
+                options=options,
+                blueprints=[
+                    GameRoutes(lobby, addresses).blueprint(),
+                    *competition.blueprints,
+                    *console.blueprints,
+                ],
             )
             sockets = {
                 **dynablaster.Service(lobby, bombers, options).routes(),
                 **nuggets.Service(lobby, miners, options, _USUAL).routes(),
+                **console.sockets,
             }
-            listener = Listener(ports.tcp, HypercornBridge(build_app(site)), sockets, metrics)
+            listener = guards.listener(ports.tcp, build_app(site), sockets)
             for label, attach in known.items():
                 await nursery.start(keep_nuggets_open, lobby, label, _KNOWN_PORTS[label], attach)
             nursery.start_soon(partial(keep_demo_running, lobby, wanted=settings.demo))
+            competing = trio.CancelScope()
+
+            async def compete(task_status: trio.TaskStatus[None]) -> None:
+                with competing:
+                    await competition.run(task_status)
+
+            await nursery.start(compete)
             nursery.start_soon(listener.run)
             yield Server(lobby, site.drain, addresses, ports.udp.port, ports.cs50.port)
+            competing.cancel()
             all_saved = await lobby.close()
             listener.stop()
     if not all_saved:

@@ -11,6 +11,8 @@ from urllib.parse import urlsplit
 import msgspec
 from msgspec import Meta
 
+from actors.competition.settings import CompetitionSettings
+from protocols.limits import Limits
 from tickhall.errors import CommandError
 from tickhall.textfiles import read_text
 from worlds.arena.settings import ArenaSettings
@@ -44,6 +46,8 @@ class ServerSettings(Settings, frozen=True, kw_only=True):
     rate_limits: bool = True
     trace: bool = False
     log_format: Literal["auto", "json", "console"] = "auto"
+    limits: Limits = Limits()
+    competition: CompetitionSettings = CompetitionSettings()
     arena: ArenaSettings = ArenaSettings()
     dynablaster: DynablasterSettings = DynablasterSettings()
     nuggets: NuggetsSettings = NuggetsSettings()
@@ -158,7 +162,7 @@ def _apply(
 def _place_for(key: str) -> str:
     tables = [f"[{table}]" for table, kind in _TABLES.items() if key in kind.__struct_fields__]
     if tables:
-        return f"a game's setting; put it under {' or '.join(tables)}"
+        return f"put it under {' or '.join(tables)}"
     return unknown_name(key, ServerSettings.__struct_fields__)
 
 

@@ -27,6 +27,7 @@ CREATE TABLE snapshots (id TEXT PRIMARY KEY, position INTEGER NOT NULL, data BLO
 -- No index: with one, each round would dirty a page for every game.
 CREATE TABLE parts (row INTEGER PRIMARY KEY, id TEXT, position INTEGER, data BLOB);
 CREATE TABLE chunks (id TEXT, position INTEGER, data BLOB NOT NULL, PRIMARY KEY (id, position));
+CREATE TABLE documents (name TEXT PRIMARY KEY, data BLOB NOT NULL);
 PRAGMA application_id = {_APPLICATION_ID};
 PRAGMA user_version = {VERSION};
 COMMIT;

@@ -11,7 +11,7 @@ import threading
 import time
 import zlib
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
@@ -20,7 +20,7 @@ import trio
 from msgspec.structs import asdict
 
 from actors.storage.sqlite_file import FILE_NAME, connect, explaining, lock_folder
-from actors.storage.store import Orphan, Retention, StoreError, Title, Write
+from actors.storage.store import Orphan, Query, Retention, StoreError, Title, Write
 
 T = TypeVar("T")
 _ROWS_A_STATEMENT = 1000
@@ -129,14 +129,13 @@ class SqliteStore:
         rows = await self._select("result FROM games WHERE id = ? AND state != 'live'", game_id)
         return _unpack(rows[0][0], "the game's result") if rows else None
 
-    async def results(
-        self, after: int, kind: str | None, state: str | None, limit: int
-    ) -> list[tuple[int, bytes]]:
-        """One that is damaged comes as no bytes."""
+    async def results(self, query: Query) -> list[tuple[int, bytes]]:
+        past, order, edge = ("<", "DESC", 2**63 - 1) if query.newest_first else (">", "ASC", 0)
+        state = None if query.state == "ended" else query.state
         rows = await self._select(
-            "number, result FROM games WHERE number > ? AND kind = ifnull(?, kind)"
-            f" AND state {'=' if state else '!='} ? ORDER BY number LIMIT ?",
-            *(after, kind, state or "live", limit),
+            f"number, result FROM games WHERE number {past} ? AND kind = ifnull(?, kind)"
+            f" AND state {'=' if state else '!='} ? ORDER BY number {order} LIMIT ?",
+            *(edge if query.past is None else query.past, query.kind, state or "live", query.limit),
         )
         return [(number, _unpack_or_nothing(blob)) for number, blob in rows]
 
@@ -151,6 +150,20 @@ class SqliteStore:
             return [_unpack(blob, "the game's history") for (blob,) in rows]
 
         return await self._reader.run(read) or None
+
+    async def documents(self, prefix: str) -> dict[str, bytes]:
+        query = "name, data FROM documents WHERE name >= ? AND name < ? ORDER BY name"
+        rows = await self._select(query, prefix, prefix + chr(0x10FFFF))
+        return {name: _unpack(blob, f"the stored {name}") for name, blob in rows}
+
+    async def write_documents(self, changes: Mapping[str, bytes | None]) -> None:
+        def write(database: sqlite3.Connection) -> None:
+            kept = [(name, _pack(data)) for name, data in changes.items() if data is not None]
+            gone = [name for name, data in changes.items() if data is None]
+            _put(database, "documents", kept)
+            database.execute(f"DELETE FROM documents WHERE name {_AMONG}", [json.dumps(gone)])
+
+        await self._writer.run(write)
 
     async def _select(self, query: str, *values: object) -> list[Any]:
         return await self._reader.run(lambda one: one.execute(f"SELECT {query}", values).fetchall())

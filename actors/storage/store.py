@@ -1,6 +1,6 @@
 """All that the runtime asks of a store. To a store, a game's contents are only bytes."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Protocol
 
 from msgspec import Struct
@@ -45,6 +45,22 @@ class Retention(Struct, frozen=True):
     results: int
 
 
+class Query(Struct, frozen=True, kw_only=True):
+    """Which games to list."""
+
+    kind: str | None = None
+    state: str | None = None  # A game's state, or `live` or `ended`.
+    search: str = ""  # Part of a live game's id or of a player's name.
+    newest_first: bool = False
+    past: int | None = None  # The number of the last game of the page before.
+    limit: int = 100
+
+    def comes_next(self, number: int) -> bool:
+        return self.past is None or (
+            number < self.past if self.newest_first else number > self.past
+        )
+
+
 class Store(Protocol):
     """Every method may raise `StoreError`. A cancelled write may still happen."""
 
@@ -56,12 +72,16 @@ class Store(Protocol):
 
     async def result(self, game_id: str) -> bytes | None: ...
 
-    async def results(
-        self, after: int, kind: str | None, state: str | None, limit: int
-    ) -> list[tuple[int, bytes]]:
-        """In order of number."""
+    async def results(self, query: Query) -> list[tuple[int, bytes]]:
+        """With their numbers, in the order asked for. One that is damaged comes as no bytes."""
 
     async def history(self, game_id: str) -> list[bytes] | None:
         """An ended game's chunks, in order. None once they have expired."""
 
     async def prune(self, retention: Retention) -> None: ...
+
+    async def documents(self, prefix: str) -> dict[str, bytes]:
+        """What is kept beside games, such as ratings: all whose names start so, by name."""
+
+    async def write_documents(self, changes: Mapping[str, bytes | None]) -> None:
+        """All or none, durably. None deletes."""

@@ -1,12 +1,11 @@
 """Puts the Quart application together. No game runs in it: it only talks to the lobby."""
 
-import hmac
-from collections.abc import Callable
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cache
 
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
-from quart import Quart, Response, request
+from quart import Blueprint, Quart, Response, request
 from quart_trio import QuartTrio
 from werkzeug.exceptions import HTTPException, MethodNotAllowed
 
@@ -17,8 +16,9 @@ from actors.storage.store import StoreError
 from actors.supervision import report_fault
 from protocols.addresses import Addresses
 from protocols.api import models, openapi
-from protocols.api.games import GameRoutes
+from protocols.api.access import ADMIN_TOKEN, guard_changes
 from protocols.api.replies import Problem, read_body, reply
+from protocols.options import WireOptions
 from worlds.settings import BadSetting
 
 MAX_BODY_BYTES = 1 << 20
@@ -32,13 +32,17 @@ class Site:
     addresses: Addresses
     admin_token: str = field(repr=False)
     version: str
-    directions: Callable[[Addresses], str]  # Where to connect for each game.
+    options: WireOptions
+    blueprints: Sequence[Blueprint]
 
 
 def build_app(site: Site) -> Quart:
     app = QuartTrio("tickhall", static_folder=None)
     app.config.update(MAX_CONTENT_LENGTH=MAX_BODY_BYTES, BODY_TIMEOUT=_BODY_WITHIN_S)
-    app.register_blueprint(GameRoutes(site.lobby, site.addresses).blueprint())
+    app.config[ADMIN_TOKEN] = site.admin_token
+    app.before_request(guard_changes)
+    for blueprint in site.blueprints:
+        app.register_blueprint(blueprint)
     _add_probes(app, site.lobby)
     _add_descriptions(app, site)
 
@@ -47,11 +51,6 @@ def build_app(site: Site) -> Quart:
         """Take no new games, and stop when the others end or the deadline passes."""
         site.drain.begin((await read_body(models.DrainOrder)).deadline_s)
         return reply(models.Draining(site.drain.games_left))
-
-    @app.before_request
-    async def guard_changes() -> None:
-        if request.method not in ("GET", "HEAD", "OPTIONS") and request.url_rule is not None:
-            _require_admin(site.admin_token)
 
     @app.after_request
     async def keep_text_as_text(response: Response) -> Response:
@@ -66,14 +65,6 @@ def build_app(site: Site) -> Quart:
         return response
 
     return app
-
-
-def _require_admin(token: str) -> None:
-    scheme, _, offered = request.headers.get("Authorization", "").partition(" ")
-    if scheme.lower() != "bearer":
-        raise Problem(401, "send the admin token as `Authorization: Bearer TOKEN`", "Authorization")
-    if not hmac.compare_digest(offered.strip().encode(), token.encode()):
-        raise Problem(401, "that is not the admin token", "Authorization")
 
 
 def _as_problem(error: Exception, lobby: Lobby) -> Problem:
@@ -124,8 +115,3 @@ def _add_descriptions(app: Quart, site: Site) -> None:
     @app.get("/openapi.json")
     async def description_at_the_root() -> Response:
         return await description()
-
-    @app.get("/")
-    async def directions() -> Response:
-        text = site.directions(site.addresses.as_reached_by(request.host))
-        return Response(text, content_type="text/plain; charset=utf-8")

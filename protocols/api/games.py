@@ -7,7 +7,7 @@ from actors.game import Game
 from actors.kind import Entrant
 from actors.lobby import Lobby
 from actors.storage.formats import GameState, Report
-from actors.storage.store import StoreError
+from actors.storage.store import Query, StoreError
 from protocols.addresses import Addresses
 from protocols.api import models
 from protocols.api.replies import Problem, read_body, reply
@@ -16,6 +16,7 @@ from worlds.settings import BadSetting, unknown_name
 PREFIX = "/api/v1/games"
 REPLAY_TYPE = "application/octet-stream"
 PAGE_SIZE, LARGEST_PAGE = 100, 1000
+STATES, ORDERS = [*GameState, "live", "ended"], ["oldest", "newest"]
 
 
 class GameRoutes:
@@ -36,12 +37,17 @@ class GameRoutes:
         return routes
 
     async def list_games(self) -> Response:
-        """List games, oldest first."""
-        kind = _choice("game", list(self._lobby.kinds))
-        state = _choice("state", list(GameState))
+        """List games, oldest first unless `order` says otherwise."""
         limit = _number("limit", PAGE_SIZE, range(1, LARGEST_PAGE + 1))
-        after = _number("cursor", 0, range(2**63))
-        found = await self._lobby.reports(after, kind, state, limit + 1)
+        query = Query(
+            kind=_choice("game", list(self._lobby.kinds)),
+            state=_choice("state", STATES),
+            search=request.args.get("search", ""),
+            newest_first=_choice("order", ORDERS) == "newest",
+            past=_number("cursor", 0, range(2**63)) or None,
+            limit=limit + 1,
+        )
+        found = await self._lobby.reports(query)
         addresses = self._addresses.as_reached_by(request.host)
         games = [models.Game.of(report, addresses) for _, report in found[:limit]]
         return reply(models.GamePage(games, str(found[limit - 1][0]) if found[limit:] else None))

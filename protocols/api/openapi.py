@@ -8,7 +8,6 @@ import msgspec
 from quart import Quart
 
 from actors.kind import GameKind
-from actors.storage.formats import GameState
 from protocols.api import games, models
 
 _SCHEMAS = "#/components/schemas/"
@@ -52,7 +51,9 @@ def _operation(
         page = {"minimum": 1, "maximum": games.LARGEST_PAGE, "default": games.PAGE_SIZE}
         query = {
             "game": {"enum": list(kinds)},
-            "state": {"enum": list(GameState)},
+            "state": {"enum": games.STATES},
+            "search": {"type": "string", "description": "Part of a live game's id or player."},
+            "order": {"enum": games.ORDERS},
             "limit": {"type": "integer", **page},
             "cursor": {"type": "string", "pattern": "^[0-9]{1,18}$"},
         }

@@ -2,6 +2,7 @@
 
 import re
 import socket
+from collections.abc import Awaitable, Callable, Mapping
 from http import HTTPStatus
 from urllib.parse import parse_qsl
 
@@ -29,6 +30,10 @@ _REQUEST_LINE = re.compile(rb"GET (/[!->@-~]*)\??([!-~]*) HTTP/1\.1\r?\n")
 _UPGRADE = re.compile(rb"\nupgrade:[ \t]*websocket", re.IGNORECASE)
 
 
+# Given a socket's unread handshake, its peer, route and query: true if it was served elsewhere.
+Divert = Callable[[LeanStream, str, str, Mapping[str, str]], Awaitable[bool]]
+
+
 class Listener:
     def __init__(
         self, sock: socket.socket, http: HypercornBridge, routes: SocketRoutes, metrics: Metrics
@@ -39,6 +44,7 @@ class Listener:
         self._http_streams: set[LeanStream] = set()
         self._accepting = trio.CancelScope()
         self._stopping = trio.Event()
+        self.divert: Divert | None = None
 
     async def run(self) -> None:
         """Returns soon after `stop`, with every connection closed."""
@@ -75,10 +81,15 @@ class Listener:
         self._streams.add(stream := _tune(sock))
         nursery.start_soon(self._serve, stream, host_and_port(*address[:2]))
 
-    async def _serve(self, stream: LeanStream, peer: str) -> None:
+    async def serve_relayed(self, stream: LeanStream, peer: str) -> None:
+        """Serves a connection that another node has accepted from `peer`, and closes it."""
+        self._streams.add(stream)
+        await self._serve(stream, peer, relayed=True)
+
+    async def _serve(self, stream: LeanStream, peer: str, relayed: bool = False) -> None:
         with Boundary(self._metrics, "connection"):
             try:
-                await self._route(stream, peer)
+                await self._route(stream, peer, relayed)
             except* (trio.BrokenResourceError, trio.ClosedResourceError):
                 pass
             finally:
@@ -86,7 +97,7 @@ class Listener:
                 self._streams.discard(stream)
                 self._http_streams.discard(stream)
 
-    async def _route(self, stream: LeanStream, peer: str) -> None:
+    async def _route(self, stream: LeanStream, peer: str, relayed: bool) -> None:
         head = await _peek_at_head(stream)
         if head and not _UPGRADE.search(head):
             self._http_streams.add(stream)
@@ -98,11 +109,15 @@ class Listener:
             return
         if not (line := _REQUEST_LINE.match(head)):
             await stream.send_all(bare_reply(HTTPStatus.BAD_REQUEST))
-        elif handler := self._routes.get(line[1].decode()):
-            query = dict(parse_qsl(line[2].decode(), keep_blank_values=True))
-            await serve_websocket(stream, peer, handler, query, self._stopping)
-        else:
+            return
+        path, query = line[1].decode(), dict(parse_qsl(line[2].decode(), keep_blank_values=True))
+        if path not in self._routes:  # A route that ends in a slash is followed by a game's id.
+            folder, _, query["game"] = path.rpartition("/")
+            path = folder and f"{folder}/"
+        if (handler := self._routes.get(path)) is None:
             await stream.send_all(bare_reply(HTTPStatus.NOT_FOUND))
+        elif relayed or not (self.divert and await self.divert(stream, peer, path, query)):
+            await serve_websocket(stream, peer, handler, query, self._stopping)
 
 
 def _tune(sock: socket.socket) -> LeanStream:

@@ -10,6 +10,7 @@ class MemoryStore:
         self.games = {}
         self.trouble = None
         self.batches = []
+        self.kept = {}
 
     async def write(self, writes):
         while self.trouble == "hangs":  # noqa: ASYNC110
@@ -42,7 +43,7 @@ class MemoryStore:
     async def result(self, game_id):
         return self.games.get(game_id, {}).get("result", (None, None))[1]
 
-    async def results(self, after, kind, state, limit):
+    async def results(self, query):
         ended = [game for game in self.games.values() if "result" in game]
         return [(game["title"].number, game["result"][1]) for game in ended]
 
@@ -51,3 +52,10 @@ class MemoryStore:
 
     async def prune(self, retention):
         pass
+
+    async def documents(self, prefix):
+        return {name: data for name, data in sorted(self.kept.items()) if name.startswith(prefix)}
+
+    async def write_documents(self, changes):
+        await self.write([])
+        self.kept = {name: data for name, data in {**self.kept, **changes}.items() if data}

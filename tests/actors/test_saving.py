@@ -9,7 +9,7 @@ from actors.lobby import open_lobby
 from actors.messages import Why
 from actors.metrics import Metrics
 from actors.storage import journal
-from actors.storage.store import StoreError
+from actors.storage.store import Query, StoreError
 from tests.actors.tally import TALLY, join, metric, scores, tick_times, verified
 
 LONG = {"ticks": 1_000_000}
@@ -115,7 +115,7 @@ async def test_a_game_shows_as_finished_only_once_stored(lobby, store, autojump_
     assert (link.dismissal.why, (await lobby.report(game.id)).state) == (Why.FINISHED, "running")
     store.trouble = None
     assert (await lobby.confirm(game)).state == "finished"
-    assert [report.state for _, report in await lobby.reports()] == ["finished"]
+    assert [report.state for _, report in await lobby.reports(Query())] == ["finished"]
     assert metric(lobby, "games_ended_total", game="tally", state="finished") == 1
 
 

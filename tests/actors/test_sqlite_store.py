@@ -5,7 +5,7 @@ import pytest
 
 from actors.storage.sqlite_file import FILE_NAME
 from actors.storage.sqlite_store import SqliteStore, open_store
-from actors.storage.store import Orphan, Retention, StoreError, Title, Write
+from actors.storage.store import Orphan, Query, Retention, StoreError, Title, Write
 
 BIG = bytes(range(256)) * 20
 FOR_EVER = 10**9
@@ -61,7 +61,7 @@ async def test_a_result_is_final_and_takes_the_addresses_with_it(sqlite, tmp_pat
     await sqlite.write([begin(1)])
     for state in ("finished", "failed"):
         assert await sqlite.write([finish(1, state)]) == set()
-    assert await sqlite.results(0, None, "finished", 9) == [(1, b"r1")]
+    assert await sqlite.results(Query(state="finished")) == [(1, b"r1")]
     assert (await sqlite.adopt(), await sqlite.history("g1")) == ([], [b"c" * 500])
     for table in ("records", "snapshots", "parts"):
         assert sql(tmp_path, f"SELECT * FROM {table}") == []
@@ -70,17 +70,18 @@ async def test_a_result_is_final_and_takes_the_addresses_with_it(sqlite, tmp_pat
 async def test_results_are_filtered_and_paged(sqlite):
     await sqlite.write([finish(1), begin(2), finish(3, "failed"), finish(4, kind="x"), finish(5)])
     for query, numbers in [
-        ((0, None, None, 9), [1, 3, 4, 5]),
-        ((1, None, None, 2), [3, 4]),
-        ((0, "tally", "finished", 9), [1, 5]),
+        (Query(), [1, 3, 4, 5]),
+        (Query(past=1, limit=2), [3, 4]),
+        (Query(kind="tally", state="finished"), [1, 5]),
+        (Query(state="ended", newest_first=True, past=5, limit=2), [4, 3]),
     ]:
-        assert [number for number, _ in await sqlite.results(*query)] == numbers
+        assert [number for number, _ in await sqlite.results(query)] == numbers
 
 
 async def test_a_clock_set_back_loses_no_game(sqlite):
     await sqlite.write([finish(1)])
     await sqlite.write([Write(Title("twin", 1, "tally"), [], result=("finished", b"twin"))])
-    assert await sqlite.results(0, None, None, 9) == [(1, b"r1"), (2, b"twin")]
+    assert await sqlite.results(Query()) == [(1, b"r1"), (2, b"twin")]
 
 
 @pytest.mark.parametrize(
@@ -98,7 +99,7 @@ async def test_retention_keeps_results_and_live_games(sqlite, retention, replays
         await sqlite.write([finish(number)])
     await sqlite.prune(retention)
     assert [number for number in (1, 2, 3) if await sqlite.history(f"g{number}")] == replays
-    assert [number for number, _ in await sqlite.results(0, None, None, 9)] == results
+    assert [number for number, _ in await sqlite.results(Query())] == results
     await sqlite.write([Write(title(4), [], [(1, b"end")], (2, b""), None, ("finished", b"r"))])
     assert len(await sqlite.history("g4")) == 2
 

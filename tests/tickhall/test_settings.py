@@ -58,7 +58,7 @@ def test_a_file_from_windows_means_the_same(config, encoding):
         ("prot = 1", "toml: prot: unknown name; did you mean port?"),
         ('port = "high"', "toml: port: expected int, got str"),
         ("port = 70000", "toml: port: expected int <= 65535"),
-        ("tick_ms = 100", "tick_ms: a game's setting; put it under [arena] or [dynablaster]"),
+        ("tick_ms = 100", "tick_ms: put it under [arena] or [dynablaster]"),
         ("[arena]\ntick = 1", "toml: arena.tick: unknown name; did you mean ticks?"),
         ("[arena]\nticks = 0", "toml: arena.ticks: expected int >= 1"),
         ("[server]\nport = 1", "toml: server: unknown name"),

@@ -50,7 +50,11 @@ def serve(
     flags = {name: value for name, value in locals().items() if name != "config"}
     settings = load_settings(flags, os.environ, config)
     metrics = Metrics()
-    with logging_to_stderr(settings.log_format, on_drop=metrics.log_lines_dropped.inc):
+    with logging_to_stderr(
+        settings.log_format,
+        on_drop=metrics.log_lines_dropped.inc,
+        on_error=metrics.latest_errors.append,
+    ):
         trio.run(_serve, settings, metrics)
 
 

@@ -1,0 +1,1 @@
+"""Bot competitions: entrants, the ladder and tournaments."""
