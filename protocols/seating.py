@@ -68,6 +68,11 @@ class Seating:
         self._hold_s = hold_s
         self._by_key: dict[str, Place] = {}
 
+    def holds(self, key: str) -> bool:
+        """Whether a live seat has this `Ticket.key`."""
+        held = self._by_key.get(key)
+        return held is not None and held.link.dismissal is None
+
     def claim(
         self,
         ticket: Ticket,
@@ -77,10 +82,10 @@ class Seating:
         role: Role = Role.PLAYER,
     ) -> Place:
         """Raises `NoSeat`. The world may still refuse, through the outbox."""
-        held = self._by_key.get(ticket.key)
-        if held is None or held.link.dismissal is not None:
+        if not self.holds(ticket.key):
             game = choose_game()
             return self._keep(game, game.join(name, role, outbox, ticket.key), ticket.key)
+        held = self._by_key[ticket.key]
         if ticket.game not in (None, "new", held.game.id):
             raise NoSeat("that key holds a seat in another game; use a new key")
         return self._keep(held.game, held.game.take_over(held.link, outbox), ticket.key)

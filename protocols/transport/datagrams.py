@@ -6,7 +6,7 @@ import sys
 from collections import deque
 from collections.abc import Iterator
 from itertools import chain
-from typing import Any
+from typing import Any, Self
 
 import msgspec
 from trio import lowlevel
@@ -37,7 +37,18 @@ def read_sender(text: str) -> Datagram:
 
 class DatagramSocket:
     def __init__(self, host: str, port: int) -> None:
-        self._socket = sock = bind(host, port, socket.SOCK_DGRAM)
+        self._adopt(bind(host, port, socket.SOCK_DGRAM))
+
+    @classmethod
+    def around(cls, sock: socket.socket) -> Self:
+        """Takes over a socket that is already bound."""
+        self = cls.__new__(cls)
+        self._adopt(sock)
+        return self
+
+    def _adopt(self, sock: socket.socket) -> None:
+        sock.setblocking(False)
+        self._socket = sock
         self.host, self.port = sock.getsockname()[:2]
         self._unread: deque[Datagram] = deque()
         self._has_many_addresses = self.host in WILDCARDS

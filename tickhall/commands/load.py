@@ -20,7 +20,10 @@ _DAY_S = 86_400
 
 
 def load(
-    url: Annotated[str | None, Argument(help="The server. None: start one here.")] = None,
+    urls: Annotated[
+        list[str] | None,
+        Argument(metavar="[URL]...", help="The server, or its nodes. None: start one here."),
+    ] = None,
     dynablaster: Games = 0,
     nuggets: Games = 0,
     arena: Games = 0,
@@ -58,12 +61,15 @@ def load(
     for path in filter(None, (json_file, html_file)):
         check_writable(path)
     target = None
-    if url is not None:
-        server = read_url(url)
-        if arena and bot_host is None and not is_loopback(server.host):
+    if urls:
+        nodes = list(dict.fromkeys(map(read_url, urls)))
+        remote = [node for node in nodes if not is_loopback(node.host)]
+        if arena and bot_host is None and remote:
             raise CommandError("arena games need --bot-host: the server has to call this machine")
-        secret = ApiClient(url, token, data_dir).admin_token()
-        target = Target(str(server), secret, bot_host or "127.0.0.1", bot_port)
+        # The token in the data folder is sent only if every node is on this machine.
+        secret = ApiClient(str((remote or nodes)[0]), token, data_dir).admin_token()
+        first, *others = map(str, nodes)
+        target = Target(first, secret, bot_host or "127.0.0.1", bot_port, tuple(others))
     job = Job(
         target=target,
         levels=levels,

@@ -15,6 +15,11 @@ class Target(Struct, frozen=True):
     token: str
     bot_host: str = "127.0.0.1"  # Where the server can call our bots.
     bot_port: int = 0  # The first generator's; each further one takes the next.
+    other_urls: tuple[str, ...] = ()  # Further nodes of the same service.
+
+    @property
+    def urls(self) -> tuple[str, ...]:
+        return self.url, *self.other_urls
 
 
 class Behaviour(Struct, frozen=True, kw_only=True):

@@ -3,6 +3,7 @@
 import random
 
 import trio
+from msgspec.structs import replace
 
 from tickhall.errors import CommandError
 from tickhall.load.plan import Behaviour, Levels, Target
@@ -15,6 +16,14 @@ _WITHIN_S = 20
 
 async def check_wires(target: Target, levels: Levels) -> None:
     """Raises `CommandError`. Violations are left for the run itself to find and show."""
+    for url in target.urls:
+        try:
+            await _check_node(replace(target, url=url, other_urls=()), levels)
+        except CommandError as error:
+            raise CommandError(f"{url}: {error}" if target.other_urls else str(error)) from None
+
+
+async def _check_node(target: Target, levels: Levels) -> None:
     behaviour = Behaviour(players=1, actions_per_second=10, tick_ms=200)
     async with open_tables(target, behaviour, 0) as tables, trio.open_nursery() as nursery:
         for kind in levels:

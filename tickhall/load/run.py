@@ -1,20 +1,18 @@
 """Takes the load through its phases, a second at a time, and fills in the result."""
 
 from collections.abc import Callable
-from contextlib import suppress
 
 import trio
 
 from tickhall.load import verdict
-from tickhall.load.api import Api, ApiError
+from tickhall.load.api import Api
 from tickhall.load.fleet import Fleet
 from tickhall.load.generator import Report
 from tickhall.load.plan import Levels, Phases
 from tickhall.load.results import Moment, Result, Step
-from tickhall.load.server_stats import ServerStats
+from tickhall.load.server_stats import ServiceMeter
 from tickhall.load.window import Reading, Window
 
-_METRICS_WITHIN_S = 3
 _VIOLATIONS_SHOWN = 20
 
 
@@ -26,7 +24,8 @@ class Run:
     def __init__(
         self, fleet: Fleet, api: Api, result: Result, show: Callable[[Moment], None]
     ) -> None:
-        self._fleet, self._api, self._result, self._show = fleet, api, result, show
+        self._fleet, self._result, self._show = fleet, result, show
+        self._meter = ServiceMeter(api)
         self._began = trio.current_time()
         self._levels: Levels = {}
         self._window: Window | None = None
@@ -84,9 +83,7 @@ class Run:
                 raise Violated
 
     async def _read(self, levels: Levels | None = None, ramp_up_s: float = 0) -> Reading:
-        server = None
-        with trio.move_on_after(_METRICS_WITHIN_S), suppress(ApiError, ValueError):
-            server = ServerStats.read(await self._api.metrics())
+        server = await self._meter.read()
         reports = await self._order(levels, ramp_up_s)
         return Reading(trio.current_time(), reports, server)
 

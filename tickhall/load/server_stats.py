@@ -2,9 +2,16 @@
 
 import math
 from collections import Counter
+from contextlib import suppress
 
+import trio
 from msgspec import Struct
+from msgspec.structs import replace
 from prometheus_client.parser import text_string_to_metric_families
+
+from tickhall.load.api import Api, ApiError
+
+_METRICS_WITHIN_S = 3
 
 
 class ServerStats(Struct):
@@ -54,6 +61,21 @@ class ServerStats(Struct):
             lateness,
         )
 
+    def plus(self, more: "ServerStats") -> "ServerStats":
+        lateness = {kind: dict(buckets) for kind, buckets in self.lateness.items()}
+        for kind, buckets in more.lateness.items():
+            for bound, count in buckets.items():
+                sums = lateness.setdefault(kind, {})
+                sums[bound] = sums.get(bound, 0) + count
+        return ServerStats(
+            self.cpu_s + more.cpu_s,
+            self.memory_bytes + more.memory_bytes,
+            self.ticks + more.ticks,
+            self.skipped + more.skipped,
+            self.flooded + more.flooded,
+            lateness,
+        )
+
     def lateness_ms(self, kind: str, percent: float) -> float | None:
         """The bound of the bucket that holds this percentile."""
         buckets = self.lateness.get(kind, {})
@@ -61,3 +83,33 @@ class ServerStats(Struct):
             return None
         bound = min(bound for bound, count in buckets.items() if count >= total * percent / 100)
         return min(bound, max(one for one in buckets if one != math.inf)) * 1000
+
+
+class ServiceMeter:
+    """Adds up what each node has done since it was last read, so totals never go back."""
+
+    def __init__(self, api: Api) -> None:
+        self._api = api
+        self._latest: dict[str, ServerStats] = {}
+        self._total = ServerStats.read("")
+
+    async def read(self) -> ServerStats | None:
+        """Memory is that of the nodes which answer now. None if none does."""
+        readings: dict[str, ServerStats] = {}
+
+        async def ask(url: str) -> None:
+            with suppress(ApiError, ValueError):
+                readings[url] = ServerStats.read(await self._api.metrics(url, _METRICS_WITHIN_S))
+
+        with trio.move_on_after(2 * _METRICS_WITHIN_S):
+            async with trio.open_nursery() as nursery:
+                for url in self._api.nodes.answering():
+                    nursery.start_soon(ask, url)
+        total = replace(self._total, memory_bytes=0)
+        for url, now in readings.items():
+            before = self._latest.get(url, now)
+            has_restarted = now.cpu_s < before.cpu_s
+            total = total.plus(now if has_restarted else now.since(before))
+        self._latest |= readings
+        self._total = total
+        return total if readings else None

@@ -34,7 +34,9 @@ class Job(Struct, frozen=True, kw_only=True):
 
 async def run_job(job: Job, show: Callable[[Moment], None]) -> Result:
     most_games = _games_that_fit(job)
-    result = Result(url=job.target.url if job.target else "local", behaviour=job.behaviour)
+    result = Result(
+        url=" ".join(job.target.urls) if job.target else "local", behaviour=job.behaviour
+    )
     with stop_signals() as signals:
         async with AsyncExitStack() as stack:
             target = job.target or await stack.enter_async_context(open_local_server())

@@ -3,6 +3,8 @@
 import random
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
+from functools import partial
+from http import HTTPStatus
 from typing import Any
 
 import trio
@@ -11,7 +13,9 @@ from protocols.transport.binding import CannotListen
 from tickhall.api_client import is_loopback
 from tickhall.errors import CommandError
 from tickhall.load.api import Api, ApiError, open_api
+from tickhall.load.nodes import MOVE_WITHIN_S
 from tickhall.load.plan import Behaviour, Target
+from tickhall.load.roaming import RoamingArenaPlayer, RoamingDynablasterPlayer
 from tickhall.simulated.arena import ArenaPlayer
 from tickhall.simulated.bot_host import BotHost, open_bot_host
 from tickhall.simulated.dynablaster import DynablasterPlayer
@@ -44,6 +48,8 @@ class Tables:
         self._api, self._bots, self._behaviour = api, bots, behaviour
         self.recorder = Recorder()
         self.live = dict.fromkeys(("dynablaster", "nuggets", "arena"), 0)
+        self._games_may_move = api.nodes.are_several
+        api.on_silence = lambda url: self.recorder.errors.update([f"no answer from {url}"])
 
     @property
     def calls_waiting(self) -> int:
@@ -70,10 +76,12 @@ class Tables:
         )
 
         async def play(game: dict[str, Any]) -> None:
-            url = game["endpoints"]["websocket"]
+            seat = partial(DynablasterPlayer, game["endpoints"]["websocket"])
+            if self._games_may_move:
+                seat = partial(RoamingDynablasterPlayer, self._api.nodes, game["id"])
             async with trio.open_nursery() as nursery:
                 for one in self._temperaments("dynablaster", chance):
-                    player = DynablasterPlayer(url, actions_per_second=rate, tick_ms=tick_ms, **one)
+                    player = seat(actions_per_second=rate, tick_ms=tick_ms, **one)
                     nursery.start_soon(player.play)
 
         await self._host(
@@ -94,18 +102,20 @@ class Tables:
 
     async def _play_arena(self, chance: random.Random) -> None:
         tick_ms, ticks = self._behaviour.tick_ms_in("arena"), chance.randint(*_MATCH_TICKS)
-        players = [
-            ArenaPlayer(tick_ms=tick_ms, **one) for one in self._temperaments("arena", chance)
-        ]
+        seat = RoamingArenaPlayer if self._games_may_move else ArenaPlayer
+        players = [seat(tick_ms=tick_ms, **one) for one in self._temperaments("arena", chance)]
 
         async def follow(_: dict[str, Any]) -> None:
-            seen = -1
+            seen, polled_at = -1, trio.current_time()
             # All may be dead in the last tick, and so not be polled.
             while (left := ticks - 2 - seen) > 0:
                 await trio.sleep(min(left * tick_ms / 1000, PATIENCE_S) + 2 * tick_ms / 1000)
                 earlier, seen = seen, max(player.tick for player in players)
-                if seen == earlier:
-                    self.recorder.errors[f"arena: {NOT_POLLED}"] += 1
+                if seen != earlier:
+                    polled_at = trio.current_time()
+                    continue
+                self.recorder.errors[f"arena: {NOT_POLLED}"] += 1
+                if not self._may_yet_move(polled_at):
                     return
 
         urls = [self._bots.add(player) for player in players]
@@ -145,13 +155,23 @@ class Tables:
                 await self._end(kind, game["id"])
 
     async def _end(self, kind: str, game_id: str) -> None:
-        try:
-            async with self._api.turns:
-                if (await self._api.end(game_id)).get("state") == "failed":
-                    self.recorder.errors[f"{kind}: the game failed on the server"] += 1
-        except ApiError as error:
-            if not str(error).startswith("404"):  # It ended long enough ago to be forgotten.
-                self.recorder.errors[f"{kind}: cannot end the game: {error}"] += 1
+        began = trio.current_time()
+        while True:
+            try:
+                async with self._api.turns:
+                    if (await self._api.end(game_id)).get("state") == "failed":
+                        self.recorder.errors[f"{kind}: the game failed on the server"] += 1
+                return
+            except ApiError as error:
+                if error.status == HTTPStatus.NOT_FOUND:  # It ended long enough ago to be gone.
+                    return
+                if not (error.may_pass and self._may_yet_move(began)):
+                    self.recorder.errors[f"{kind}: cannot end the game: {error}"] += 1
+                    return
+            await trio.sleep(1)
+
+    def _may_yet_move(self, lost_at: float) -> bool:
+        return self._games_may_move and trio.current_time() < lost_at + MOVE_WITHIN_S
 
 
 @asynccontextmanager

@@ -19,6 +19,7 @@ _OPEN = b".#*"
 _LOSS = 0.1
 _REPEAT_PLAY_S = 1.0
 _OVERDUE_S = 0.1
+_UNANSWERED_KEYS = 5
 
 
 class _Sent(Struct):
@@ -53,6 +54,7 @@ class NuggetsPlayer(Player):
         self._view = CheckedView()
         self._sent: list[_Sent] = []
         self._unaccounted = 0  # Keys that we gave up on, and that may yet move us.
+        self._keys_since_heard = 0
         self._visits: Counter[int] = Counter()
         self._steps: list[tuple[str, int]] = []
         self._playing = trio.CancelScope()
@@ -134,6 +136,10 @@ class NuggetsPlayer(Player):
 
     def _press(self, turn: float) -> None:
         self._give_up_on(turn - PATIENCE_S, LOST_INPUT)
+        # Every move key is answered, so a run with no answer means that the server has gone.
+        if self._keys_since_heard > max(_UNANSWERED_KEYS, PATIENCE_S / self._period):
+            self._stop(NO_ANSWER)
+        self._keys_since_heard += 1
         key = self.choose()
         down, right = DIRECTIONS[key.lower()]
         # After a key that may not have moved us, the next may meet a wall.
@@ -167,6 +173,7 @@ class NuggetsPlayer(Player):
             await trio.lowlevel.wait_readable(self._socket)
             try:
                 datagram = self._socket.recv(65_536)
+                self._keys_since_heard = 0
                 # The ending is spared, or the player would outstay its game.
                 if datagram.startswith(b"GAMEOVER") or not self._loses():
                     self.recorder.counts[self._messages] += 1
