@@ -76,6 +76,7 @@ class Tables:
         )
 
         async def play(game: dict[str, Any]) -> None:
+            seat: Callable[..., DynablasterPlayer]
             seat = partial(DynablasterPlayer, game["endpoints"]["websocket"])
             if self._games_may_move:
                 seat = partial(RoamingDynablasterPlayer, self._api.nodes, game["id"])
