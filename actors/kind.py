@@ -15,11 +15,12 @@ if TYPE_CHECKING:
     from actors.game import Game
 
 
-class Entrant(Struct, frozen=True):
-    """A bot that an operator puts into a game."""
+class Entrant(Struct, frozen=True, omit_defaults=True):
+    """A bot that an operator or a competition puts into a game."""
 
     name: str
     url: str
+    stranger: bool = False  # If so, the admin did not choose the URL, and it is not trusted.
 
 
 class Unavailable(Exception):

@@ -1,9 +1,12 @@
 """Registers the games: each one's rules, cadence, built-in bot and wire."""
 
+from collections.abc import Iterable
 from functools import partial
 
 from actors.cadence import OnClock, OnInput, OnReplies
+from actors.competition.settings import Network
 from actors.kind import GameKind
+from protocols.arena.guard import AddressGuard
 from protocols.arena.poller import ArenaWire
 from protocols.dynablaster.connection import DynablasterWire
 from protocols.nuggets.port import open_own_port
@@ -24,14 +27,17 @@ from worlds.world import AnyWorld
 RULES: dict[str, type[AnyWorld]] = {"arena": Arena, "dynablaster": Dynablaster, "nuggets": Nuggets}
 
 
-def arena(defaults: ArenaSettings, options: WireOptions) -> GameKind:
+def arena(
+    defaults: ArenaSettings, options: WireOptions, networks: Iterable[Network] = ()
+) -> GameKind:
+    """Strangers' bots may be in `networks`, and at any public address."""
     return GameKind(
         name="arena",
         rules=Arena,
         defaults=defaults,
         cadence=lambda settings: OnReplies(settings.tick_ms, fast=settings.pace == "fast"),
         bot=lambda seat, seed, settings: ArenaBot(seat, seed, settings.power),
-        attach=partial(ArenaWire, options),
+        attach=partial(ArenaWire, options, AddressGuard(networks)),
         takes_entrants=True,
     )
 

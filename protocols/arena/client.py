@@ -14,9 +14,10 @@ from prometheus_client import Gauge
 from actors.mailbox import Mailbox
 from actors.metronome import Metronome
 from protocols.arena.codec import BadReply, Outcome
+from protocols.arena.guard import REFUSAL
 from protocols.arena.reply import Reply
 from protocols.arena.target import Target
-from protocols.transport.dialling import dial, explain, start_tls
+from protocols.transport.dialling import Forbidden, dial, dial_guarded, explain, start_tls
 from protocols.transport.stream import LeanStream, set_option
 
 # Connecting may outlast a tick. Otherwise a distant bot, quick enough on a kept connection, would
@@ -52,7 +53,7 @@ class BotClient:
             # The bot may close a kept connection just as we use it. That earns one more try.
             reply = await self._exchange(self._stream, request, deadline)
         if reply is None:
-            reply = await self._exchange(await self._connect(), request, deadline)
+            reply = await self._exchange(await self.connect(), request, deadline)
         if reply is None:
             raise BadReply(Outcome.REFUSED, "the connection closed with no reply")
         if not 200 <= reply.status < 300:
@@ -121,13 +122,19 @@ class BotClient:
             soon = int(trio.current_time() * 1000) + 1
             self._metronome.call_at(soon, partial(self._cut_off, poll, for_good=True))
 
-    async def _connect(self) -> trio.abc.Stream:
+    async def connect(self) -> trio.abc.Stream:
+        """`post` calls it when there is no connection. Raises `BadReply`."""
         target = self._target
         try:
             with trio.fail_after(_CONNECT_WITHIN_S):
-                self._tcp = await dial(target.host, target.port)
+                if target.guard is None:
+                    self._tcp = await dial(target.host, target.port)
+                else:
+                    self._tcp = await dial_guarded(target.host, target.port, target.guard.permits)
                 self._connections.inc()
                 self._stream = await start_tls(self._tcp, target.host) if target.tls else self._tcp
+        except Forbidden:
+            raise BadReply(Outcome.REFUSED, REFUSAL) from None
         except (OSError, trio.BrokenResourceError, trio.TooSlowError) as error:
             self.close()
             raise BadReply(Outcome.REFUSED, explain(error)) from None

@@ -14,16 +14,29 @@ from actors.messages import Dismissal, Question
 from actors.storage.formats import Reply
 from protocols.arena.client import BotClient
 from protocols.arena.codec import BadReply, Outcome, RequestBodies, read_action
-from protocols.arena.target import Target, read_target
+from protocols.arena.guard import AddressGuard
+from protocols.arena.opponents import OPPONENTS, Opponent
+from protocols.arena.target import Facts, Target, read_target
 from protocols.options import WireOptions, trace
 from worlds.arena.world import STAND
+from worlds.settings import BadSetting
 from worlds.world import Role, Seat
 
 BUILT_IN = "builtin"  # In place of a URL.
+_STRANGER = "stranger "  # Before the URL in a binding. No URL has a space.
 # Questions pile up only while a poller is connecting. When full, only the newest is kept.
 _QUESTION_LIMIT = 64
 _SHORT_TICK_MS = 50
 _KEPT_BYTES = 64  # Of each reply, in the replay.
+
+
+def check_url(url: str) -> None:
+    """Raises `BadSetting` unless an admin's bot can be seated by it."""
+    if url == BUILT_IN or url in OPPONENTS:
+        return
+    if url.lower().startswith(BUILT_IN):
+        raise BadSetting("url", f"names no built-in bot; choose from {', '.join(OPPONENTS)}")
+    read_target(url)
 
 
 class Misses(Struct, frozen=True):
@@ -34,25 +47,37 @@ class Misses(Struct, frozen=True):
 
 
 class ArenaWire(Wire):
-    def __init__(self, options: WireOptions, game: Game) -> None:
-        self.game, self._options = game, options
+    def __init__(self, options: WireOptions, guard: AddressGuard, game: Game) -> None:
+        self.game, self._options, self._guard = game, options, guard
         self.bodies = RequestBodies()
         self.misses: dict[Seat, Misses] = {}
+        self.latest: dict[Seat, Reply] = {}
         self._replies = {
             outcome.value: game.metrics.bot_replies.labels(outcome) for outcome in Outcome
         }
-        for seat, url in game.record.bindings.items():
-            Poller(self, read_target(url), partial(game.take_over, seat))
+        for seat, binding in game.record.bindings.items():
+            url = binding.removeprefix(_STRANGER)
+            self._seat(Entrant("", url, url != binding), partial(game.take_over, seat))
 
     def add_bot(self, entrant: Entrant) -> Link:
         if entrant.url == BUILT_IN:
             return self.game.add_built_in_bot(entrant.name)
-        join = partial(self.game.join, entrant.name, Role.PLAYER, binding=entrant.url)
-        return Poller(self, read_target(entrant.url), join).link
+        binding = _STRANGER + entrant.url if entrant.stranger else entrant.url
+        join = partial(self.game.join, entrant.name, Role.PLAYER, binding=binding)
+        return self._seat(entrant, join)
+
+    def _seat(self, entrant: Entrant, sit: Callable[[Outbox], Link]) -> Link:
+        if entrant.url in OPPONENTS:
+            return Opponent(self.game, OPPONENTS[entrant.url], sit).link
+        if entrant.url.startswith(BUILT_IN):
+            check_url(entrant.url)
+        target = read_target(entrant.url, self._guard if entrant.stranger else None)
+        return Poller(self, target, sit).link
 
     def record(self, reply: Reply, detail: str) -> None:
         seat, outcome = reply.seat, reply.outcome
         self.game.journal.add(reply)
+        self.latest[seat] = reply
         self._replies[outcome].inc()
         if outcome != Outcome.OK:
             count = self.misses[seat].count if seat in self.misses else 0
@@ -105,13 +130,8 @@ class Poller:
     def _request(self, question: Question) -> bytes:
         letter = self.link.seat
         body = self._wire.bodies.encode(question.view, letter)
-        headers = (
-            f"Content-Length: {len(body)}\r\n"
-            f"X-Tickhall-Game: {self._wire.game.id}\r\n"
-            f"X-Tickhall-Tick: {question.tick}\r\n"
-            f"X-Tickhall-Letter: {letter}\r\n"
-            f"X-Tickhall-Score: {question.view.scores[letter]}\r\n"
-            f"X-Tickhall-Deadline-Ms: {int((question.deadline - trio.current_time()) * 1000)}\r\n"
-            f"X-Tickhall-Last-Reply: {self._last_reply}\r\n\r\n"
+        left_ms = int((question.deadline - trio.current_time()) * 1000)
+        game, score = self._wire.game.id, question.view.scores[letter]
+        return self._target.request(
+            body, Facts(game, question.tick, letter, score, left_ms, self._last_reply)
         )
-        return self._target.head + headers.encode() + body  # One write: simple bots read just once.

@@ -5,11 +5,25 @@ import re
 from dataclasses import dataclass, field
 from urllib.parse import quote, unquote, unquote_to_bytes, urlsplit
 
+from msgspec import Struct
+
 from protocols.addresses import host_and_port
+from protocols.arena.guard import AddressGuard
 from worlds.settings import BadSetting
 
 _PORTS = {"http": 80, "https": 443}
 _PRINTABLE = bytes(range(0x21, 0x7F))
+
+
+class Facts(Struct, gc=False):
+    """What a request says in its headers."""
+
+    game: str
+    tick: int
+    letter: str
+    score: int
+    deadline_ms: int
+    last_reply: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,6 +33,20 @@ class Target:
     tls: bool
     head: bytes = field(repr=False)  # The lines that every request starts with.
     secrets: tuple[bytes, ...] = field(repr=False)
+    guard: AddressGuard | None = None  # A stranger's bot has one.
+
+    def request(self, body: bytes, facts: Facts) -> bytes:
+        """In one piece, since simple bots read just once."""
+        headers = (
+            f"Content-Length: {len(body)}\r\n"
+            f"X-Tickhall-Game: {facts.game}\r\n"
+            f"X-Tickhall-Tick: {facts.tick}\r\n"
+            f"X-Tickhall-Letter: {facts.letter}\r\n"
+            f"X-Tickhall-Score: {facts.score}\r\n"
+            f"X-Tickhall-Deadline-Ms: {facts.deadline_ms}\r\n"
+            f"X-Tickhall-Last-Reply: {facts.last_reply}\r\n\r\n"
+        )
+        return self.head + headers.encode() + body
 
     def without_url(self, body: bytes) -> bytes:
         """An error page may repeat the URL, and replays are open to all."""
@@ -27,7 +55,7 @@ class Target:
         return body
 
 
-def read_target(url: str) -> Target:
+def read_target(url: str, guard: AddressGuard | None = None) -> Target:
     if re.search(r"[\x00-\x20\x7f]", url):
         raise BadSetting("url", "must not contain spaces or control characters")
     try:
@@ -40,6 +68,8 @@ def read_target(url: str) -> Target:
         raise BadSetting("url", "has a malformed host or port") from None
     if parts.scheme not in _PORTS or not host:
         raise BadSetting("url", "must start with http:// or https:// and name a host")
+    if not re.fullmatch(r"[!-~]+", host):  # Encoding turns some of Unicode's spaces into ours.
+        raise BadSetting("url", "has a malformed host or port")
     port = _PORTS[parts.scheme] if port is None else port
     authority = host_and_port(host, port).removesuffix(f":{_PORTS[parts.scheme]}")
     lines = [
@@ -56,4 +86,4 @@ def read_target(url: str) -> Target:
     secrets = [piece.encode() for piece in pieces if piece and len(piece) > 2]
     head = "\r\n".join([*lines, ""]).encode()
     longest_first = tuple(sorted(secrets, key=len, reverse=True))
-    return Target(host, port, parts.scheme == "https", head, longest_first)
+    return Target(host, port, parts.scheme == "https", head, longest_first, guard)

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from worlds.arena.board import Board, SeenBomb
-from worlds.arena.layout import Layout
+from worlds.arena.forecast import havens_from, nearest, steps_from
 from worlds.arena.world import STAND, Action
-from worlds.cells import Cell, Cells, beside, cells_of, holds
+from worlds.cells import Cell, beside, cells_of, holds
 from worlds.rng import Rng
 from worlds.world import Seat
 
@@ -36,58 +36,25 @@ class ArenaBot:
         for countdown in _ESCAPABLE_COUNTDOWNS:
             # A bomb planted now skips this tick's countdown.
             bombs = (*board.bombs, SeenBomb(here, countdown + 1, self._power))
-            havens = _havens(layout, bombs)
+            havens = havens_from(layout, bombs)
             if not holds(havens, here):
                 continue
-            traps = any(not _steps_from(board, cell) & havens for cell in near)
+            traps = any(not steps_from(board, cell) & havens for cell in near)
             return str(countdown) if traps or self._rng.below(3) == 0 else None
         return None
 
     def _move(self, board: Board, here: Cell, rivals: list[Cell]) -> Action:
         layout = board.layout
-        possible = _steps_from(board, here)
-        safe = possible & _havens(layout, board.bombs) or possible
+        possible = steps_from(board, here)
+        safe = possible & havens_from(layout, board.bombs) or possible
         unthreatened = safe
         for cell in rivals:
             if holds(layout.blast(cell, self._power + 1), here):
-                unthreatened &= _havens(layout, (*board.bombs, SeenBomb(cell, 2, self._power)))
+                unthreatened &= havens_from(layout, (*board.bombs, SeenBomb(cell, 2, self._power)))
         options = unthreatened or safe
         # The odd aimless step breaks the stand-off between two bots that mirror each other.
         if self._rng.below(5):
-            options = _nearest(layout, options, cells_of(rivals))
+            options = nearest(layout, options, cells_of(rivals))
         return self._rng.choice(
             [move for move in (STAND, *"LRUD") if holds(options, here + layout.step(move))]
         )
-
-
-def _steps_from(board: Board, cell: Cell) -> Cells:
-    free = board.layout.floor & ~cells_of(bomb.cell for bomb in board.bombs)
-    return 1 << cell | beside(1 << cell, board.layout.stride) & free
-
-
-def _havens(layout: Layout, bombs: Sequence[SeenBomb]) -> Cells:
-    """Where a player may stand after the coming tick and still outlive all these bombs."""
-    ticks: list[tuple[Cells, Cells]] = []
-    waiting = list(bombs)
-    while waiting:
-        blocked = cells_of(bomb.cell for bomb in waiting)
-        now, fire = len(ticks) + 1, 0
-        while lit := [one for one in waiting if one.countdown <= now or holds(fire, one.cell)]:
-            for bomb in lit:
-                fire |= layout.blast(bomb.cell, bomb.power)
-                waiting.remove(bomb)
-        ticks.append((fire, blocked))
-    havens = able = layout.floor
-    for fire, blocked in reversed(ticks):
-        havens = able & ~fire
-        able = (havens | beside(havens & ~blocked, layout.stride)) & layout.floor
-    return havens
-
-
-def _nearest(layout: Layout, options: Cells, targets: Cells) -> Cells:
-    while not targets & options:
-        wider = targets | beside(targets, layout.stride) & layout.floor
-        if wider == targets:
-            return options
-        targets = wider
-    return targets & options
