@@ -1,0 +1,120 @@
+"""The task that runs a competition: it decides which matches start, and has each followed."""
+
+import math
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any
+
+import msgspec
+import trio
+
+from actors.competition.ladder import Ladder
+from actors.competition.ledger import Change, Ledger
+from actors.competition.records import LADDER, Match, MatchState
+from actors.competition.referee import RETRY_S, Referee
+from actors.competition.roster import Roster
+from actors.competition.settings import CompetitionSettings
+from actors.competition.tournaments import Tournaments
+from actors.kind import Unavailable
+from actors.lobby import Lobby
+from actors.storage.store import StoreError
+from actors.supervision import Boundary
+from worlds.rng import Rng
+
+_LOOK_EVERY_S = 1.0  # Even with no change, since the lobby does not say when it reopens.
+
+
+@dataclass(frozen=True, kw_only=True)
+class Discipline:
+    """The game that bots compete in. Its setting `ticks` is the length of a match."""
+
+    game: str
+    usual: Mapping[str, Any]  # Settings in place of the server's defaults.
+    fixed: Mapping[str, Any]  # Those that not even a tournament may change.
+    opponents: Mapping[str, str]  # The built-in ones' URLs, by id.
+
+
+class Director:
+    def __init__(
+        self,
+        lobby: Lobby,
+        ledger: Ledger,
+        discipline: Discipline,
+        settings: CompetitionSettings,
+        rng: Rng,
+    ) -> None:
+        self._lobby, self.ledger, self.discipline = lobby, ledger, discipline
+        self._settings = settings
+        self.roster = Roster(ledger, settings.max_bots)
+        self.ladder = Ladder(ledger, settings, rng)
+        self.tournaments = Tournaments(ledger, self.roster, settings.keep_tournaments)
+        usual = self.match_settings({})
+        self._referee = Referee(lobby, ledger, discipline.game, usual, self._conclude)
+        self._followed: set[str] = set()
+        self._ladder_rests_until = -math.inf
+
+    def match_settings(self, changes: Mapping[str, Any]) -> dict[str, Any]:
+        """Every setting, for a match with these changes. Raises `BadSetting`."""
+        discipline = self.discipline
+        draft = self._lobby.draft(discipline.game, {**discipline.usual, **changes}, seed=0)
+        return {**msgspec.structs.asdict(draft.world.state.settings), **discipline.fixed}
+
+    async def cancel(self, tournament_id: str) -> None:
+        for match in await self.tournaments.cancel(tournament_id):
+            if game := self._lobby.find(match.game or ""):  # One on another node plays out.
+                game.end()
+
+    async def run(self) -> None:
+        """Until it is cancelled. Its games go on without it, and the next run takes them up."""
+        try:
+            async with trio.open_nursery() as nursery:
+                while True:
+                    changed = self.ledger.changed
+                    went_well = await self._book_matches()
+                    for document in sorted(self.ledger.running.keys() - self._followed):
+                        self._followed.add(document)
+                        nursery.start_soon(self._follow, document)
+                    if not went_well:
+                        await trio.sleep(RETRY_S)
+                    rest_s = self._ladder_rests_until - trio.current_time()
+                    with trio.move_on_after(
+                        rest_s if 0 < rest_s < _LOOK_EVERY_S else _LOOK_EVERY_S
+                    ):
+                        await changed.wait()
+        finally:
+            self.ledger.closed = True
+
+    async def _follow(self, document: str) -> None:
+        await self._referee.follow(document)
+        self._followed.remove(document)
+
+    async def _book_matches(self) -> bool:
+        with Boundary(self._lobby.metrics, "competition"), suppress(StoreError, Unavailable):
+            async with self.ledger.changing() as change:
+                room = self._settings.matches_at_once - len(self.ledger.running)
+                if room > 0 and self._lobby.refusal is None:
+                    change.put(*map(self._referee.book, islice(self._playable(), room)))
+            return True
+        return False
+
+    def _playable(self) -> Iterator[Match]:
+        """Tournaments come first. The ladder takes only bots that have nothing else to do."""
+        load = Counter(one.bot for match in self.ledger.running.values() for one in match.players)
+        for tournament in self.tournaments.running:
+            cap = tournament.format.matches_per_bot
+            for match in self.ledger.matches(tournament.id).values():
+                if match.state is not MatchState.PENDING:
+                    continue
+                if all(load[player.bot] < cap for player in match.players):
+                    load.update(player.bot for player in match.players)
+                    yield match
+        now = trio.current_time()
+        if now >= self._ladder_rests_until and (next_match := self.ladder.next_match(load)):
+            self._ladder_rests_until = now + self._settings.ladder_rest_s
+            yield next_match
+
+    def _conclude(self, match: Match, change: Change) -> None:
+        (self.ladder if match.series == LADDER else self.tournaments).conclude(match, change)

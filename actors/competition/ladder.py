@@ -1,0 +1,89 @@
+"""The ladder: who plays next, and what a result does to ratings."""
+
+from collections.abc import Collection, Iterable, Mapping
+from itertools import count
+
+from msgspec.structs import replace
+from openskill.models import PlackettLuce
+
+from actors.competition.ledger import Change, Ledger
+from actors.competition.records import LADDER, Bot, Match, MatchState, Player, Rating
+from actors.competition.settings import CompetitionSettings
+from actors.competition.tables import drawn_from, place_of, result_of
+from worlds.rng import Rng
+
+_MODEL = PlackettLuce()
+# Added at random to each difference in skill, or the same neighbours would meet for ever.
+_MIXING_MU = 8
+
+
+def ranked(bots: Iterable[Bot]) -> list[Bot]:
+    return sorted(bots, key=lambda bot: (-bot.rating.shown, bot.name))
+
+
+def rate(match: Match, bots: Mapping[str, Bot]) -> tuple[Match, list[Bot]]:
+    """The match with its rating changes, and the bots after it. Those that have left are out."""
+    players = [player for player in match.players if player.bot in bots and not player.absent]
+    if len(players) < 2:
+        return match, []
+    before = [bots[player.bot] for player in players]
+    teams = _MODEL.rate(
+        [[_MODEL.rating(bot.rating.mu, bot.rating.sigma)] for bot in before],
+        ranks=[place_of(player, match) for player in players],
+    )
+    after, changes = [], {}
+    for player, bot, (new,) in zip(players, before, teams, strict=True):
+        rating, (won, drawn, lost) = Rating(new.mu, new.sigma), result_of(player, match)
+        results = {"won": bot.won + won, "drawn": bot.drawn + drawn, "lost": bot.lost + lost}
+        after.append(replace(bot, rating=rating, **results))
+        changes[bot.id] = rating.shown - bot.rating.shown
+    rated = [replace(player, rating_change=changes.get(player.bot)) for player in match.players]
+    return replace(match, players=rated), after
+
+
+class Ladder:
+    def __init__(self, ledger: Ledger, settings: CompetitionSettings, rng: Rng) -> None:
+        self._ledger, self._settings, self._rng = ledger, settings, rng
+        self._turns = count(1)
+        self._last_turn = {
+            player.bot: next(self._turns)
+            for match in ledger.matches(LADDER).values()
+            for player in match.players
+        }
+
+    @property
+    def is_running(self) -> bool:
+        """The built-in opponents alone have nothing to prove."""
+        return self._settings.ladder and any(not bot.built_in for bot in self._ledger.bots.values())
+
+    def next_match(self, busy: Collection[str]) -> Match | None:
+        """The bot that has waited longest, with free bots of about its skill, seated by chance."""
+        bots, rng = self._ledger.bots, self._rng
+        size = min(self._settings.ladder_players, len(bots))
+        free = sorted((bot for bot in bots.values() if bot.id not in busy), key=lambda b: b.name)
+        # With most bots busy, those that have just finished would only meet each other again.
+        if not self.is_running or len(free) < max(size, 2, min(2 * size, len(bots) // 2 + 1)):
+            return None
+        free.remove(first := min(free, key=lambda bot: self._last_turn.get(bot.id, 0)))
+        free.sort(
+            key=lambda bot: abs(bot.rating.mu - first.rating.mu) + _MIXING_MU * rng.below(100) / 100
+        )
+        chosen = rng.sample([first, *free[: size - 1]], size)
+        self._last_turn = {bot: turn for bot, turn in self._last_turn.items() if bot in bots}
+        self._last_turn |= {bot.id: next(self._turns) for bot in chosen}
+        return Match(
+            series=LADDER,
+            number=max(self._ledger.matches(LADDER), default=0) + 1,
+            players=[Player(bot.id, bot.name) for bot in chosen],
+            seed=drawn_from(rng.below(1 << 64)),
+        )
+
+    def conclude(self, match: Match, change: Change) -> None:
+        """A result and its ratings are one write, so it counts once whatever happens."""
+        if match.state is MatchState.FINISHED:
+            match, bots = rate(match, self._ledger.bots)
+            change.put(*bots)
+        change.put(match)
+        ended = [one for one in self._ledger.matches(LADDER).values() if one.ended]
+        surplus = len(ended) + 1 - self._settings.keep_ladder_matches
+        change.delete(*ended[: max(surplus, 0)])

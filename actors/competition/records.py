@@ -1,0 +1,166 @@
+"""What is stored of a competition, a JSON document each. Released stores hold these shapes."""
+
+import enum
+from typing import Annotated, Any, Literal
+
+import msgspec
+from msgspec import Meta, Struct
+
+from actors.storage.store import StoreError
+
+VERSION = 1
+PREFIX = "competition/"
+LADDER = "ladder"  # In place of a tournament's id.
+
+
+class Rating(Struct, frozen=True):
+    mu: float = 25.0
+    sigma: float = 25 / 3
+
+    @property
+    def shown(self) -> float:
+        """What the bot is almost surely worth, so a lucky newcomer does not lead."""
+        return self.mu - 3 * self.sigma
+
+
+class Bot(Struct, frozen=True, kw_only=True, tag="bot"):
+    """One that has signed up, or a built-in opponent. Withdrawing deletes it."""
+
+    id: str
+    name: str
+    url: str
+    stranger: bool
+    key_hash: str = ""  # A built-in opponent has none.
+    rating: Rating = Rating()
+    won: int = 0
+    drawn: int = 0
+    lost: int = 0
+
+    @property
+    def document(self) -> str:
+        return f"{PREFIX}bots/{self.id}"
+
+    @property
+    def built_in(self) -> bool:
+        return not self.key_hash
+
+    @property
+    def played(self) -> int:
+        return self.won + self.drawn + self.lost
+
+
+class Format(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    """Who meets whom in a tournament, and how often."""
+
+    format: Literal["round_robin", "groups_knockout"] = "round_robin"
+    rotations: Annotated[
+        int, Meta(ge=1, le=100, description="How often each meeting goes through all seats.")
+    ] = 1
+    players_per_match: Annotated[
+        int, Meta(ge=2, le=26, description="Outside the knockout, which is one against one.")
+    ] = 2
+    group_size: Annotated[int, Meta(ge=2, le=100, description="The most in a group.")] = 4
+    advance: Annotated[int, Meta(ge=1, le=100, description="From each group.")] = 2
+    matches_per_bot: Annotated[
+        int, Meta(ge=1, le=100, description="The most that one bot plays at once.")
+    ] = 2
+
+
+class Entry(Struct, frozen=True):
+    """A bot in a tournament."""
+
+    id: str
+    name: str
+    url: str = ""  # Only for one that has not signed up, and only until the tournament ends.
+
+
+class TournamentState(enum.StrEnum):
+    RUNNING = "running"
+    FINISHED = "finished"
+    CANCELLED = "cancelled"
+
+
+class Tournament(Struct, frozen=True, kw_only=True, tag="tournament"):
+    id: str
+    name: str
+    created_at: float
+    seed: int
+    settings: dict[str, Any]  # All of them, so that a change of the server's defaults is no matter.
+    format: Format
+    entries: list[Entry]
+    groups: list[list[str]]  # A round robin has one.
+    state: TournamentState = TournamentState.RUNNING
+    winner: str | None = None
+
+    @property
+    def document(self) -> str:
+        return f"{PREFIX}tournaments/{self.id}"
+
+
+class Player(Struct, frozen=True, omit_defaults=True):
+    bot: str
+    name: str
+    absent: bool = False  # It had withdrawn.
+    score: int = 0
+    rating_change: float | None = None
+
+
+class MatchState(enum.StrEnum):
+    PENDING = "pending"
+    RUNNING = "running"
+    FINISHED = "finished"
+    VOID = "void"
+
+
+class Match(Struct, frozen=True, kw_only=True, omit_defaults=True, tag="match"):
+    series: str  # Its tournament's id, or `LADDER`.
+    number: int
+    players: list[Player]  # In the order of their seats.
+    seed: int
+    round: int = 0  # Of the knockout, from 1.
+    table: int = 0  # Which group, or which tie of that round.
+    state: MatchState = MatchState.PENDING
+    game: str | None = None  # Stored before the game starts, so that none is played twice.
+    ticks: int = 0  # A game that ends sooner does not count.
+    attempts: int = 0
+    ended_at: float | None = None
+    note: str = ""
+
+    @property
+    def document(self) -> str:
+        return f"{matches_prefix(self.series)}{self.number:012d}"
+
+    @property
+    def ended(self) -> bool:
+        return self.state in (MatchState.FINISHED, MatchState.VOID)
+
+
+Record = Bot | Tournament | Match
+
+
+def matches_prefix(series: str) -> str:
+    return f"{PREFIX}matches/{series}/"
+
+
+class _Document(Struct):
+    version: int
+    record: msgspec.Raw
+
+
+_read_document = msgspec.json.Decoder(_Document).decode
+_read_record: Any = msgspec.json.Decoder(Record).decode
+
+
+def encode(record: Record) -> bytes:
+    return msgspec.json.encode({"version": VERSION, "record": record})
+
+
+def decode(name: str, data: bytes) -> Record:
+    try:
+        document = _read_document(data)
+        if document.version > VERSION:
+            raise StoreError(f"the stored {name} is from a newer release")
+        record: Record = _read_record(document.record)
+    except (msgspec.DecodeError, UnicodeError):
+        raise StoreError(f"the stored {name} cannot be read") from None
+    return record

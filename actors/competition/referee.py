@@ -1,0 +1,132 @@
+"""Sees one match through, from its booking to its result.
+
+A match is followed by its game's id alone, since the game may move to another node, or the
+referee to another process. Every step starts from what is stored, so any may be repeated.
+"""
+
+import time
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import trio
+from msgspec.structs import replace
+
+from actors.competition.ledger import Change, Ledger
+from actors.competition.records import LADDER, Match, MatchState
+from actors.kind import Entrant, Unavailable
+from actors.lobby import Lobby, new_game_id
+from actors.storage.formats import GameState, Report
+from actors.storage.store import StoreError
+from actors.supervision import Boundary
+from worlds.settings import BadSetting
+
+RETRY_S = 1.0
+MOST_ATTEMPTS = 3  # For a tournament's match. The ladder just goes on to its next.
+
+
+class Referee:
+    def __init__(
+        self,
+        lobby: Lobby,
+        ledger: Ledger,
+        game: str,
+        ladder_settings: Mapping[str, Any],
+        conclude: Callable[[Match, Change], None],
+    ) -> None:
+        self._lobby, self._ledger, self._game = lobby, ledger, game
+        self._ladder_settings, self._conclude = ladder_settings, conclude
+
+    def book(self, match: Match) -> Match:
+        """The match with an id for its next game. It must be stored before that starts."""
+        ticks = self._settings(match)["ticks"]
+        return replace(match, state=MatchState.RUNNING, game=new_game_id(), ticks=ticks)
+
+    async def follow(self, document: str) -> None:
+        """Returns once the match is no longer running. Cancelling it loses nothing."""
+        while (match := self._ledger.running.get(document)) is not None:
+            with Boundary(self._lobby.metrics, "competition", match.game):
+                try:
+                    await self._take_a_step(match)
+                    continue
+                except (StoreError, Unavailable):
+                    pass
+            await trio.sleep(RETRY_S)
+
+    async def _take_a_step(self, match: Match) -> None:
+        assert match.game is not None
+        if (result := await self._lobby.outcome(match.game)) is not None:
+            await self._record(match, self._judge(match, result))
+        elif self._is_current(match) and (changed := self._start(match)) is not None:
+            await self._record(match, changed)
+
+    def _start(self, match: Match) -> Match | None:
+        """Starts its game, or else returns what has become of the match."""
+        assert match.game is not None
+        found = [None if one.absent else self._entrant(match, one.bot) for one in match.players]
+        players = [
+            replace(one, absent=entrant is None)
+            for one, entrant in zip(match.players, found, strict=True)
+        ]
+        entrants = [entrant for entrant in found if entrant is not None]
+        if len(entrants) < 2:
+            walkover = bool(entrants) and match.series != LADDER
+            state = MatchState.FINISHED if walkover else MatchState.VOID
+            note = "a walkover: the others had withdrawn" if walkover else "its bots had withdrawn"
+            return replace(match, players=players, state=state, game=None, note=note)
+        if players != match.players:
+            return replace(match, players=players)
+        try:
+            draft = self._lobby.draft(self._game, self._settings(match), match.seed, entrants)
+            self._lobby.start(draft, game_id=match.game)
+        except BadSetting as error:
+            return replace(match, state=MatchState.VOID, game=None, note=f"no game: {error}")
+        return None
+
+    def _judge(self, match: Match, result: Report) -> Match:
+        if (flaw := _flaw(match, result)) is None:
+            scores = iter(result.players)
+            players = [
+                one if one.absent else replace(one, score=next(scores).score)
+                for one in match.players
+            ]
+            return replace(match, players=players, state=MatchState.FINISHED)
+        match = replace(match, attempts=match.attempts + 1)
+        if match.series == LADDER or match.attempts >= MOST_ATTEMPTS:
+            return replace(match, state=MatchState.VOID, note=f"its game {flaw}")
+        return self.book(replace(match, note=f"played again, since game {result.id} {flaw}"))
+
+    async def _record(self, before: Match, match: Match) -> None:
+        async with self._ledger.changing() as change:
+            if not self._is_current(before):
+                return
+            if match.ended:
+                self._conclude(replace(match, ended_at=time.time()), change)
+            else:
+                change.put(match)
+
+    def _is_current(self, match: Match) -> bool:
+        """False once its tournament is cancelled."""
+        return self._ledger.running.get(match.document) == match
+
+    def _settings(self, match: Match) -> Mapping[str, Any]:
+        if match.series == LADDER:
+            return self._ladder_settings
+        return self._ledger.tournaments[match.series].settings
+
+    def _entrant(self, match: Match, bot_id: str) -> Entrant | None:
+        """With the URL that it has now. None if it has withdrawn."""
+        name = next(player.name for player in match.players if player.bot == bot_id)
+        if (bot := self._ledger.bots.get(bot_id)) is not None:
+            return Entrant(name, bot.url, bot.stranger)
+        entries = [] if match.series == LADDER else self._ledger.tournaments[match.series].entries
+        url = next((entry.url for entry in entries if entry.id == bot_id), "")
+        return Entrant(name, url) if url else None
+
+
+def _flaw(match: Match, result: Report) -> str | None:
+    if result.state is not GameState.FINISHED:
+        return "failed"
+    if result.tick < match.ticks:
+        return "was ended early"
+    seated = [player.name for player in match.players if not player.absent]
+    return None if [player.name for player in result.players] == seated else "had its bots changed"

@@ -1,0 +1,122 @@
+"""Signing up, changing and withdrawing bots. The caller has checked their URLs."""
+
+import hashlib
+import hmac
+import secrets
+import unicodedata
+from collections.abc import Mapping
+
+from msgspec.structs import replace
+
+from actors.competition.ledger import Ledger
+from actors.competition.records import Bot
+from worlds.settings import BadSetting
+
+LONGEST_NAME = 50
+
+
+class Conflict(Exception):
+    """The competition's state does not allow this. The message says why."""
+
+    def __init__(self, reason: str, field: str | None = None) -> None:
+        super().__init__(reason)
+        self.field = field
+
+
+def new_id() -> str:
+    return secrets.token_hex(8)
+
+
+def read_name(text: str) -> str:
+    name = " ".join(unicodedata.normalize("NFC", text).split())
+    if not name.isprintable():
+        raise BadSetting("name", "must not contain control or invisible characters")
+    if not 0 < len(name) <= LONGEST_NAME:
+        raise BadSetting("name", f"must have 1 to {LONGEST_NAME} characters")
+    return name
+
+
+def folded(name: str) -> str:
+    """Names that people would take for the same one come out equal."""
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
+
+
+def _hashed(key: str) -> str:
+    return hashlib.sha256(key.encode()).hexdigest()  # A key is random, so it needs no slow hash.
+
+
+def _new_key(bot_id: str) -> str:
+    return f"{bot_id}.{secrets.token_hex(16)}"
+
+
+class Roster:
+    def __init__(self, ledger: Ledger, most: int) -> None:
+        self._ledger, self._most = ledger, most
+
+    @property
+    def signed_up(self) -> list[Bot]:
+        return [bot for bot in self._ledger.bots.values() if not bot.built_in]
+
+    @property
+    def is_full(self) -> bool:
+        return len(self.signed_up) >= self._most
+
+    def holder_of(self, key: str) -> Bot | None:
+        bot = self._ledger.bots.get(key.partition(".")[0])
+        return bot if bot and hmac.compare_digest(bot.key_hash, _hashed(key)) else None
+
+    def named(self, name: str) -> Bot | None:
+        wanted = folded(name)
+        return next((bot for bot in self._ledger.bots.values() if folded(bot.name) == wanted), None)
+
+    async def add_opponents(self, urls: Mapping[str, str]) -> None:
+        """By id. Each is named by its URL."""
+        async with self._ledger.changing() as change:
+            for bot_id, url in urls.items():
+                if bot_id not in self._ledger.bots:
+                    change.put(Bot(id=bot_id, name=url, url=url, stranger=False))
+
+    async def sign_up(self, name: str, url: str, *, stranger: bool) -> tuple[Bot, str]:
+        """The bot and its key, of which only a hash is kept."""
+        name, key = read_name(name), _new_key(bot_id := new_id())
+        async with self._ledger.changing() as change:
+            if self.is_full:
+                raise Conflict(f"sign-up is full: competition.max_bots is {self._most}")
+            self._check_free(name, bot_id)
+            bot = Bot(id=bot_id, name=name, url=url, stranger=stranger, key_hash=_hashed(key))
+            change.put(bot)
+        return bot, key
+
+    async def amend(self, bot_id: str, name: str | None, url: str | None, *, stranger: bool) -> Bot:
+        """A URL is as trusted as whoever gave it."""
+        async with self._ledger.changing() as change:
+            bot = self._changeable(bot_id)
+            if name is not None:
+                bot = replace(bot, name=read_name(name))
+                self._check_free(bot.name, bot_id)
+            if url is not None and (url != bot.url or not stranger):
+                bot = replace(bot, url=url, stranger=stranger)
+            change.put(bot)
+        return bot
+
+    async def replace_key(self, bot_id: str) -> tuple[Bot, str]:
+        key = _new_key(bot_id)
+        async with self._ledger.changing() as change:
+            change.put(bot := replace(self._changeable(bot_id), key_hash=_hashed(key)))
+        return bot, key
+
+    async def withdraw(self, bot_id: str) -> Bot:
+        async with self._ledger.changing() as change:
+            change.delete(bot := self._changeable(bot_id))
+        return bot
+
+    def _changeable(self, bot_id: str) -> Bot:
+        if (bot := self._ledger.bots.get(bot_id)) is None:
+            raise Conflict("the bot has withdrawn")
+        if bot.built_in:
+            raise Conflict("a built-in opponent cannot be changed")
+        return bot
+
+    def _check_free(self, name: str, bot_id: str) -> None:
+        if (other := self.named(name)) is not None and other.id != bot_id:
+            raise Conflict(f"the name {other.name!r} is taken", "name")

@@ -1,0 +1,84 @@
+"""One seat's match, tick by tick, from the replay: what it was sent, and what came of its reply."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from actors.storage.formats import Reply
+from actors.storage.replay import Playback, Replay
+from protocols.arena.codec import Outcome, RequestBodies
+from protocols.arena.explaining import advice, cause, effect
+from worlds.arena.board import Board
+from worlds.arena.world import Action, Arena
+from worlds.world import Seat
+
+
+class AccountedTick(Struct):
+    tick: int  # As in X-Tickhall-Tick.
+    request: dict[str, Any] | None  # None while dead.
+    reply: str | None
+    outcome: str | None
+    ms: int | None
+    action: str | None
+    counted: bool
+    explanation: str
+    score: int  # After the tick.
+
+
+class Account:
+    """Raises `BadReplay`. It is slow for a long match, and is safe in a thread."""
+
+    def __init__(self, replay: Replay, seat: Seat) -> None:
+        self._replay, self._seat = replay, seat
+        # A tick that was asked for again after a restart has two, and the later one was played.
+        self._replies = {
+            reply.tick: reply
+            for replies in replay.replies(Arena).values()
+            for reply in replies
+            if reply.seat == seat
+        }
+        self.outcomes = dict(Counter(reply.outcome for reply in self._replies.values()))
+
+    def ticks(self, first: int = 0) -> Iterator[AccountedTick]:
+        playback, before = Playback(self._replay, Arena), None
+        for actions in playback.ticks():
+            after = playback.world.view(None)
+            assert isinstance(after, Board)
+            follows = before is not None and before.tick + 1 == after.tick  # Not across a gap.
+            if before and follows and before.tick >= first and self._seat in before.scores:
+                yield self._account(before, dict(actions).get(self._seat), after)
+            before = after
+
+    def _account(self, before: Board, action: Action | None, after: Board) -> AccountedTick:
+        seat, reply = self._seat, self._replies.get(before.tick)
+        score = after.scores.get(seat, before.scores[seat])
+        request, counted, words = None, True, "Dead, and so not asked."
+        if seat in before.players:
+            request = msgspec.json.decode(RequestBodies().encode(before, seat))
+            counted, words = _judge(before, seat, action, reply)
+            if seat in after.scores and seat not in after.players:
+                words += " Dies in fire."
+        if change := score - before.scores[seat]:
+            words += f" Score {change:+}."
+        if reply is None:
+            return AccountedTick(
+                before.tick, request, None, None, None, action, counted, words, score
+            )
+        action = action if reply.outcome == Outcome.OK else None
+        answer = reply.start.decode(errors="replace"), reply.outcome, reply.ms, action
+        return AccountedTick(before.tick, request, *answer, counted, words, score)
+
+
+def _judge(
+    board: Board, seat: Seat, action: Action | None, reply: Reply | None
+) -> tuple[bool, str]:
+    if reply is not None and reply.outcome != Outcome.OK:
+        outcome, detail = Outcome(reply.outcome), getattr(reply, "detail", "")
+        mend = advice(outcome, detail, reply.start)
+        return False, f"Stands still: {cause(outcome, detail)}. {mend}"
+    if action is None:
+        return False, f"Stands still: {cause(Outcome.LATE)}."
+    return effect(board, seat, action)

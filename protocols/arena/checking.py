@@ -1,0 +1,133 @@
+"""Checks a bot: polls it as a match does, on set positions, and says what came of each."""
+
+import trio
+from msgspec import Struct
+from prometheus_client import Gauge
+
+from actors.metronome import Metronome
+from protocols.arena.client import BotClient
+from protocols.arena.codec import BadReply, Outcome, RequestBodies, read_action
+from protocols.arena.explaining import advice, effect
+from protocols.arena.positions import LETTER, POSITIONS, Position
+from protocols.arena.target import Facts, Target
+from worlds.arena.board import Board
+from worlds.arena.forecast import havens_from, steps_from
+from worlds.arena.world import Action
+from worlds.cells import holds
+
+_GRACE_S = 1.0  # A check waits this much longer than a match, to say how late a reply is.
+_SHOWN_BYTES = 64
+
+
+class CheckedPosition(Struct):
+    position: str
+    outcome: Outcome
+    ms: int
+    reply: str
+    action: str | None
+    verdict: str
+    advice: str
+
+
+class BotCheck(Struct):
+    passed: bool
+    summary: str
+    deadline_ms: int
+    advice: list[str]
+    positions: list[CheckedPosition]
+
+
+async def check_bot(target: Target, deadline_ms: int) -> BotCheck:
+    """It passes if every reply would count in a match, however badly it plays."""
+    metronome = Metronome()
+    client = BotClient(target, metronome, Gauge("unused", "", registry=None), in_a_hurry=True)
+    checker = _Checker(client, target, deadline_ms)
+    async with trio.open_nursery() as nursery:
+        nursery.start_soon(metronome.run)
+        try:
+            await checker.run()
+        finally:
+            client.close()
+        nursery.cancel_scope.cancel()
+    return _sum_up(checker.checked, deadline_ms)
+
+
+class _Checker:
+    def __init__(self, client: BotClient, target: Target, deadline_ms: int) -> None:
+        self._client, self._target, self._deadline_ms = client, target, deadline_ms
+        self.checked: list[CheckedPosition] = []
+
+    async def run(self) -> None:
+        """Stops at a bot that cannot be reached or never answers: more would only take time."""
+        started = trio.current_time()
+        try:
+            await self._client.connect()  # A match keeps its connection, so this is not timed.
+        except BadReply as bad:
+            self.checked.append(self._failure(POSITIONS[0], bad, _ms_since(started)))
+            return
+        for position in POSITIONS:
+            self.checked.append(latest := await self._poll(position))
+            if latest.ms >= self._deadline_ms + 900 * _GRACE_S:
+                return
+
+    async def _poll(self, position: Position) -> CheckedPosition:
+        last_reply = self.checked[-1].outcome.value if self.checked else "none"
+        facts = Facts("check", len(self.checked), LETTER, 0, self._deadline_ms, last_reply)
+        request = self._target.request(RequestBodies().encode(position.board, LETTER), facts)
+        started, body = trio.current_time(), b""
+        try:
+            give_up_at = started + self._deadline_ms / 1000 + _GRACE_S
+            body = await self._client.post(lambda: request, give_up_at)
+            action = read_action(body)
+        except BadReply as bad:
+            bad.body = body or bad.body
+            return self._failure(position, bad, _ms_since(started))
+        if (ms := _ms_since(started)) > self._deadline_ms:
+            detail = f"it came {ms - self._deadline_ms} ms after the deadline"
+            late = self._failure(position, BadReply(Outcome.LATE, detail, body), ms)
+            late.advice = f"Answer within {self._deadline_ms} ms, the network's time included."
+            return late
+        _, verdict = effect(position.board, LETTER, action)
+        hint = _hint(position.board, action)
+        return CheckedPosition(position.title, Outcome.OK, ms, _text(body), action, verdict, hint)
+
+    def _failure(self, position: Position, bad: BadReply, ms: int) -> CheckedPosition:
+        verdict = f"Does not count: {bad.detail}."
+        mend = advice(bad.outcome, bad.detail, bad.body)
+        said = _text(self._target.without_url(bad.body))
+        return CheckedPosition(position.title, bad.outcome, ms, said, None, verdict, mend)
+
+
+def _ms_since(started: float) -> int:
+    return round((trio.current_time() - started) * 1000)
+
+
+def _text(body: bytes) -> str:
+    return body[:_SHOWN_BYTES].decode(errors="replace")
+
+
+def _hint(board: Board, action: Action) -> str:
+    """About the play, which fails no check."""
+    here, havens = board.players[LETTER], havens_from(board.layout, board.bombs)
+    counts, _ = effect(board, LETTER, action)
+    there = here + board.layout.step(action) if counts else here
+    if steps_from(board, here) & havens and not holds(havens, there):
+        return "After this the fire cannot be escaped, and there was a safe move."
+    if not counts and not action.isdigit():
+        return "A blocked move stands still. A cell is map[y][x], and y grows downwards."
+    return ""
+
+
+def _sum_up(checked: list[CheckedPosition], deadline_ms: int) -> BotCheck:
+    failed = [one for one in checked if one.outcome is not Outcome.OK]
+    slowest = max(one.ms for one in checked)
+    mends = list(dict.fromkeys(one.advice for one in failed))
+    if len(checked) < len(POSITIONS):
+        summary = f"The check stopped at position {len(checked)}, where the bot gave no reply."
+    elif failed:
+        summary = f"{len(failed)} of {len(checked)} replies would not count in a match."
+    else:
+        summary = f"All {len(checked)} replies count. The slowest took {slowest} ms."
+        if slowest > deadline_ms / 2:
+            mends.append(f"That is close to the deadline of {deadline_ms} ms.")
+    return BotCheck(not failed, summary, deadline_ms, mends, checked)

@@ -1,0 +1,91 @@
+"""What a reply did, or why it did not count and how to mend it, in plain words. No I/O."""
+
+import re
+
+from protocols.arena.codec import Outcome
+from protocols.arena.guard import REFUSAL
+from worlds.arena.board import Board
+from worlds.arena.world import STAND, Action
+from worlds.cells import holds
+
+_DIRECTIONS = {"L": "left", "R": "right", "U": "up", "D": "down"}
+_CAUSES = {
+    Outcome.LATE: "no whole reply came in time",
+    Outcome.REFUSED: "there was no connection, or it closed with no reply",
+    Outcome.BAD_STATUS: "the status was not 2xx",
+    Outcome.REDIRECTED: "the reply was a redirect",
+    Outcome.TOO_LONG: "the reply was too long",
+    Outcome.INVALID: "the reply was not an action",
+}
+_ACTIONS = "Send one character as the whole body: L, R, U, D, a digit from 1 to 9, or a space."
+# The first whose pattern is found in the detail.
+_BY_DETAIL = {
+    re.escape(REFUSAL): "Give the bot a public address, or ask the organiser to allow this one.",
+    "resolve": "Check the spelling of the host name.",
+    "certificate": "Use a certificate from a public authority for this name, or plain http://.",
+    "handshake": "If the bot speaks plain HTTP, start its URL with http://.",
+    "closed with no reply": "The bot probably raised an error on this request: see its output.",
+    "status was 40[13]": "The bot wants a login. Put it in the URL: http://user:password@host/.",
+    "status was 404": "The bot has no route at this path. Requests go to exactly the URL given.",
+    "status was (405|501)": "Let the bot take POST at this path.",
+    "status was 4": "The bot rejects the request. Lists in it may be empty.",
+    "status was 50[234]": "A proxy in front of the bot cannot reach it. Is the bot running?",
+    "status was 5": "The bot raised an error on this request: see its output.",
+    "status line": "Answer in HTTP: a status line, headers, an empty line, and then the action.",
+    "before the reply ended|chunks": "Make Content-Length the body's length in bytes.",
+}
+_BY_OUTCOME = {
+    Outcome.LATE: "Answer sooner, and end the reply: send a Content-Length, or close after it.",
+    Outcome.REFUSED: (
+        "Start the bot and check the port. To be reached from another machine it must listen on "
+        "0.0.0.0, and no firewall may be in the way."
+    ),
+    Outcome.BAD_STATUS: "Answer with status 200.",
+    Outcome.REDIRECTED: (
+        "Redirects are not followed. Use the URL that it leads to: often the same with https:// "
+        "or a final slash."
+    ),
+    Outcome.TOO_LONG: _ACTIONS,
+}
+_BY_BODY = {
+    rb"(?i)^\s*\"?(left|right|up|down|stand|stay|wait|bomb)": "Actions are not words.",
+    rb"^\s*[{\[]": "The action is not wrapped in a JSON object or list.",
+    rb"^\s*b?'": "Leave out the quotes.",
+    rb"(?i)^\s*<[!a-z]": "This is a web page. Is the URL's path right?",
+    rb"^\s*\"?(0|-?\d[\d.]+|-\d)": "A countdown is one digit, from 1 to 9.",
+    rb"^\s*(None|null|undefined)": "The bot found no action for this position.",
+    rb"\x00": "The body must be UTF-8.",
+}
+
+
+def cause(outcome: Outcome, detail: str = "") -> str:
+    return detail or _CAUSES[outcome]
+
+
+def advice(outcome: Outcome, detail: str, body: bytes) -> str:
+    for pattern, text in _BY_DETAIL.items():
+        if re.search(pattern, detail):
+            return text
+    if outcome in _BY_OUTCOME:
+        return _BY_OUTCOME[outcome]
+    hints = (text for pattern, text in _BY_BODY.items() if re.search(pattern, body))
+    return f"{next(hints, '')} {_ACTIONS}".strip()
+
+
+def effect(board: Board, letter: str, action: Action) -> tuple[bool, str]:
+    """Whether the rules let an action count, and what came of it."""
+    here, layout = board.players[letter], board.layout
+    bombs = {bomb.cell for bomb in board.bombs}
+    if action == STAND:
+        return True, "Stands still."
+    if action not in _DIRECTIONS:
+        if here in bombs:
+            return False, "Sets no bomb, since there is one on this cell already."
+        return True, f"Sets a bomb with countdown {action}."
+    target, way = here + layout.step(action), _DIRECTIONS[action]
+    if target in bombs:
+        return False, f"Cannot move {way}: a bomb is in the way."
+    if holds(layout.floor, target):
+        return True, f"Moves {way}, to {layout.xy(target)}."
+    on_the_map = 0 <= target < len(layout.terrain) and layout.terrain[target] == ord("#")
+    return False, f"Cannot move {way}: {'a wall is in the way' if on_the_map else 'the map ends'}."
