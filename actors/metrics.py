@@ -18,6 +18,8 @@ class Metrics:
         self.ticks_skipped = self._counter("ticks_skipped", "Beats lost to stalls", "game")
         self.dropped = self._counter("dropped_messages", "Messages dropped", "game", "reason")
         self.refused = self._counter("refused_messages", "Messages answered with an error", "game")
+        self.limit_refusals = self._counter("limit_refusals", "Refused or held back", "limit")
+        self.overloaded = self._gauge("overloaded", "1 while lateness keeps new games out")
         self.bot_replies = self._counter("bot_replies", "Polls of bots", "outcome")
         self.errors = self._counter("errors", "Exceptions that ended a task", "part")
         self.log_lines_dropped = self._counter("log_lines_dropped", "Lost to a stalled log reader")

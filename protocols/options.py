@@ -1,6 +1,8 @@
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import structlog
+
+from protocols.gate import Gate
 
 _log = structlog.get_logger()
 _TRACED_BYTES = 200
@@ -12,6 +14,7 @@ class WireOptions:
 
     trace: bool = False
     rate_limits: bool = True
+    gate: Gate = field(default_factory=Gate)
 
 
 def trace(wire: str, client: str, message: str | bytes, **facts: object) -> None:

@@ -14,6 +14,7 @@ from actors.link import Link
 from actors.lobby import Lobby
 from actors.mailbox import Mailbox
 from actors.messages import Why
+from protocols.gate import EXEMPT, Account
 from protocols.transport import websocket
 from worlds.world import Role, Seat
 
@@ -43,13 +44,12 @@ class Ticket(Struct, frozen=True):
         key = query.get("seat", "")
         return cls(query.get("game"), key and _KEYED + hashlib.sha256(key.encode()).hexdigest())
 
-    def choose_game(self, lobby: Lobby, kind: str, usual: Callable[[], Game]) -> Game:
-        try:
-            if self.game is None:
-                return usual()
-            game = lobby.create(kind) if self.game == "new" else lobby.find(self.game)
-        except Unavailable as refusal:
-            raise NoSeat(str(refusal)) from None
+    def choose_game(
+        self, lobby: Lobby, kind: str, usual: Callable[[], Game], new: Callable[[], Game]
+    ) -> Game:
+        if self.game is None:
+            return usual()
+        game = new() if self.game == "new" else lobby.find(self.game)
         if game is None or game.kind.name != kind:
             raise NoSeat(f"there is no live {kind.title()} game {self.game[:20]!a}")
         return game
@@ -80,15 +80,22 @@ class Seating:
         outbox: Mailbox[Any],
         name: str = "",
         role: Role = Role.PLAYER,
+        account: Account = EXEMPT,
     ) -> Place:
         """Raises `NoSeat`. The world may still refuse, through the outbox."""
         if not self.holds(ticket.key):
-            game = choose_game()
-            return self._keep(game, game.join(name, role, outbox, ticket.key), ticket.key)
-        held = self._by_key[ticket.key]
-        if ticket.game not in (None, "new", held.game.id):
+            try:
+                account.ask_for_seat()
+                game = choose_game()
+            except Unavailable as refusal:
+                raise NoSeat(str(refusal)) from None
+            link = game.join(name, role, outbox, ticket.key)
+        elif ticket.game in (None, "new", (held := self._by_key[ticket.key]).game.id):
+            game, link = held.game, held.game.take_over(held.link, outbox)
+        else:
             raise NoSeat("that key holds a seat in another game; use a new key")
-        return self._keep(held.game, held.game.take_over(held.link, outbox), ticket.key)
+        account.seat(link)
+        return self._keep(game, link, ticket.key)
 
     def recover(self, game: Game, seat: Seat, binding: str) -> bool:
         """Treats a stored seat as just dropped. False if it was not a WebSocket's."""

@@ -1,25 +1,49 @@
 """Wires the limits into a server."""
 
 import socket
+from functools import partial
 
 from quart import Quart
 
+from actors.kind import Unavailable
 from actors.lobby import Lobby
 from actors.metrics import Metrics
+from protocols.gate import Gate
 from protocols.options import WireOptions
+from protocols.overload import OverloadWatch
+from protocols.transport.descriptors import FOR_HTTP, SHORTAGE, too_few_left
 from protocols.transport.hypercorn_bridge import HypercornBridge
 from protocols.transport.listener import Listener
 from protocols.transport.websocket import SocketRoutes
+from tickhall.logs import throttle
 from tickhall.settings import ServerSettings
 
 
 class Guards:
     def __init__(self, settings: ServerSettings, metrics: Metrics) -> None:
         self._metrics = metrics
-        self.options = WireOptions(trace=settings.trace, rate_limits=settings.rate_limits)
+        self._gate = gate = Gate(settings.limits, metrics, rate_limits=settings.rate_limits)
+        self.options = WireOptions(
+            trace=settings.trace, rate_limits=settings.rate_limits, gate=gate
+        )
+        lines = settings.limits.log_lines_per_second if settings.rate_limits else None
+        throttle.set_rate(lines, partial(gate.count, "log_lines_per_second"))
 
     def guard(self, lobby: Lobby) -> None:
         """Called once, before any game is made or recovered."""
+        gate, limits = self._gate, self._gate.limits
+        watch = OverloadWatch(lobby.metronome, self._metrics, limits.overload_lateness_ms)
+
+        def admit_game() -> None:
+            if len(lobby.games) >= limits.games:
+                raise gate.refusal("games", "the server is full; try again later")
+            if watch.overloaded:
+                raise gate.refusal("overload_lateness_ms", "the server is overloaded; try later")
+            if too_few_left(FOR_HTTP):
+                gate.count("descriptors")
+                raise Unavailable(SHORTAGE)
+
+        lobby.admit_game = admit_game
 
     def listener(self, sock: socket.socket, app: Quart, routes: SocketRoutes) -> Listener:
-        return Listener(sock, HypercornBridge(app), routes, self._metrics)
+        return Listener(sock, HypercornBridge(app, self._gate), routes, self._metrics)

@@ -8,6 +8,8 @@ import os
 import queue
 import sys
 import threading
+import time
+from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
@@ -15,8 +17,56 @@ from typing import Any
 import structlog
 from structlog.typing import EventDict
 
+from protocols.allowance import Allowance
+
 _QUEUE_LINES = 10_000  # When full, new lines are dropped and counted.
 _FLUSH_WITHIN_S = 1.0
+_BURST_S = 10
+
+
+class _Throttle:
+    """Each event has an allowance of its own, so that a flood of one hides no other."""
+
+    def __init__(self) -> None:
+        self.set_rate(None, lambda: None)
+
+    def set_rate(self, lines_a_second: int | None, on_suppress: Callable[[], None]) -> None:
+        self._rate, self._on_suppress = lines_a_second, on_suppress
+        self._allowances: dict[str, Allowance] = {}
+        self._suppressed: Counter[str] = Counter()
+
+    def __call__(self, _: object, __: str, line: EventDict) -> EventDict:
+        if self._rate is None:
+            return line
+        kind = line.get("logger") or line["event"]  # A library's events are free text.
+        if kind not in self._allowances:
+            self._allowances[kind] = Allowance(self._rate, _BURST_S, time.monotonic)
+        if not self._allowances[kind].spend():
+            self._suppressed[kind] += 1
+            self._on_suppress()
+            raise structlog.DropEvent
+        if suppressed := self._suppressed.pop(kind, 0):
+            line["suppressed"] = suppressed
+        return line
+
+
+throttle = _Throttle()  # One for the process, as structlog's configuration is.
+
+
+def _escape(text: str) -> str:
+    return (
+        text
+        if text.isprintable()
+        else "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
+    )
+
+
+def _escape_free_text(_: object, __: str, line: EventDict) -> EventDict:
+    """The console shows these two as they are. Indented, no traceback can pose as an event."""
+    line["event"] = _escape(str(line["event"]))
+    if "exception" in line:
+        line["exception"] = "\n".join(f"  {_escape(row)}" for row in line["exception"].split("\n"))
+    return line
 
 
 class _Writer:
@@ -69,18 +119,20 @@ def logging_to_stderr(
         return line
 
     on_terminal = sys.stderr.isatty()
-    renderer: Any = structlog.processors.JSONRenderer()
+    rendering: list[Any] = [structlog.processors.JSONRenderer()]
     if log_format == "console" or (log_format == "auto" and on_terminal):
         # `repr` keeps clients' control characters off the operator's terminal.
-        renderer = structlog.dev.ConsoleRenderer(colors=on_terminal, repr_native_str=True)
+        console = structlog.dev.ConsoleRenderer(colors=on_terminal, repr_native_str=True)
+        rendering = [_escape_free_text, console]
     writer = _Writer(on_drop)
     structlog.configure(
         processors=[
+            throttle,
             structlog.processors.add_log_level,
             structlog.processors.TimeStamper(fmt="iso"),
             structlog.processors.format_exc_info,  # Without local variables, which hold secrets.
             keep_errors,
-            renderer,
+            *rendering,
         ],
         wrapper_class=structlog.make_filtering_bound_logger(level),
         logger_factory=lambda *_: writer,

@@ -16,13 +16,14 @@ from actors.storage.store import StoreError
 from actors.supervision import report_fault
 from protocols.addresses import Addresses
 from protocols.api import models, openapi
-from protocols.api.access import ADMIN_TOKEN, guard_changes
-from protocols.api.replies import Problem, read_body, reply
+from protocols.api.access import ADMIN_TOKEN, guard_changes, is_admin
+from protocols.api.replies import GATE, Problem, client_address, current_gate, read_body, reply
+from protocols.gate import OverLimit
 from protocols.options import WireOptions
 from worlds.settings import BadSetting
 
-MAX_BODY_BYTES = 1 << 20
-_BODY_WITHIN_S = 10
+# Probes must not fail for a neighbour's sake. The console's files come from memory, many at once.
+_UNMETERED = ("/healthz", "/readyz", "/console/assets/")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,8 +39,10 @@ class Site:
 
 def build_app(site: Site) -> Quart:
     app = QuartTrio("tickhall", static_folder=None)
-    app.config.update(MAX_CONTENT_LENGTH=MAX_BODY_BYTES, BODY_TIMEOUT=_BODY_WITHIN_S)
-    app.config[ADMIN_TOKEN] = site.admin_token
+    limits = site.options.gate.limits
+    app.config.update(MAX_CONTENT_LENGTH=limits.body_bytes, BODY_TIMEOUT=limits.handshake_s)
+    app.config[ADMIN_TOKEN], app.config[GATE] = site.admin_token, site.options.gate
+    app.before_request(_meter_request)
     app.before_request(guard_changes)
     for blueprint in site.blueprints:
         app.register_blueprint(blueprint)
@@ -65,6 +68,14 @@ def build_app(site: Site) -> Quart:
         return response
 
     return app
+
+
+async def _meter_request() -> None:
+    if not (request.path.startswith(_UNMETERED) or is_admin()):
+        try:
+            current_gate().account(client_address()).request()
+        except OverLimit as why:
+            raise Problem(429, str(why)) from None
 
 
 def _as_problem(error: Exception, lobby: Lobby) -> Problem:

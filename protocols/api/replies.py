@@ -4,12 +4,16 @@ from http import HTTPStatus
 from typing import TypeVar
 
 import msgspec
-from quart import Response, request
+from quart import Response, current_app, request
+from werkzeug.exceptions import RequestEntityTooLarge, RequestTimeout
 
 from protocols.api.models import ProblemDetails
+from protocols.gate import Gate
+from protocols.nesting import nests_deeper
 from worlds.settings import read_settings
 
 S = TypeVar("S", bound=msgspec.Struct)
+GATE = "GATE"  # Its key in the application's config.
 
 
 class Problem(Exception):
@@ -24,6 +28,8 @@ class Problem(Exception):
         response.content_type = "application/problem+json"
         if self.status == HTTPStatus.UNAUTHORIZED:
             response.headers["WWW-Authenticate"] = "Bearer"
+        if self.status in (HTTPStatus.TOO_MANY_REQUESTS, HTTPStatus.SERVICE_UNAVAILABLE):
+            response.headers["Retry-After"] = "1"
         return response
 
 
@@ -31,11 +37,43 @@ def reply(body: object, status: int = 200) -> Response:
     return Response(msgspec.json.encode(body) + b"\n", status, content_type="application/json")
 
 
+def current_gate() -> Gate:
+    gate: Gate = current_app.config[GATE]
+    return gate
+
+
+def client_address() -> str:
+    """Behind a trusted proxy, the one that it forwards for."""
+    peer = next(iter(request.scope["client"] or ()), "")
+    return current_gate().client(str(peer), request.headers.getlist("X-Forwarded-For"))
+
+
+def _over(status: int, limit: str, why: str, field: str | None = None) -> Problem:
+    return Problem(status, str(current_gate().refusal(limit, why)), field)
+
+
+def _check_maps(values: object, most: int, place: str = "") -> None:
+    """Wherever a body has game settings, before any time is spent on laying a map out."""
+    for name, value in values.items() if isinstance(values, dict) else ():
+        if name == "map" and isinstance(value, str) and len(value.encode()) > most:
+            raise _over(413, "map_bytes", f"the map is over {most} bytes", place + name)
+        _check_maps(value, most, f"{place}{name[:40]}.")
+
+
 async def read_body(kind: type[S]) -> S:
     """Whatever the Content-Type says: `curl -d` gets it wrong."""
-    data = await request.get_data(cache=False, as_text=False, parse_form_data=False)
+    limits = current_gate().limits
+    try:
+        data = await request.get_data(cache=False, as_text=False, parse_form_data=False)
+    except RequestEntityTooLarge:
+        raise _over(413, "body_bytes", f"the body is over {limits.body_bytes} bytes") from None
+    except RequestTimeout:
+        raise _over(408, "handshake_s", f"the body took over {limits.handshake_s:g} s") from None
+    if nests_deeper(data, limits.json_depth):
+        raise _over(400, "json_depth", f"the body nests over {limits.json_depth} deep")
     try:
         values = msgspec.json.decode(data.removeprefix(b"\xef\xbb\xbf") or b"{}")
-    except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
+    except (msgspec.DecodeError, UnicodeError) as error:
         raise Problem(400, f"the body is not JSON: {error}") from None
+    _check_maps(values, limits.map_bytes)
     return read_settings(kind, values)

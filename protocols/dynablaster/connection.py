@@ -12,7 +12,16 @@ from actors.lobby import Lobby
 from actors.mailbox import Mailbox
 from actors.messages import Dismissal, Why
 from actors.metrics import KindMetrics
-from protocols.dynablaster.codec import ACTIONS, BadCommand, BrowserFraming, Framing, read_command
+from protocols.dynablaster.codec import (
+    ACTIONS,
+    BadCommand,
+    BrowserFraming,
+    Framing,
+    read_command,
+    read_name,
+)
+from protocols.gate import Account
+from protocols.nesting import nests_deeper
 from protocols.options import WireOptions, trace
 from protocols.seating import CLOSE_CODES, NoSeat, Place, Seating, Ticket
 from protocols.transport.websocket import SocketClosed, SocketRoutes, WebSocket
@@ -49,12 +58,22 @@ class Service:
 
     def __init__(self, lobby: Lobby, seating: Seating, options: WireOptions) -> None:
         self._lobby, self.seating, self.options = lobby, seating, options
+        self.json_depth = options.gate.limits.json_depth
         self.metrics = KindMetrics(lobby.metrics, KIND)
         self._connections = lobby.metrics.connections.labels(KIND)
 
-    def choose_game(self, ticket: Ticket) -> Game:
+    def choose_game(self, ticket: Ticket, account: Account) -> Game:
         solo = partial(self._lobby.create, KIND, {"max_humans": 1}, attach=_attach_solo)
-        return ticket.choose_game(self._lobby, KIND, solo)
+        starts = (partial(account.start_game, one) for one in (solo, self._start_shared))
+        return ticket.choose_game(self._lobby, KIND, *starts)
+
+    def _start_shared(self) -> Game:
+        return self._lobby.create(KIND)
+
+    def check_nesting(self, message: str | bytes) -> None:
+        gate, data = self.options.gate, message.encode() if isinstance(message, str) else message
+        if nests_deeper(data, most := gate.limits.json_depth):
+            raise BadCommand(gate.refusal("json_depth", f"the message nests over {most} deep"))
 
     def routes(self) -> SocketRoutes:
         return {PATH: self._serve, "/": self._serve, "/websocket/bomberman": self._serve_browser}
@@ -67,19 +86,22 @@ class Service:
 
     async def _run(self, socket: WebSocket, query: Mapping[str, str], framing: Framing) -> None:
         with self._connections.track_inprogress():
-            await Connection(self, socket, Ticket.from_query(query), framing).run()
+            name = read_name(query.get("name", ""))
+            await Connection(self, socket, Ticket.from_query(query), framing, name).run()
 
 
 class Connection:
     def __init__(
-        self, service: Service, socket: WebSocket, ticket: Ticket, framing: Framing
+        self, service: Service, socket: WebSocket, ticket: Ticket, framing: Framing, name: str
     ) -> None:
         self._service, self._socket, self._ticket, self._framing = service, socket, ticket, framing
         self._outbox: Mailbox[_Outgoing] = Mailbox(OUTBOX_LIMIT)
         self._place: Place | None = None
+        self._name = name
 
     async def run(self) -> None:
         """Returns when the socket closes. Cancellation counts as a dropped connection."""
+        self._socket.speaker = self
         try:
             async with trio.open_nursery() as nursery:
                 nursery.start_soon(self._write, nursery.cancel_scope)
@@ -87,12 +109,23 @@ class Connection:
                     await self._socket.read(self._receive)
                 nursery.cancel_scope.cancel()
         finally:
+            self._socket.speaker = None
             if self._place is not None:
                 self._service.seating.abandon(self._place, self._outbox)
+
+    def refuse(self, why: str) -> None:
+        self._service.metrics.refused.inc()
+        if not self._outbox.offer(why):
+            self._service.metrics.backlogged.inc()
+
+    def may_be_silent(self) -> bool:
+        return self._place is not None and self._place.game.record.paused
 
     async def _receive(self, message: str | bytes) -> None:
         why = {}
         try:
+            if len(message) > self._service.json_depth:
+                self._service.check_nesting(message)
             command = read_command(message)
             if self._place is not None and command in ACTIONS:
                 self._place.link.act(ACTIONS[command])
@@ -100,9 +133,7 @@ class Connection:
                 await self._obey(command)
         except (BadCommand, NoSeat) as error:
             why["refused"] = str(error)
-            self._service.metrics.refused.inc()
-            if not self._outbox.offer(str(error)):
-                self._service.metrics.backlogged.inc()
+            self.refuse(str(error))
             await trio.lowlevel.checkpoint()  # The writer's turn, or a burst would fill the outbox.
         if self._service.options.trace:
             trace(KIND, self._socket.peer, message, **why)
@@ -113,8 +144,10 @@ class Connection:
         if place is None and command != "START":
             raise BadCommand(f"send START before {command}")
         if place is None:
-            choose_game = partial(self._service.choose_game, self._ticket)
-            self._place = place = seating.claim(self._ticket, choose_game, self._outbox)
+            ticket, account = self._ticket, self._socket.account
+            choose_game = partial(self._service.choose_game, ticket, account)
+            place = seating.claim(ticket, choose_game, self._outbox, self._name, account=account)
+            self._place = place
         elif command == "GETMAP":
             place.link.refresh()
         elif command == "QUIT":

@@ -13,12 +13,14 @@ from actors.lobby import Lobby
 from actors.mailbox import Mailbox
 from actors.messages import Dismissal, Why
 from actors.metrics import KindMetrics
+from protocols.gate import Account
 from protocols.nuggets.codec import DIALECTS, BadMessage, Dialect, Key, Play, Request
 from protocols.nuggets.guest import KIND, NO_SEAT, Guest
 from protocols.options import WireOptions, trace
 from protocols.seating import CLOSE_CODES, NoSeat, Place, Seating, Ticket
 from protocols.transport.websocket import NORMAL, SocketClosed, SocketRoutes, WebSocket
 from worlds.nuggets.news import News
+from worlds.settings import BadSetting
 from worlds.world import Role
 
 PATH = "/ws/nuggets"
@@ -26,6 +28,7 @@ SEAT_HOLD_S = 30.0
 # Messages that wait for the writer. When full, one GOLD and DISPLAY replace them.
 _OUTBOX_LIMIT = 256
 _NEXT_GAME_WITHIN_S = 3
+_BOT_COUNTS = {str(count): count for count in range(26)}
 
 
 def new_seating() -> Seating:
@@ -44,7 +47,7 @@ class Service:
 
     async def _serve(self, socket: WebSocket, query: Mapping[str, str]) -> None:
         with self._lobby.metrics.connections.labels(KIND).track_inprogress():
-            await Connection(self, socket, Ticket.from_query(query)).run()
+            await Connection(self, socket, query).run()
 
     def dialect_for(self, ticket: Ticket) -> Dialect:
         game = self._lobby.find(ticket.game or "")
@@ -58,27 +61,44 @@ class Service:
             while self._lobby.refusal is None and not self._lobby.find_labelled(self._label):  # noqa: ASYNC110
                 await trio.sleep(0.01)
 
-    def choose_game(self, ticket: Ticket) -> Game:
+    def choose_game(self, ticket: Ticket, account: Account, bots: str | None) -> Game:
         def usual() -> Game:
             if (game := self._lobby.find_labelled(self._label)) is None:
                 raise NoSeat(self._lobby.refusal or "no game is open; try again")
             return game
 
-        return ticket.choose_game(self._lobby, KIND, usual)
+        def new() -> Game:
+            if bots is not None and bots not in _BOT_COUNTS:
+                raise NoSeat("bots must be a whole number from 0 to 25")
+            changes = None if bots is None else {"built_in_players": _BOT_COUNTS[bots]}
+            try:
+                return account.start_game(partial(self._lobby.create, KIND, changes))
+            except BadSetting as error:
+                raise NoSeat(error.reason) from None
+
+        return ticket.choose_game(self._lobby, KIND, usual, new)
+
+
+def _end_if_unplayed(game: Game) -> None:
+    """A game ends when its players have left, so one that never had any would stay for ever."""
+    if not game.record.started:
+        game.end()
 
 
 class Connection:
     """It closes when its seat is gone."""
 
-    def __init__(self, service: Service, socket: WebSocket, ticket: Ticket) -> None:
-        self._service, self._socket, self._ticket = service, socket, ticket
-        self._dialect = service.dialect_for(ticket)
+    def __init__(self, service: Service, socket: WebSocket, query: Mapping[str, str]) -> None:
+        self._service, self._socket, self._ticket = service, socket, Ticket.from_query(query)
+        self._bots, self._tells_game = query.get("bots"), query.get("tell") == "game"
+        self._dialect = service.dialect_for(self._ticket)
         self._outbox: Mailbox[News | Dismissal | bytes] = Mailbox(_OUTBOX_LIMIT)
         self._guest: Guest | None = None
         self._place: Place | None = None
         self._turning_player = False
 
     async def run(self) -> None:
+        self._socket.speaker = self
         try:
             async with trio.open_nursery() as nursery:
                 nursery.start_soon(self._write, nursery.cancel_scope)
@@ -86,8 +106,18 @@ class Connection:
                     await self._socket.read(self._receive)
                 nursery.cancel_scope.cancel()
         finally:
+            self._socket.speaker = None
             if self._place is not None:
                 self._service.seating.abandon(self._place, self._outbox)
+            if self._ticket.game == "new" and (guest := self._guest) and guest.spectates:
+                _end_if_unplayed(guest.game)
+
+    def refuse(self, why: str) -> None:
+        self._refuse(self._dialect.write_refusal(why))
+
+    def may_be_silent(self) -> bool:
+        """A spectator may, and a player's silence is its game's to judge."""
+        return self._guest is not None
 
     async def _receive(self, message: str | bytes) -> None:
         why = {}
@@ -98,7 +128,7 @@ class Connection:
             await self._obey(request)
         except (BadMessage, NoSeat) as error:
             why["refused"] = str(error)
-            self._refuse(self._dialect.write_refusal(str(error)))
+            self.refuse(str(error))
         if self._service.options.trace:
             trace(KIND, self._socket.peer, message, **why)
         await trio.lowlevel.checkpoint()  # The world's and the writer's turn, even in a burst.
@@ -132,10 +162,12 @@ class Connection:
         if name is None:
             ticket = replace(ticket, key="")  # A key holds a player's seat only.
         role = Role.SPECTATOR if name is None else Role.PLAYER
-        choose_game = partial(service.choose_game, ticket)
+        choose_game = partial(service.choose_game, ticket, self._socket.account, self._bots)
         self._place = place = service.seating.claim(
-            ticket, choose_game, self._outbox, name or "", role
+            ticket, choose_game, self._outbox, name or "", role, self._socket.account
         )
+        if self._tells_game:
+            self._outbox.force(b"GAME " + place.game.id.encode())
         self._guest = guest = Guest(place.game, spectates=name is None)
         guest.link, self._dialect = place.link, guest.dialect
         await place.game.settled()

@@ -1,14 +1,16 @@
 """The actor for one game's UDP port: it knows which address has which seat."""
 
 from collections.abc import Callable
+from functools import partial
 
 import structlog
 import trio
 
 from actors.game import Game
-from actors.kind import Wire
+from actors.kind import Unavailable, Wire
 from actors.messages import Why
 from protocols.addresses import host_and_port
+from protocols.gate import OverLimit
 from protocols.nuggets.codec import DIALECTS, BadMessage, Key, Play, Request
 from protocols.nuggets.connection import PATH
 from protocols.nuggets.guest import KIND, NO_SEAT
@@ -19,11 +21,12 @@ from protocols.seating import Seating
 from protocols.transport.datagrams import (
     Address,
     Datagram,
-    DatagramSocket,
+    Datagrams,
     PortRange,
     read_sender,
     write_sender,
 )
+from protocols.transport.descriptors import FOR_PLAY, SHORTAGE, too_few_left
 from worlds.nuggets.world import SPECTATOR
 from worlds.world import Role
 
@@ -34,17 +37,22 @@ _DATAGRAMS_A_TURN = 32  # So that one busy port cannot hold up the other games.
 
 def open_own_port(ports: PortRange, seating: Seating, options: WireOptions, game: Game) -> "Port":
     former = int(game.record.wire) if game.record.wire else None
-    socket = ports.open(former)
+    if former is None and too_few_left(FOR_PLAY):
+        options.gate.count("descriptors")
+        raise Unavailable(SHORTAGE)
+    try:
+        socket = ports.open(former)
+    except Unavailable:
+        options.gate.count("udp_ports")
+        raise
     if former not in (None, socket.port):
         log.warning("a recovered game's port is taken", game=game.id, was=former, now=socket.port)
         game.journal.record_changed()
     game.record.wire = str(socket.port)
-    return Port(game, socket, options, ports.close).with_stored_seats(seating)
+    return Port(game, socket, options, partial(ports.close, socket)).with_stored_seats(seating)
 
 
-def use_known_port(
-    socket: DatagramSocket, seating: Seating, options: WireOptions, game: Game
-) -> "Port":
+def use_known_port(socket: Datagrams, seating: Seating, options: WireOptions, game: Game) -> "Port":
     """The socket outlives the game. Start the next once this one is `closed`."""
     return Port(game, socket, options, None).with_stored_seats(seating)
 
@@ -57,16 +65,16 @@ class Port(Wire):
     def __init__(
         self,
         game: Game,
-        socket: DatagramSocket,
+        socket: Datagrams,
         options: WireOptions,
-        close: Callable[[DatagramSocket], None] | None,
+        close: Callable[[], None] | None,
     ) -> None:
         self._game, self._socket, self._options, self._close = game, socket, options, close
         self.udp_port, self.websocket_path = socket.port, f"{PATH}?game={game.id}"
         self._dialect = DIALECTS[game.settings.dialect]
         self._clients: dict[Address, Client] = {}
-        self._sender = Sender(socket, game.metrics, self._see_off)
-        self._strangers = StrangerBudget()
+        self._sender = Sender(socket, game, options.gate, self._see_off)
+        self._strangers = StrangerBudget(options.gate)
         self._connections = game.metrics.connections.labels(KIND)
         game.spawn("port", self._run)
 
@@ -75,8 +83,10 @@ class Port(Wire):
         for seat, binding in game.record.bindings.items():
             if not seating.recover(game, seat, binding):
                 sender, spectates = read_sender(binding), seat == SPECTATOR
-                client = Client(game, sender, self._sender.ready, spectates=spectates)
+                account = self._options.gate.account(sender[1][0])
+                client = self._sender.new_client(sender, account, spectates=spectates)
                 client.link = game.take_over(seat, client)
+                account.seat(client.link)
                 self._remember(client)
         return self
 
@@ -93,7 +103,7 @@ class Port(Wire):
             self._game.end(Why.FAILED)  # If it is still live, nobody can reach it any more.
             self._connections.dec(len(self._clients))
             if self._close is not None:
-                self._close(self._socket)
+                self._close()
 
     async def _read(self) -> None:
         while self._game.ending is None:
@@ -112,6 +122,8 @@ class Port(Wire):
         try:
             if client is None:
                 self._admit(datagram, self._dialect.read_request(data))
+            elif client.messages is not None and not client.messages.spend():
+                self._slow_down(client)
             else:
                 client.last_heard = trio.current_time()
                 self._obey(client, datagram, self._dialect.read_request(data))
@@ -126,9 +138,22 @@ class Port(Wire):
             raise _NoSeat(NO_SEAT)
         name = request.name if isinstance(request, Play) else ""
         role = Role.PLAYER if name else Role.SPECTATOR
-        client = Client(self._game, datagram, self._sender.ready, spectates=not name)
+        try:
+            self._strangers.ask_to_join()
+            account = self._options.gate.account(datagram[1][0])
+            account.ask_for_seat()
+        except OverLimit as why:
+            raise BadMessage(str(why)) from None
+        client = self._sender.new_client(datagram, account, spectates=not name)
         client.link = self._game.join(name, role, client, write_sender(datagram))
+        account.seat(client.link)
         self._remember(client)
+
+    def _slow_down(self, client: Client) -> None:
+        why = self._options.gate.refusal("messages_per_second", "too many messages")
+        if (now := trio.current_time()) >= client.warned_at + 1:
+            client.warned_at = now
+            raise BadMessage(str(why))
 
     def _remember(self, client: Client) -> None:
         if client.first[1] not in self._clients:
@@ -148,7 +173,7 @@ class Port(Wire):
         if client is not None:
             if not client.offer(answer):
                 self._game.kind_metrics.backlogged.inc()
-        elif not self._options.rate_limits or self._strangers.allows(datagram[1], is_quit=is_quit):
+        elif self._strangers.allows(datagram[1], is_quit=is_quit):
             self._sender.send_now(answer, datagram)
         else:
             self._game.metrics.dropped.labels(KIND, "rate_limit").inc()

@@ -2,20 +2,27 @@
 
 UDP never waits for one peer, so a task for each would add a wake-up to every datagram and
 isolate nothing.
+
+A client past its cap on bytes is held back: what waits for it is thinned to the latest DISPLAY, and
+sent as soon as the cap allows. A last word is never held, and leaves a debt.
 """
 
 from collections.abc import Callable
 
+import trio
+
 from actors.game import Game
 from actors.mailbox import Mailbox
 from actors.messages import Dismissal
-from actors.metrics import Metrics
+from protocols.allowance import Allowance
+from protocols.gate import Account, Gate
 from protocols.nuggets.guest import KIND, Guest
-from protocols.transport.datagrams import Datagram, DatagramSocket
-from worlds.nuggets.news import News
+from protocols.transport.datagrams import Datagram, Datagrams
+from worlds.nuggets.news import Briefing, Display, Gold, News
 
 # What waits to be sent to one client. When full, its GOLD and DISPLAY replace it.
 BACKLOG_LIMIT = 512
+_RETRY_EVERY_MS = 50
 
 _Outgoing = News | Dismissal | bytes
 
@@ -23,7 +30,7 @@ _Outgoing = News | Dismissal | bytes
 class Client(Guest):
     """A guest at an address. It is the outbox of its link."""
 
-    __slots__ = ("_ready", "backlog", "first")
+    __slots__ = ("_ready", "backlog", "caps", "first", "messages", "warned_at")
 
     def __init__(
         self, game: Game, first: Datagram, ready: "Mailbox[Client]", *, spectates: bool
@@ -32,6 +39,9 @@ class Client(Guest):
         super().__init__(game, spectates=spectates, awaits_greeting=bool(first[0]))
         self.first, self._ready = first, ready
         self.backlog: list[_Outgoing] = []
+        self.messages: Allowance | None = None
+        self.warned_at = float("-inf")
+        self.caps: list[tuple[str, Allowance]] = []  # On the bytes sent to it, by their settings.
 
     def offer(self, item: _Outgoing) -> bool:
         if len(self.backlog) >= BACKLOG_LIMIT:
@@ -40,7 +50,7 @@ class Client(Guest):
         return True
 
     def force(self, item: _Outgoing) -> None:
-        if not self.backlog:
+        if not self.backlog or isinstance(item, Dismissal):
             self._ready.force(self)
         self.backlog.append(item)
 
@@ -48,15 +58,39 @@ class Client(Guest):
         self.backlog.clear()
 
 
+def _thinned(backlog: list[_Outgoing]) -> list[_Outgoing]:
+    """Keeps the last whole view, each GOLD and the last DISPLAY since then, and one refusal."""
+    last = {type(item): index for index, item in enumerate(backlog)}
+    view_at = last.get(Briefing, 0)
+    return [
+        item
+        for index, item in enumerate(backlog)
+        if not isinstance(item, Briefing | Gold | Display | bytes)
+        or (index >= view_at and (isinstance(item, Gold) or index == last[type(item)]))
+    ]
+
+
 class Sender:
     def __init__(
-        self, socket: DatagramSocket, metrics: Metrics, on_dismissal: Callable[[Client], bool]
+        self, socket: Datagrams, game: Game, gate: Gate, on_dismissal: Callable[[Client], bool]
     ) -> None:
         """`on_dismissal` says whether the client is to be told."""
         self._socket, self._on_dismissal = socket, on_dismissal
-        self._unsendable = metrics.dropped.labels(KIND, "unsendable")
-        self.ready: Mailbox[Client] = Mailbox(0)  # Each client is in it once at most.
+        self._game, self._gate = game, gate
+        self._held: dict[Client, None] = {}  # In order, so that none is passed over twice.
+        self._unsendable = game.metrics.dropped.labels(KIND, "unsendable")
+        self.ready: Mailbox[Client] = Mailbox(0)  # Each client is in it a few times at most.
         self._finishing = False
+
+    def new_client(self, first: Datagram, account: Account, *, spectates: bool) -> Client:
+        client, gate = Client(self._game, first, self.ready, spectates=spectates), self._gate
+        client.messages = gate.allowance(gate.limits.messages_per_second)
+        caps = {
+            "udp_client_bytes_per_second": gate.allowance(gate.limits.udp_client_bytes_per_second),
+            "udp_address_bytes_per_second": account.udp_bytes,
+        }
+        client.caps = [(limit, cap) for limit, cap in caps.items() if cap is not None]
+        return client
 
     def finish(self) -> None:
         """Makes `run` return once all that waits is sent."""
@@ -90,6 +124,14 @@ class Sender:
         self.send_now(datagram, client.first)
 
     def _take_datagrams(self, client: Client) -> list[bytes]:
+        if client in self._held:
+            client.backlog = _thinned(client.backlog)
+        for limit, cap in client.caps:
+            if cap.left < 1 and not cap.refill():
+                client.backlog = _thinned(client.backlog)
+                if client.link.dismissal is None:
+                    self._hold(client, limit)
+                    return []
         backlog, client.backlog = client.backlog, []
         datagrams = []
         for item in backlog:
@@ -97,4 +139,19 @@ class Sender:
                 datagrams.append(item)
             elif not isinstance(item, Dismissal) or self._on_dismissal(client):
                 datagrams += client.words_for(item)
+        for _, cap in client.caps:
+            cap.left -= sum(map(len, datagrams))
         return datagrams
+
+    def _hold(self, client: Client, limit: str) -> None:
+        self._gate.count(limit)
+        if not self._held:
+            slot = int(trio.current_time() * 1000) // _RETRY_EVERY_MS + 1
+            self._game.metronome.call_at(slot * _RETRY_EVERY_MS, self._retry_held)
+        self._held[client] = None
+
+    def _retry_held(self) -> None:
+        held, self._held = self._held, {}
+        for client in held:
+            client.backlog = _thinned(client.backlog)
+            self.ready.force(client)

@@ -1,27 +1,38 @@
-"""Limits the answers to senders who have no seat, since a sender's address can be forged."""
+"""Limits what a port does for senders who have no seat, since a sender's address can be forged."""
 
 import trio
 
+from protocols.gate import Gate
 from protocols.transport.datagrams import Address
 
-_QUITS_A_SECOND = 1  # To one address.
-_ANSWERS_A_SECOND = 200  # From one port.
+_LIMIT = "udp_strangers_per_second"
 
 
 class StrangerBudget:
-    def __init__(self) -> None:
-        self._renews_at = 0.0
-        self._answers = 0
-        self._told_to_quit: list[Address] = []
+    """Joins and refusals each have the allowance, so that a flood of noise keeps nobody out."""
+
+    def __init__(self, gate: Gate) -> None:
+        self._gate = gate
+        self._joins = gate.allowance(gate.limits.udp_strangers_per_second)
+        self._answers = gate.allowance(gate.limits.udp_strangers_per_second)
+        self._forget_at = 0.0
+        self._told_to_quit: set[Address] = set()  # In this second.
+
+    def ask_to_join(self) -> None:
+        """Raises `OverLimit`."""
+        if self._joins is not None and not self._joins.spend():
+            raise self._gate.refusal(_LIMIT, "too many are joining")
 
     def allows(self, address: Address, *, is_quit: bool) -> bool:
-        if (now := trio.current_time()) >= self._renews_at:
-            self._renews_at, self._answers, self._told_to_quit = now + 1, 0, []
-        if self._answers >= _ANSWERS_A_SECOND:
+        if self._answers is None:
+            return True
+        if (now := trio.current_time()) >= self._forget_at:
+            self._forget_at, self._told_to_quit = now + 1, set()
+        if is_quit and address in self._told_to_quit:
+            return False
+        if not self._answers.spend():
+            self._gate.count(_LIMIT)
             return False
         if is_quit:
-            if self._told_to_quit.count(address) >= _QUITS_A_SECOND:
-                return False
-            self._told_to_quit.append(address)
-        self._answers += 1
+            self._told_to_quit.add(address)
         return True

@@ -6,7 +6,7 @@ import sys
 from collections import deque
 from collections.abc import Iterator
 from itertools import chain
-from typing import Any, Self
+from typing import Any, Protocol, Self
 
 import msgspec
 from trio import lowlevel
@@ -33,6 +33,21 @@ def write_sender(datagram: Datagram) -> str:
 
 def read_sender(text: str) -> Datagram:
     return b"", *msgspec.json.decode(text, type=tuple[Address, Route])
+
+
+class Datagrams(Protocol):
+    """What a game's port needs of a `DatagramSocket`, or of something that stands in for one."""
+
+    @property
+    def port(self) -> int: ...
+
+    async def receive_batch(self, most: int) -> list[Datagram]: ...
+
+    def unread(self, datagram: Datagram) -> None: ...
+
+    def send_nowait(self, data: bytes, address: Address, route: Route) -> None: ...
+
+    async def wait_writable(self) -> None: ...
 
 
 class DatagramSocket:
@@ -91,6 +106,9 @@ class DatagramSocket:
     async def wait_writable(self) -> None:
         await lowlevel.wait_writable(self._socket.fileno())
 
+    def fileno(self) -> int:
+        return self._socket.fileno()
+
     def close(self) -> None:
         self._socket.close()
 
@@ -98,9 +116,10 @@ class DatagramSocket:
 class PortRange:
     """Hands out ports in turn, so that a stray datagram seldom meets a later game."""
 
-    def __init__(self, host: str, ports: range) -> None:
+    def __init__(self, host: str, ports: range, start: int = 0) -> None:
+        """`start` is the index of the first port to hand out."""
         self._host, self._ports = host, ports
-        self._next = 0
+        self._next = start
         self._in_use: set[int] = set()
 
     def open(self, wanted: int | None = None) -> DatagramSocket:

@@ -10,6 +10,7 @@ import os
 import re
 import struct
 from collections.abc import Awaitable, Callable
+from typing import Protocol
 
 import trio
 
@@ -17,9 +18,12 @@ OnText = Callable[[str | bytes], Awaitable[None]]
 
 END_OF_HEAD = re.compile(rb"\n\r?\n")
 _WHOLE_TEXT = 0x81
-_CONTROL = (0x88, 0x89, 0x8A)
+_CLOSE = 0x88
+_CONTROL = (_CLOSE, 0x89, 0x8A)
 _MASKED = 0x80
 _SHORT, _MEDIUM, _LONG = 125, 126, 127
+_LONGEST_HEAD = 1 << 17
+_BYTES_A_FRAME = 32  # A guess, for frames that only the library takes apart.
 
 
 def text_frame(payload: bytes, *, masked: bool = False) -> bytes:
@@ -36,6 +40,11 @@ def text_frame(payload: bytes, *, masked: bool = False) -> bytes:
     return head + key + _mask(payload, key)
 
 
+def close_frame(code: int, reason: str) -> bytes:
+    payload = struct.pack("!H", code) + reason.encode("ascii", "replace")[: _SHORT - 2]
+    return struct.pack("!BB", _CLOSE, len(payload)) + payload
+
+
 def _mask(payload: bytes, key: bytes) -> bytes:
     size = len(payload)
     return (int.from_bytes(payload) ^ int.from_bytes((key * (size // 4 + 1))[:size])).to_bytes(size)
@@ -43,6 +52,14 @@ def _mask(payload: bytes, key: bytes) -> bytes:
 
 async def _ignore(_: str | bytes) -> None:
     pass
+
+
+class Owner(Protocol):
+    def count_other_frames(self, frames: int) -> None:
+        """Those that go to the library. It may raise, which ends the library's reading task."""
+
+    def has_broken_the_protocol(self) -> bool:
+        """If the peer has, the owner closes the stream, once it has said so."""
 
 
 class TextShortcut(trio.abc.Stream):
@@ -56,6 +73,8 @@ class TextShortcut(trio.abc.Stream):
         self._handed_over = False
         self._on_text: OnText = _ignore
         self._gate: trio.Event | None = trio.Event()
+        self.owner: Owner | None = None
+        self.has_sent_close = False
 
     def deliver_to(self, on_text: OnText | None) -> None:
         """It is called in the library's reading task, which reads no further until it returns."""
@@ -69,6 +88,12 @@ class TextShortcut(trio.abc.Stream):
             return await self._receive_head()
         if self._gate is not None:
             await self._gate.wait()
+        data = await self._receive_for_the_library(max_bytes)
+        if self.owner is not None:
+            self.owner.count_other_frames(1 + len(data) // _BYTES_A_FRAME)
+        return data
+
+    async def _receive_for_the_library(self, max_bytes: int | None) -> bytes:
         while not self._handed_over:
             first, start, end = self._measure() if self._buffer else (0, 0, 1)
             if end > len(self._buffer):
@@ -89,7 +114,7 @@ class TextShortcut(trio.abc.Stream):
         while not (end := END_OF_HEAD.search(self._buffer)):
             data = await self._inner.receive_some()
             self._buffer += data
-            if not data or len(self._buffer) > self._max_bytes * 2:
+            if not data or len(self._buffer) > _LONGEST_HEAD:
                 self._in_head, self._handed_over = False, True
                 return self._take(len(self._buffer))
         self._in_head = False
@@ -126,10 +151,12 @@ class TextShortcut(trio.abc.Stream):
         return data
 
     async def send_all(self, data: bytes | bytearray | memoryview) -> None:
+        self.has_sent_close |= data[:1] == bytes([_CLOSE])
         await self._inner.send_all(data)
 
     async def wait_send_all_might_not_block(self) -> None:
         await self._inner.wait_send_all_might_not_block()
 
     async def aclose(self) -> None:
-        await self._inner.aclose()
+        if self.owner is None or not self.owner.has_broken_the_protocol():
+            await self._inner.aclose()

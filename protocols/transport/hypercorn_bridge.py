@@ -1,28 +1,30 @@
 """Hands single connections to hypercorn. Its own `serve` lets one bad request end the server.
 
 A connection that asks for a WebSocket, as a proxy may on a kept one, is taken back. So every game
-socket gets the same pings, limits and goodbye.
+socket gets the same pings, limits and goodbye. So is one whose head is too long. HTTP/2 is not
+spoken, since it would carry any number of requests past the limit on connections.
 
 All use of hypercorn's private classes is in this file, which is why its version is pinned.
 """
 
 import logging
+from http import HTTPStatus
 from typing import Any, cast
 
 import h11
+import trio
 from hypercorn.app_wrappers import ASGIWrapper
 from hypercorn.config import Config
 from hypercorn.trio.tcp_server import TCPServer
 from hypercorn.trio.worker_context import WorkerContext
 from hypercorn.typing import ASGIFramework
 
+from protocols.gate import Gate
 from protocols.transport.stream import LeanStream
 
-_KEEP_ALIVE_S = 75  # Longer than common proxies keep an idle connection, so that they close first.
 
-
-class _Upgrade(Exception):
-    pass
+class _TakeBack(Exception):
+    """It holds all that hypercorn has read of the request."""
 
 
 class _TakenBack:
@@ -33,42 +35,58 @@ class _TakenBack:
 
 
 class _Connection(TCPServer):
+    gate: Gate
+
+    async def _idle_timeout(self) -> None:
+        began = trio.current_time()
+        await super()._idle_timeout()
+        if trio.current_time() >= began + self.config.keep_alive_timeout:
+            self.gate.count("http_idle_s")
+
     async def _read_data(self) -> None:
         http: Any = self.protocol.protocol
-        check_protocol = http._check_protocol
+        send_error = http._send_error_response
 
-        async def look_for_upgrade(request: h11.Request) -> None:
-            if b"websocket" in dict(request.headers).get(b"upgrade", b"").lower():
-                line = b"%b %b HTTP/%b" % (request.method, request.target, request.http_version)
-                lines = [line, *(b"%b: %b" % header for header in request.headers), b""]
-                raise _Upgrade(b"\r\n".join([*lines, http.connection.trailing_data[0]]))
-            await check_protocol(request)
+        async def look_at_head(request: h11.Request) -> None:
+            line = b"%b %b HTTP/%b" % (request.method, request.target, request.http_version)
+            head = b"\r\n".join([line, *(b"%b:%b" % header for header in request.headers), b"\r\n"])
+            upgrades = b"websocket" in dict(request.headers).get(b"upgrade", b"").lower()
+            if upgrades or len(head) > self.gate.limits.header_bytes:
+                raise _TakeBack(head + http.connection.trailing_data[0])
 
-        http._check_protocol = look_for_upgrade
+        async def look_at_error(status: int) -> None:
+            if status == HTTPStatus.REQUEST_HEADER_FIELDS_TOO_LARGE:
+                self.gate.count("header_bytes")
+            await send_error(status)
+
+        http._check_protocol, http._send_error_response = look_at_head, look_at_error
         try:
             await super()._read_data()
-        except _Upgrade as upgrade:
-            cast(LeanStream, self.stream).unread(upgrade.args[0])
+        except _TakeBack as request:
+            cast(LeanStream, self.stream).unread(request.args[0])
             self.stream = cast(Any, _TakenBack())
         # Left alone, hypercorn holds a finished connection until its keep-alive time is up.
         await self.context.terminated.set()
 
 
 class HypercornBridge:
-    def __init__(self, app: ASGIFramework) -> None:
+    def __init__(self, app: ASGIFramework, gate: Gate | None = None) -> None:
+        self.gate = gate = Gate() if gate is None else gate
         self._app = ASGIWrapper(app)
         self._config = config = Config()
         config.errorlog = logging.getLogger("hypercorn")
         config.include_server_header = False
-        config.keep_alive_timeout = _KEEP_ALIVE_S
+        config.keep_alive_timeout = gate.limits.http_idle_s
+        config.h11_max_incomplete_size = gate.limits.header_bytes
 
     async def serve(self, stream: LeanStream) -> bool:
-        """True if an upgrade request now waits unread in the stream.
+        """True if it was taken back, and a request now waits unread in the stream.
 
         Cancelling does not stop a send that is under way; closing the stream does.
         """
         connection = _Connection(
             self._app, self._config, WorkerContext(None), {}, cast(Any, stream)
         )
+        connection.gate = self.gate
         await connection.run()
         return isinstance(cast(object, connection.stream), _TakenBack)

@@ -1,10 +1,9 @@
 """The one TCP port: it accepts connections and sorts game sockets from everything else."""
 
-import re
 import socket
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Iterator, Mapping
+from contextlib import contextmanager
 from http import HTTPStatus
-from urllib.parse import parse_qsl
 
 import structlog
 import trio
@@ -12,23 +11,32 @@ import trio
 from actors.metrics import Metrics
 from actors.supervision import Boundary
 from protocols.addresses import host_and_port
-from protocols.transport.frames import END_OF_HEAD
+from protocols.gate import EXEMPT, OverLimit
+from protocols.transport.descriptors import (
+    FOR_HTTP,
+    FOR_PLAY,
+    SHORTAGE,
+    leaves_too_few,
+    too_few_left,
+)
+from protocols.transport.heads import (
+    Rejection,
+    forwarded_for,
+    is_upgrade,
+    path_and_query,
+    peek_at_head,
+)
 from protocols.transport.hypercorn_bridge import HypercornBridge
+from protocols.transport.served import serve_websocket
 from protocols.transport.stream import STUCK_S, LeanStream, set_option
-from protocols.transport.websocket import SocketRoutes, bare_reply, serve_websocket
+from protocols.transport.websocket import SocketRoutes
 
 log = structlog.get_logger()
 
-HEAD_WITHIN_S = 10.0
-_LONGEST_HEAD = 16 * 1024
 _ACCEPTS_A_TURN = 16
 _GOODBYES_WITHIN_S = 1.0
 # Small, so that a slow reader's backlog builds up where we can replace it with a fresh view.
 _SEND_BUFFER_BYTES = 32 * 1024
-
-_REQUEST_LINE = re.compile(rb"GET (/[!->@-~]*)\??([!-~]*) HTTP/1\.1\r?\n")
-_UPGRADE = re.compile(rb"\nupgrade:[ \t]*websocket", re.IGNORECASE)
-
 
 # Given a socket's unread handshake, its peer, route and query: true if it was served elsewhere.
 Divert = Callable[[LeanStream, str, str, Mapping[str, str]], Awaitable[bool]]
@@ -39,6 +47,7 @@ class Listener:
         self, sock: socket.socket, http: HypercornBridge, routes: SocketRoutes, metrics: Metrics
     ) -> None:
         self._socket, self._http, self._routes, self._metrics = sock, http, routes, metrics
+        self._gate = http.gate
         self._http_connections = metrics.connections.labels("http")
         self._streams: set[LeanStream] = set()
         self._http_streams: set[LeanStream] = set()
@@ -52,6 +61,7 @@ class Listener:
             try:
                 with self._accepting:
                     await self._accept_for_ever(nursery)
+                await self._stopping.wait()
                 with trio.move_on_after(_GOODBYES_WITHIN_S):
                     while self._streams - self._http_streams:  # noqa: ASYNC110
                         await trio.sleep(0.01)
@@ -60,8 +70,12 @@ class Listener:
                     stream.close()
                 nursery.cancel_scope.cancel()
 
-    def stop(self) -> None:
+    def stop_accepting(self) -> None:
+        """Those that it has, and relayed ones, are served until `stop`."""
         self._accepting.cancel()
+
+    def stop(self) -> None:
+        self.stop_accepting()
         self._stopping.set()
 
     async def _accept_for_ever(self, nursery: trio.Nursery) -> None:
@@ -74,7 +88,8 @@ class Listener:
                 continue
             except OSError as error:  # Out of descriptors, most likely. Others will be freed.
                 log.warning("cannot accept connections", cause=error.strerror)
-                await trio.sleep(0.5)
+                self._gate.count("descriptors")
+                await trio.sleep(0.1)
 
     def _accept(self, nursery: trio.Nursery) -> None:
         sock, address = self._socket.accept()
@@ -89,7 +104,7 @@ class Listener:
     async def _serve(self, stream: LeanStream, peer: str, relayed: bool = False) -> None:
         with Boundary(self._metrics, "connection"):
             try:
-                await self._route(stream, peer, relayed)
+                await self._serve_or_reject(stream, peer, relayed)
             except* (trio.BrokenResourceError, trio.ClosedResourceError):
                 pass
             finally:
@@ -97,27 +112,68 @@ class Listener:
                 self._streams.discard(stream)
                 self._http_streams.discard(stream)
 
-    async def _route(self, stream: LeanStream, peer: str, relayed: bool) -> None:
-        head = await _peek_at_head(stream)
-        if head and not _UPGRADE.search(head):
-            self._http_streams.add(stream)
-            with self._http_connections.track_inprogress():
-                upgrades = await self._http.serve(stream)
-            self._http_streams.discard(stream)
-            head = await _peek_at_head(stream) if upgrades else b""
-        if not head:
+    async def _serve_or_reject(self, stream: LeanStream, peer: str, relayed: bool) -> None:
+        gate = self._gate
+        account = EXEMPT if peer in gate.proxies else gate.account(peer)
+        try:
+            if leaves_too_few(stream.socket.fileno(), FOR_HTTP):
+                raise self._shortage()
+            with _within_limits():
+                account.connect()
+        except Rejection as rejection:  # It has no claim to a descriptor, even to part politely.
+            stream.receive_nowait()
+            await stream.send_all(rejection.reply())
             return
-        if not (line := _REQUEST_LINE.match(head)):
-            await stream.send_all(bare_reply(HTTPStatus.BAD_REQUEST))
-            return
-        path, query = line[1].decode(), dict(parse_qsl(line[2].decode(), keep_blank_values=True))
+        try:
+            if head := await self._serve_http(stream):
+                await self._upgrade(stream, peer, head, relayed)
+        except Rejection as rejection:
+            await stream.part(rejection.reply())
+        finally:
+            account.disconnect()
+
+    async def _serve_http(self, stream: LeanStream) -> bytes:
+        """Returns the head of an upgrade, if one comes."""
+        head = await peek_at_head(stream, self._gate)
+        if not head or is_upgrade(head):
+            return head
+        self._http_streams.add(stream)
+        with self._http_connections.track_inprogress():
+            is_taken_back = await self._http.serve(stream)
+        self._http_streams.discard(stream)
+        return await peek_at_head(stream, self._gate) if is_taken_back else b""
+
+    async def _upgrade(self, stream: LeanStream, peer: str, head: bytes, relayed: bool) -> None:
+        gate, (path, query) = self._gate, path_and_query(head)
         if path not in self._routes:  # A route that ends in a slash is followed by a game's id.
             folder, _, query["game"] = path.rpartition("/")
             path = folder and f"{folder}/"
         if (handler := self._routes.get(path)) is None:
-            await stream.send_all(bare_reply(HTTPStatus.NOT_FOUND))
-        elif relayed or not (self.divert and await self.divert(stream, peer, path, query)):
-            await serve_websocket(stream, peer, handler, query, self._stopping)
+            raise Rejection(HTTPStatus.NOT_FOUND, "no WebSocket is served at this path")
+        if leaves_too_few(stream.socket.fileno(), FOR_PLAY) and too_few_left(FOR_PLAY):
+            raise self._shortage()
+        account = gate.account(client := gate.client(peer, forwarded_for(head)))
+        uncounted = account if peer in gate.proxies else EXEMPT
+        with _within_limits():
+            account.request()
+            uncounted.connect()
+        try:
+            if relayed or not (self.divert and await self.divert(stream, peer, path, query)):
+                await serve_websocket(stream, client, handler, query, self._stopping, gate, account)
+        finally:
+            uncounted.disconnect()
+
+    def _shortage(self) -> Rejection:
+        self._gate.count("descriptors")
+        return Rejection(HTTPStatus.SERVICE_UNAVAILABLE, SHORTAGE)
+
+
+@contextmanager
+def _within_limits() -> Iterator[None]:
+    try:
+        yield
+    except OverLimit as why:
+        raise Rejection(HTTPStatus.TOO_MANY_REQUESTS, why) from None
 
 
 def _tune(sock: socket.socket) -> LeanStream:
@@ -126,19 +182,3 @@ def _tune(sock: socket.socket) -> LeanStream:
     set_option(sock, socket.IPPROTO_TCP, "TCP_KEEPIDLE", 60)
     set_option(sock, socket.IPPROTO_TCP, "TCP_USER_TIMEOUT", int(3 * STUCK_S * 1000))
     return LeanStream(sock)
-
-
-async def _peek_at_head(stream: LeanStream) -> bytes:
-    """The request's head, left unread; just its first byte where that is enough for hypercorn.
-
-    Empty if the peer leaves or takes too long.
-    """
-    head = b""
-    with trio.move_on_after(HEAD_WITHIN_S):
-        while data := await stream.receive_some():
-            head += data
-            end = END_OF_HEAD.search(head)
-            if end or len(head) > _LONGEST_HEAD or not head.startswith(b"GET "[: len(head)]):
-                stream.unread(head)
-                return head[: end.end() if end else 1]
-    return b""

@@ -13,6 +13,7 @@ from trio import lowlevel
 
 STUCK_S = 10.0  # A peer that takes nothing for this long is cut off.
 _RECEIVE_BYTES = 4096
+_PART_WITHIN_S = 0.5
 
 
 def set_option(sock: socket.socket, level: int, name: str, value: int) -> None:
@@ -101,6 +102,16 @@ class LeanStream(trio.abc.Stream):
         except OSError as error:
             return isinstance(error, BlockingIOError)
         return False
+
+    async def part(self, last_words: bytes) -> None:
+        """Closing with input unread resets the connection, and the peer may lose our last words."""
+        gone = (OSError, trio.BrokenResourceError, trio.ClosedResourceError)
+        with trio.move_on_after(_PART_WITHIN_S), suppress(*gone):
+            await self.send_all(last_words)
+            self.socket.shutdown(socket.SHUT_WR)
+            while await self.receive_some(1 << 16):
+                pass
+        self.close()
 
     def close(self) -> None:
         """Tasks that wait on the stream get `ClosedResourceError`."""

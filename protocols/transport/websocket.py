@@ -2,7 +2,7 @@
 
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
 from contextlib import asynccontextmanager
-from http import HTTPStatus
+from typing import Protocol
 from urllib.parse import urlsplit
 
 import trio
@@ -11,18 +11,14 @@ from trio_websocket import (
     HandshakeError,
     WebSocketConnection,
     wrap_client_stream,
-    wrap_server_stream,
 )
-from wsproto.utilities import ProtocolError
 
+from protocols.gate import EXEMPT
 from protocols.transport.dialling import dial, explain, start_tls
 from protocols.transport.frames import OnText, TextShortcut, text_frame
 from protocols.transport.stream import LeanStream
 
-MAX_MESSAGE_BYTES = 16 * 1024
 NORMAL, GOING_AWAY, SERVER_ERROR = 1000, 1001, 1011
-PING_AFTER_S = 20.0
-PONG_WITHIN_S = 20.0
 _CLOSE_WITHIN_S = 0.5
 _LONGEST_FROM_A_SERVER = 1 << 20
 
@@ -35,9 +31,13 @@ class SocketClosed(Exception):
     pass
 
 
-def bare_reply(status: HTTPStatus) -> bytes:
-    line = f"HTTP/1.1 {status.value} {status.phrase}"
-    return f"{line}\r\nConnection: close\r\nContent-Length: 0\r\n\r\n".encode()
+class Speaker(Protocol):
+    """The actor of a socket whose client is there to play, and not just to watch."""
+
+    def refuse(self, why: str) -> None:
+        """Tells the client, in its protocol's own form, that a message was dropped."""
+
+    def may_be_silent(self) -> bool: ...
 
 
 class WebSocket:
@@ -45,6 +45,8 @@ class WebSocket:
         self, connection: WebSocketConnection, shortcut: TextShortcut, tcp: LeanStream, peer: str
     ) -> None:
         self._connection, self._shortcut, self.tcp, self.peer = connection, shortcut, tcp, peer
+        self.account = EXEMPT  # On a server, that of the client's address.
+        self.speaker: Speaker | None = None
 
     async def read(self, on_message: OnText) -> None:
         """Passes on each message in turn, until it raises `SocketClosed`."""
@@ -73,19 +75,6 @@ class WebSocket:
         with trio.move_on_after(_CLOSE_WITHIN_S):
             await self._connection.aclose(code, reason)
 
-    async def keep_alive(self, stopping: trio.Event) -> None:
-        """Returns when the peer shows no sign of life, or the server stops."""
-        while not stopping.is_set():
-            heard = self.tcp.last_heard
-            with trio.move_on_at(heard + PING_AFTER_S):
-                await stopping.wait()
-            if self.tcp.last_heard == heard and not stopping.is_set():
-                with trio.move_on_after(PONG_WITHIN_S):
-                    await self._connection.ping()
-                if self.tcp.last_heard == heard:
-                    return
-        await self.close(GOING_AWAY, "the server is shutting down")
-
 
 class _ClientSocket(WebSocket):
     async def _send(self, texts: Sequence[bytes]) -> None:
@@ -96,36 +85,6 @@ class _TlsClientSocket(WebSocket):
     async def _send(self, texts: Sequence[bytes]) -> None:
         for text in texts:  # A TLS stream takes one sender at a time, and the library has the lock.
             await self._connection.send_message(text.decode())
-
-
-async def serve_websocket(
-    stream: LeanStream,
-    peer: str,
-    handler: SocketHandler,
-    query: Mapping[str, str],
-    stopping: trio.Event,
-) -> None:
-    """Serves one connection, whose whole handshake waits unread in the stream."""
-
-    async def play(socket: WebSocket) -> None:
-        await handler(socket, query)
-        nursery.cancel_scope.cancel()
-
-    shortcut = TextShortcut(stream, MAX_MESSAGE_BYTES, peer_masks=True)
-    try:
-        async with trio.open_nursery() as nursery:
-            # After refusing a handshake, trio-websocket closes the stream and tells nobody.
-            stream.on_close = nursery.cancel_scope.cancel
-            request = await wrap_server_stream(nursery, shortcut, 0, MAX_MESSAGE_BYTES)
-            socket = WebSocket(await request.accept(), shortcut, stream, peer)
-            stream.on_close = None
-            nursery.start_soon(play, socket)
-            await socket.keep_alive(stopping)
-            nursery.cancel_scope.cancel()
-    except* UnicodeError:  # A handshake that is not ASCII.
-        await stream.send_all(bare_reply(HTTPStatus.BAD_REQUEST))
-    except* (ConnectionClosed, ProtocolError):
-        pass
 
 
 @asynccontextmanager

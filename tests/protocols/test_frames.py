@@ -53,15 +53,36 @@ def test_whole_fragmented_binary_and_control_frames_keep_their_order(server, pie
     assert [one.payload for one in frames if one.opcode is Opcode.PONG] == [b"a", b"b"]
 
 
-@pytest.mark.parametrize(
-    "frame",
-    [
-        pytest.param(text_frame(b"\xff", masked=True), id="bad UTF-8"),
-        pytest.param(text_frame(b"{}"), id="no mask"),
-        pytest.param(b"\xc1" + text_frame(b"{}", masked=True)[1:], id="a reserved bit"),
-        pytest.param(b"\x81\xfe\x00\x02\0\0\0\0{}", id="a padded length"),
-    ],
-)
-def test_a_protocol_error_ends_the_connection_and_is_no_fault_of_ours(server, frame):
-    assert exchange(server, frame + text_frame(b"{}", masked=True), 1) == []
+BAD_FRAMES = {
+    "bad UTF-8": (text_frame(b"\xff", masked=True), 1007),
+    "bad UTF-8 across fragments": (b"\x01\x81\0\0\0\0\xc3\x80\x81\0\0\0\0x", 1007),
+    "no mask": (text_frame(b"{}"), 1002),
+    "a reserved bit": (b"\xc1" + text_frame(b"{}", masked=True)[1:], 1002),
+    "an unknown opcode": (b"\x83\x80\0\0\0\0", 1002),
+    "a padded length": (b"\x81\xfe\x00\x02\0\0\0\0{}", 1002),
+    "a continuation of nothing": (b"\x80\x80\0\0\0\0", 1002),
+    "a message amid a message": (b"\x01\x80\0\0\0\0", 1002),
+    "a fragmented ping": (b"\x09\x80\0\0\0\0", 1002),
+    "a long ping": (b"\x89\xfe\x00\x7e\0\0\0\0" + b"x" * 126, 1002),
+    "a close with half a code": (b"\x88\x81\0\0\0\0\x03", 1002),
+    "a long message": (text_frame(b"x" * 200_000, masked=True), 1009),
+    "many short fragments": (b"\x01\x80\0\0\0\0" + (b"\x00\xe4\0\0\0\0" + b"x" * 100) * 200, 1009),
+    "a length of exabytes": (b"\x82\xff\x7f" + b"\xff" * 7 + b"\0" * 20_000, 1009),
+}
+
+
+@pytest.mark.parametrize("fault", BAD_FRAMES)
+def test_a_protocol_error_gets_one_close_with_its_code_and_is_no_fault_of_ours(server, fault):
+    frame, code = BAD_FRAMES[fault]
+    frames = exchange(server, frame + text_frame(b"{}", masked=True), 2)
+    assert [(one.opcode, one.payload[0]) for one in frames] == [(Opcode.CLOSE, code)]
     assert server.metric("tickhall_errors_total") == 0
+    too_long = server.metric("tickhall_limit_refusals_total", limit="message_bytes")
+    assert too_long == (code == 1009)
+
+
+def test_a_flood_of_pings_is_cut_off(start_server):
+    server = start_server(limits={"messages_per_second": 5})
+    frames = exchange(server, b"\x89\x80\0\0\0\0" * 1000, 1000)
+    assert len(frames) < 500
+    assert (frames[-1].opcode, frames[-1].payload[0]) == (Opcode.CLOSE, 1008)

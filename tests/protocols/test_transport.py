@@ -7,7 +7,7 @@ import pytest
 from websockets.exceptions import ConnectionClosed
 from wsproto.frame_protocol import FrameProtocol
 
-from protocols.transport import listener, stream, websocket
+from protocols.transport import served, stream
 from tests.protocols.dynablaster.test_playing import close_code, over_a_used_connection
 from tests.support.clients import Bomber
 from tests.support.waiting import PATIENCE_S, eventually
@@ -85,17 +85,16 @@ def test_a_request_an_odd_upgrade_and_a_command_may_all_come_in_one_write(server
     assert received.index(b"HTTP/1.1 200") < received.index(b"HTTP/1.1 101")
 
 
-def test_a_handshake_may_come_a_byte_at_a_time_but_not_for_ever(server, monkeypatch):
+def test_a_handshake_may_come_a_byte_at_a_time_but_not_for_ever(server, start_server):
     with connect(server) as sock:
         sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         for byte in HANDSHAKE:
             sock.send(bytes([byte]))
             time.sleep(0.001)
         assert sock.recv(4096).startswith(b"HTTP/1.1 101")
-    monkeypatch.setattr(listener, "HEAD_WITHIN_S", 0.1)
-    with connect(server) as sock:
+    with connect(start_server(limits={"handshake_s": 0.5})) as sock:
         sock.sendall(HANDSHAKE[:20])
-        assert sock.recv(4096) == b""
+        assert sock.recv(4096).startswith(b"HTTP/1.1 408")
 
 
 @pytest.mark.parametrize("used", [False, True])
@@ -152,8 +151,8 @@ def _error_within(bomber, seconds):
 def test_a_peer_that_answers_no_ping_is_dropped_and_one_that_does_is_kept(
     server, monkeypatch, used
 ):
-    monkeypatch.setattr(websocket, "PING_AFTER_S", 0.05)
-    monkeypatch.setattr(websocket, "PONG_WITHIN_S", 1.0)
+    monkeypatch.setattr(served, "PING_AFTER_S", 0.05)
+    monkeypatch.setattr(served, "PONG_WITHIN_S", 1.0)
     with Bomber(server) as alive, connect(server, used=used) as mute:
         mute.sendall(HANDSHAKE)
         received = b""

@@ -79,7 +79,7 @@ def test_trace_logs_messages_and_refusals_but_no_url_key_or_seed(launch):
 
 
 def test_a_log_that_nobody_reads_does_not_stop_play(launch):
-    server = launch("--trace", stderr=subprocess.PIPE)
+    server = launch("--trace", "--no-rate-limits", stderr=subprocess.PIPE)
     with Miner(server.udp_port) as miner:
         miner.join()
         for _ in range(11_000):

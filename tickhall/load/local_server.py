@@ -28,7 +28,7 @@ async def open_local_server() -> AsyncIterator[Target]:
 
 
 async def _serve(data_dir: str) -> None:
-    settings = ServerSettings(port=0, udp_port=0, demo=False, data_dir=data_dir)
+    settings = ServerSettings(port=0, udp_port=0, demo=False, rate_limits=False, data_dir=data_dir)
     token, metrics = secrets.token_hex(16), Metrics()
     async with open_server(settings, token, metrics) as server:
         tune_collector(metrics.collector_pauses.observe)

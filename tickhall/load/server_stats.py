@@ -41,7 +41,8 @@ class ServerStats(Struct):
                     case "dropped_messages_total" if labels["reason"] == "input_flood":
                         stats.flooded[labels["game"]] += int(value)
                     case "tick_lateness_seconds_bucket":
-                        stats.lateness.setdefault(labels["game"], {})[float(labels["le"])] = value
+                        buckets = stats.lateness.setdefault(labels["game"], {})
+                        buckets[float(labels["le"])] = buckets.get(float(labels["le"]), 0) + value
         return stats
 
     def since(self, earlier: "ServerStats") -> "ServerStats":
@@ -108,8 +109,9 @@ class ServiceMeter:
         total = replace(self._total, memory_bytes=0)
         for url, now in readings.items():
             before = self._latest.get(url, now)
-            has_restarted = now.cpu_s < before.cpu_s
-            total = total.plus(now if has_restarted else now.since(before))
+            if now.cpu_s < before.cpu_s:  # It has restarted, or one of its workers has.
+                before = now
+            total = total.plus(now.since(before))
         self._latest |= readings
         self._total = total
         return total if readings else None

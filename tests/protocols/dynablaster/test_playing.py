@@ -81,7 +81,7 @@ def test_bad_messages_get_errors_in_order_and_the_socket_stays_open(server, conn
         '{"command": "JUMP"}': "JUMP",
         '{"command": "ACT_UP"}': "START",
         '{"command": "QUIT"}': "START",
-        '{"x":' + "[" * 9000: "not JSON",
+        '{"x":' + "[" * 9000: "nests over 32 deep",
     }
     with connect(server, "/ws/dynablaster") as bomber:
         for message in causes:
@@ -177,3 +177,9 @@ def test_a_client_is_told_what_the_operator_did(server, path, words):
         assert server.api("DELETE", f"/{game['id']}{path}").status == 200
         assert words in bomber.error()
         assert close_code(bomber) == 1000
+
+
+def test_a_name_is_cut_and_made_printable(server):
+    with Bomber(server, "/?game=new&name=Zo%C3%AB%1B" + "x" * 60) as bomber:
+        game = server.show(bomber.start()["gameId"])
+    assert game["players"][0]["name"] == "Zoë_" + "x" * 46

@@ -90,3 +90,19 @@ def test_silence_removes_a_player_on_a_socket_too(server):
     with SocketMiner(server, f"?game={game['id']}") as miner:
         miner.join()
         assert (miner.receive(), miner.close_code()) == ("QUIT", 1000)
+
+
+def test_a_new_game_may_have_bots_and_tell_its_id(server):
+    with SocketMiner(server, "?game=new&bots=3&tell=game") as miner:
+        told, greeting, *_ = miner.join()
+        assert greeting == "OK A"
+        eventually(lambda: len(server.show(told.removeprefix("GAME "))["players"]) == 4)
+    for bots in ("26", "-1", "", "x"):
+        with SocketMiner(server, f"?game=new&bots={bots}") as miner:
+            assert miner.ask("PLAY a") == "NO bots must be a whole number from 0 to 25"
+
+
+def test_a_new_game_that_was_only_watched_ends_when_its_maker_leaves(server):
+    with SocketMiner(server, "?game=new&tell=game") as miner:
+        game_id = miner.join("SPECTATE")[0].removeprefix("GAME ")
+    server.wait_for(game_id, "finished")
