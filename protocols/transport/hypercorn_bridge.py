@@ -8,6 +8,7 @@ All use of hypercorn's private classes is in this file, which is why its version
 """
 
 import logging
+import math
 from http import HTTPStatus
 from typing import Any, cast
 
@@ -15,6 +16,7 @@ import h11
 import trio
 from hypercorn.app_wrappers import ASGIWrapper
 from hypercorn.config import Config
+from hypercorn.events import Event, Updated
 from hypercorn.trio.tcp_server import TCPServer
 from hypercorn.trio.worker_context import WorkerContext
 from hypercorn.typing import ASGIFramework
@@ -36,12 +38,18 @@ class _TakenBack:
 
 class _Connection(TCPServer):
     gate: Gate
+    reading: trio.CancelScope
 
     async def _idle_timeout(self) -> None:
-        began = trio.current_time()
-        await super()._idle_timeout()
-        if trio.current_time() >= began + self.config.keep_alive_timeout:
-            self.gate.count("http_idle_s")
+        """hypercorn restarts this in a task that Quart is cancelling, so we keep the time."""
+
+    async def protocol_send(self, event: Event) -> None:
+        if isinstance(event, Updated):
+            self.reading.relative_deadline = (
+                self.gate.limits.http_idle_s if event.idle else math.inf
+            )
+        else:
+            await super().protocol_send(event)
 
     async def _read_data(self) -> None:
         http: Any = self.protocol.protocol
@@ -61,12 +69,13 @@ class _Connection(TCPServer):
 
         http._check_protocol, http._send_error_response = look_at_head, look_at_error
         try:
-            await super()._read_data()
+            with trio.move_on_after(self.gate.limits.http_idle_s) as self.reading:
+                await super()._read_data()
         except _TakeBack as request:
             cast(LeanStream, self.stream).unread(request.args[0])
             self.stream = cast(Any, _TakenBack())
-        # Left alone, hypercorn holds a finished connection until its keep-alive time is up.
-        await self.context.terminated.set()
+        if self.reading.cancelled_caught:
+            self.gate.count("http_idle_s")
 
 
 class HypercornBridge:
@@ -76,7 +85,6 @@ class HypercornBridge:
         self._config = config = Config()
         config.errorlog = logging.getLogger("hypercorn")
         config.include_server_header = False
-        config.keep_alive_timeout = gate.limits.http_idle_s
         config.h11_max_incomplete_size = gate.limits.header_bytes
 
     async def serve(self, stream: LeanStream) -> bool:

@@ -12,10 +12,18 @@ from websockets.sync.client import connect
 from tests.support.waiting import PATIENCE_S
 
 
+def _family(host):
+    return socket.AF_INET6 if ":" in host else socket.AF_INET
+
+
+def _in_url(host):
+    return f"[{host}]" if ":" in host else host
+
+
 class HttpBot:
     """An arena bot. `decide` gets the request's JSON and returns the body of the reply."""
 
-    def __init__(self, decide, protocol="HTTP/1.1", tls=None):
+    def __init__(self, decide, protocol="HTTP/1.1", tls=None, host="127.0.0.1"):
         self.requests = requests = []
 
         class Handler(BaseHTTPRequestHandler):
@@ -36,15 +44,16 @@ class HttpBot:
                 pass
 
         class Server(ThreadingHTTPServer):
+            address_family = _family(host)
             request_queue_size = 1024
 
             def handle_error(self, *_):
                 pass
 
-        self._server = Server(("127.0.0.1", 0), Handler)
+        self._server = Server((host, 0), Handler)
         if tls:
             self._server.socket = tls.wrap_socket(self._server.socket, server_side=True)
-        self.url = f"{'https' if tls else 'http'}://127.0.0.1:{self._server.server_port}/"
+        self.url = f"{'https' if tls else 'http'}://{_in_url(host)}:{self._server.server_port}/"
         threading.Thread(target=self._server.serve_forever, args=[0.02], daemon=True).start()
 
     def __enter__(self):
@@ -91,7 +100,7 @@ class Bomber:
     """A Dynablaster client that keeps the board by adding up frames."""
 
     def __init__(self, server, path="/ws/dynablaster", **options):
-        url = f"ws://{server.host}:{server.port}{path}"
+        url = f"ws://{_in_url(server.host)}:{server.port}{path}"
         self.socket = connect(url, proxy=None, max_queue=None, **options).__enter__()
         self.board = {}
 
@@ -139,16 +148,22 @@ class Miner:
         zip("ykuh.lbjn", [(r, c) for r in (-1, 0, 1) for c in (-1, 0, 1)], strict=True),
     )
 
-    def __init__(self, where, host="127.0.0.1"):
+    def __init__(self, where, host="127.0.0.1", source=None):
         """`where` is a port, or a game as the API shows it."""
         port = where if isinstance(where, int) else int(where["endpoints"]["udp"].split(":")[-1])
-        self.socket = socket.socket(socket.AF_INET6 if ":" in host else socket.AF_INET, 2)
+        self.socket = socket.socket(_family(host), socket.SOCK_DGRAM)
+        if source:
+            self.socket.bind((source, 0))
         self.socket.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 1 << 20)
         self.socket.connect((host, port))
         self.rows = []
 
     def send(self, message):
         self.socket.send(message if isinstance(message, bytes) else message.encode())
+
+    def send_or_lose(self, message):
+        with suppress(ConnectionRefusedError):  # The game has ended, and its port has closed.
+            self.send(message)
 
     def receive(self, timeout=PATIENCE_S):
         self.socket.settimeout(timeout)
