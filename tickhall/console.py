@@ -1,13 +1,14 @@
 """Wires the console into a server."""
 
 from collections.abc import Awaitable, Callable
-
-from quart import Blueprint, Response, request
+from functools import partial
 
 from actors.lobby import Lobby
 from protocols.addresses import Addresses
+from protocols.console.overview import measure
+from protocols.console.routes import console_routes
+from protocols.console.watching import Watching
 from protocols.options import WireOptions
-from protocols.transport.websocket import SocketRoutes
 from tickhall.directions import directions
 
 
@@ -21,15 +22,10 @@ class Console:
         ask_all: Callable[[], Awaitable[list[bytes]]],
     ) -> None:
         """`ask_all` gathers the `overview` of every process of the service, this one included."""
-        pages = Blueprint("console", __name__)
-
-        @pages.get("/")
-        async def front_page() -> Response:
-            text = directions(*udp_ports, addresses.as_reached_by(request.host))
-            return Response(text, content_type="text/plain; charset=utf-8")
-
-        self.blueprints = [pages]
-        self.sockets: SocketRoutes = {}
+        self._lobby = lobby
+        in_words = partial(directions, *udp_ports)
+        self.blueprints = [console_routes(lobby, addresses, udp_ports, in_words, ask_all)]
+        self.sockets = Watching(lobby).routes()
 
     def overview(self) -> bytes:
-        return b""
+        return measure(self._lobby)

@@ -1,0 +1,129 @@
+"""Turns an ended game's replay into watch frames, a reel at a time.
+
+Anyone may ask, so the work is done for one request at a time, in slices between live games' ticks,
+and is bounded in size and in time.
+"""
+
+import zlib
+from collections import Counter, OrderedDict
+from collections.abc import Mapping
+
+import msgspec
+import trio
+
+from actors.lobby import Lobby
+from actors.storage.formats import GameState, Reply
+from actors.storage.replay import BadReplay, Playback, Replay, read_replay
+from protocols.api.replies import Problem
+from protocols.console.frames import Polls, frame_of, scenery_of
+from worlds.world import AnyWorld, Seat
+
+REEL_TICKS = 2000  # As in static/lib/film.js.
+_SLICE_S, _REST_S = 0.002, 0.001
+_WITHIN_S = 30
+_LARGEST_REPLAY_BYTES = 16 << 20
+_KEPT_BYTES = 16 << 20  # Reels, compressed. When full, the one unused for longest is dropped.
+_WAITING_LIMIT = 16  # Requests behind the one in hand. When full, a new one is refused.
+_GZIP = 31
+_TOO_LONG = "the replay is too long to show here; download it, and use `tickhall replay`"
+
+_encode = msgspec.json.Encoder().encode
+
+
+class Reels:
+    def __init__(self, lobby: Lobby) -> None:
+        self._lobby = lobby
+        self._turn = trio.Lock()
+        self._kept: OrderedDict[tuple[str, int], bytes] = OrderedDict()
+
+    async def get(self, game_id: str, number: int) -> bytes:
+        """Gzipped JSON: the scenery, and the frames from tick `number * REEL_TICKS` on."""
+        key = game_id, number
+        if key not in self._kept:
+            if self._turn.statistics().tasks_waiting >= _WAITING_LIMIT:
+                raise Problem(503, "the server is busy with other replays; try again")
+            async with self._turn:
+                if key not in self._kept:
+                    self._keep(key, await self._make(game_id, number))
+        self._kept.move_to_end(key)
+        return self._kept[key]
+
+    def _keep(self, key: tuple[str, int], reel: bytes) -> None:
+        while self._kept and sum(map(len, self._kept.values())) + len(reel) > _KEPT_BYTES:
+            self._kept.popitem(last=False)
+        self._kept[key] = reel
+
+    async def _make(self, game_id: str, number: int) -> bytes:
+        if (report := await self._lobby.report(game_id)) is None:
+            raise Problem(404, f"there is no game {game_id[:40]!r}")
+        if report.state not in (GameState.FINISHED, GameState.FAILED):
+            raise Problem(409, "a game has a replay once it has ended")
+        if number * REEL_TICKS > report.tick:
+            raise Problem(404, f"the game ended at tick {report.tick}")
+        if (data := await self._lobby.archive.replay(report)) is None:
+            raise Problem(410, "the replay has expired, or was lost")
+        rules = self._lobby.kinds[report.kind].rules
+        if len(data) <= _LARGEST_REPLAY_BYTES:
+            with trio.move_on_after(_WITHIN_S):
+                try:
+                    replay = await trio.to_thread.run_sync(_read, data, rules)
+                    return await _film(replay, rules, number * REEL_TICKS)
+                except (BadReplay, ValueError) as error:
+                    raise Problem(410, f"the replay cannot be played: {error}") from None
+        raise Problem(503, _TOO_LONG)
+
+
+def _read(data: bytes, rules: type[AnyWorld]) -> Replay:
+    replay = read_replay(data)
+    rules.restore(replay.chunks[0].start or b"")  # A large map is slow to lay out the first time.
+    return replay
+
+
+class _Slices:
+    def __init__(self) -> None:
+        self._ends_at = trio.current_time() + _SLICE_S
+
+    async def rest_if_due(self) -> None:
+        if trio.current_time() >= self._ends_at:
+            await trio.sleep(_REST_S)
+            self._ends_at = trio.current_time() + _SLICE_S
+
+
+class _PollHistory:
+    """Reads replies a chunk ahead of the play, since a late one is recorded after its tick."""
+
+    def __init__(self, replay: Replay, rules: type[AnyWorld]) -> None:
+        self._chunks = (Replay(replay.result, [chunk]).replies(rules) for chunk in replay.chunks)
+        self._coming: dict[int, list[Reply]] = {}
+        self._read_to = 0
+        self._misses: Counter[Seat] = Counter()
+        self._polls: dict[Seat, Polls] = {}
+
+    async def after(self, tick: int, slices: _Slices) -> Mapping[Seat, Polls]:
+        while self._read_to <= tick + 1 and (found := next(self._chunks, None)) is not None:
+            for number, replies in found.items():
+                self._coming.setdefault(number, []).extend(replies)
+                self._read_to = max(self._read_to, number)
+            await slices.rest_if_due()
+        for reply in self._coming.pop(tick, ()):
+            self._misses[reply.seat] += reply.outcome != "ok"
+            self._polls[reply.seat] = Polls.of(reply, self._misses[reply.seat])
+        return self._polls
+
+
+async def _film(replay: Replay, rules: type[AnyWorld], first_tick: int) -> bytes:
+    playback, history, slices = Playback(replay, rules), _PollHistory(replay, rules), _Slices()
+    packer = zlib.compressobj(wbits=_GZIP)
+    packed, comma = [packer.compress(b'{"frames":[')], b""
+    for _ in playback.ticks():
+        world = playback.world
+        if world.state.tick >= first_tick + REEL_TICKS:
+            break
+        polls = await history.after(world.state.tick, slices)
+        if world.state.tick >= first_tick:
+            frame = frame_of(world, GameState.RUNNING, polls)
+            packed.append(packer.compress(comma + _encode(frame)))
+            comma = b","
+        await slices.rest_if_due()
+    packed.append(packer.compress(b'],"scenery":%b}' % _encode(scenery_of(playback.world))))
+    return b"".join([*packed, packer.flush()])

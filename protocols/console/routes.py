@@ -1,0 +1,58 @@
+"""The console's HTTP routes. With no docstrings, they stay out of the API's description."""
+
+from collections.abc import Awaitable, Callable
+
+from quart import Blueprint, Response, request
+
+from actors.lobby import Lobby
+from protocols.addresses import Addresses
+from protocols.api.access import require_admin
+from protocols.api.replies import reply
+from protocols.console import overview
+from protocols.console.assets import load_assets
+from protocols.console.replays import Reels
+
+
+def console_routes(
+    lobby: Lobby,
+    addresses: Addresses,
+    udp_ports: tuple[int, int],
+    directions: Callable[[Addresses], str],
+    ask_all: Callable[[], Awaitable[list[bytes]]],
+) -> Blueprint:
+    routes, assets, reels = Blueprint("console", __name__), load_assets(), Reels(lobby)
+
+    @routes.get("/")
+    async def front_page() -> Response:
+        if "text/html" in request.headers.get("Accept", ""):
+            response = assets.page()
+        else:
+            text = directions(addresses.as_reached_by(request.host))
+            response = Response(text, content_type="text/plain; charset=utf-8")
+        response.vary.add("Accept")
+        return response
+
+    @routes.get("/console/assets/<stamp>/<path:name>")
+    async def asset(stamp: str, name: str) -> Response:
+        return assets.file(stamp, name)
+
+    @routes.get("/console/addresses")
+    async def where_to_connect() -> Response:
+        shown = addresses.as_reached_by(request.host)
+        udp = {"udp_host": shown.udp_host, "udp_port": udp_ports[0], "cs50_port": udp_ports[1]}
+        return reply({"http": shown.http, "websocket": shown.websocket(""), **udp})
+
+    @routes.get("/console/replays/<game_id>/<int:number>")
+    async def reel(game_id: str, number: int) -> Response:
+        headers = {"Content-Encoding": "gzip", "Cache-Control": "private, max-age=600"}
+        body = await reels.get(game_id, number)
+        return Response(body, headers=headers, content_type="application/json")
+
+    @routes.get("/console/overview")
+    async def figures() -> Response:
+        require_admin()
+        response = reply(overview.merge(await ask_all()))
+        response.cache_control.no_store = True
+        return response
+
+    return routes

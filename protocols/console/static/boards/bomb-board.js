@@ -1,0 +1,157 @@
+// Paints Dynablaster and the arena from watch frames.
+
+import { count } from "../lib/words.js";
+import { drawBomb, drawCrate, drawFire, drawSplinters, drawWall, LOOKS } from "./bomb-art.js";
+import { drawFigure, drawGhost, drawPointer } from "./figures.js";
+import { Motion } from "./motion.js";
+import { at, Backdrop, box } from "./pen.js";
+
+const FLARE_MS = 110;
+const LONGEST_STEP_MS = 320;
+
+export class BombBoard {
+  me = null;
+  #motion = new Motion();
+  #backdrop = new Backdrop();
+  #frame = null;
+  #litAt = new Map();
+
+  constructor(scenery) {
+    this.scenery = scenery;
+    this.columns = scenery.terrain[0].length;
+    this.rows = scenery.terrain.length;
+    this.margin = scenery.kind === "arena" ? 0.2 : 0.45;
+    this.aspect = (this.columns + 2 * this.margin) / (this.rows + 2 * this.margin);
+  }
+
+  #xy(cell) {
+    return [cell % (this.columns + 1), Math.floor(cell / (this.columns + 1))];
+  }
+
+  /** `ms` is how long the change should take to watch: 0 for a jump. */
+  show(next, now, ms) {
+    const frame = { bombs: [], fire: [], barriers: [], ...next };
+    const before = new Map(this.#frame?.players.map((player) => [player.id, player]));
+    for (const player of frame.players) {
+      const old = before.get(player.id);
+      const glideMs = old?.dead ? 0 : Math.min(ms, LONGEST_STEP_MS);
+      if (player.cell !== null)
+        this.#motion.moveTo(player.id, ...this.#xy(player.cell), now, glideMs);
+      if (ms && old) this.#celebrate(old, player, now);
+    }
+    this.#motion.keepOnly(frame.players.filter((one) => one.cell !== null).map((one) => one.id));
+    const standing = new Set(frame.barriers);
+    for (const cell of ms && this.#frame ? this.#frame.barriers : []) {
+      if (!standing.has(cell)) this.#motion.addEffect(...this.#xy(cell), now, drawSplinters);
+    }
+    const litAt = (cell) => this.#litAt.get(cell) ?? (ms ? now : -FLARE_MS);
+    this.#litAt = new Map(frame.fire.map((cell) => [cell, litAt(cell)]));
+    this.#frame = frame;
+  }
+
+  #celebrate(old, player, now) {
+    const cell = player.cell ?? old.cell;
+    if (cell === null) return;
+    if (player.score !== old.score) {
+      this.#motion.addPoints(...this.#xy(cell), now, player.score - old.score);
+    }
+    if (player.cell === null) {
+      this.#motion.addEffect(...this.#xy(cell), now, (pen, age) => {
+        pen.globalAlpha = 1 - age * age;
+        pen.translate(0, -70 * age);
+        drawGhost(pen, player.id);
+      });
+    }
+  }
+
+  describe() {
+    const { players, bombs, fire, barriers } = this.#frame;
+    const where = (player) => {
+      const who = player.id === this.me ? "You" : `Player ${player.id}`;
+      if (player.dead) return `${who}: out.`;
+      const [x, y] = this.#xy(player.cell);
+      return `${who}: column ${x + 1}, row ${y + 1}.`;
+    };
+    const things = [count(bombs.length, "bomb"), `${count(fire.length, "cell")} on fire`];
+    if (this.scenery.kind === "dynablaster") things.push(count(barriers.length, "barrier"));
+    return `${players.map(where).join(" ")} ${things.join(", ")}.`;
+  }
+
+  paint(pen, now) {
+    const { width, height } = pen.canvas;
+    const across = this.columns + 2 * this.margin;
+    const size = Math.max(1, Math.floor(Math.min(width, height * this.aspect) / across));
+    const left = Math.round((width - size * this.columns) / 2);
+    const top = Math.round((height - size * this.rows) / 2);
+    const centre = (x, y) => [left + (x + 0.5) * size, top + (y + 0.5) * size];
+    const put = (x, y, draw) => at(pen, ...centre(x, y), size, draw);
+    this.#backdrop.paint(pen, this.#frame.barriers, (back) =>
+      this.#paintGround(back, left, top, size),
+    );
+    drawFire(pen, this.#flames(centre, now), size, now);
+    const underfoot = new Set(this.#frame.players.map((player) => player.cell));
+    const bombs = (covered) =>
+      this.#frame.bombs.filter(([cell]) => underfoot.has(cell) === covered);
+    for (const bomb of bombs(false)) this.#paintBomb(pen, put, bomb, 1, now);
+    this.#paintPlayers(pen, put, now);
+    for (const bomb of bombs(true)) this.#paintBomb(pen, put, bomb, 0.62, now);
+    for (const { x, y, draw, age } of this.#motion.effects(now)) put(x, y, () => draw(pen, age));
+  }
+
+  #paintGround(pen, left, top, size) {
+    const { floors, wall } = LOOKS[this.scenery.kind];
+    const [width, height, rim] = [size * this.columns, size * this.rows, size * 0.2];
+    if (this.scenery.kind === "dynablaster") {
+      box(pen, wall[0], left - rim, top - rim, width + 2 * rim, height + 2 * rim, rim * 1.5);
+    }
+    const put = (x, y, draw) =>
+      at(pen, left + (x + 0.5) * size, top + (y + 0.5) * size, size, draw);
+    const walls = [];
+    this.scenery.terrain.forEach((row, y) => {
+      [...row].forEach((sign, x) => {
+        box(pen, floors[(x + y) % 2], left + x * size, top + y * size, size, size);
+        if (sign === "#") walls.push([x, y]);
+      });
+    });
+    for (const [x, y] of walls) put(x, y, () => drawWall(pen, wall));
+    for (const cell of this.#frame.barriers) put(...this.#xy(cell), () => drawCrate(pen));
+  }
+
+  #flames(centre, now) {
+    const point = (cell) => {
+      const [x, y] = centre(...this.#xy(cell));
+      return { x, y };
+    };
+    return [...this.#litAt].map(([cell, litAt]) => ({
+      ...point(cell),
+      heat: Math.min(1, Math.max(0.3, (now - litAt) / FLARE_MS)),
+      touches: [cell + 1, cell + this.columns + 1].filter((one) => this.#litAt.has(one)).map(point),
+    }));
+  }
+
+  #paintBomb(pen, put, [cell, ticks], scale, now) {
+    const { kind, tick_ms: tickMs } = this.scenery;
+    const left = kind === "arena" ? ticks : Math.ceil((ticks * tickMs) / 1000);
+    put(...this.#xy(cell), () => {
+      pen.translate((1 - scale) * 90, (1 - scale) * 55);
+      pen.scale(scale, scale);
+      drawBomb(pen, `${left}`, left <= 1, now);
+    });
+  }
+
+  #paintPlayers(pen, put, now) {
+    const placed = this.#frame.players.filter((player) => player.cell !== null);
+    for (const player of placed.sort((one, other) => one.cell - other.cell)) {
+      const pose = this.#motion.pose(player.id, now);
+      const sharing = placed.filter((other) => other.cell === player.cell);
+      const aside = ((sharing.indexOf(player) + 0.5) / sharing.length - 0.5) * 0.9;
+      put(pose.x + aside, pose.y, () => {
+        if (sharing.length > 1) pen.scale(0.8, 0.8);
+        pen.globalAlpha = player.dead ? 0.75 : 1;
+        if (player.dead) drawGhost(pen, player.id);
+        else drawFigure(pen, player.id, player.built_in || this.scenery.kind === "arena", pose);
+        if (player.id === this.me) drawPointer(pen);
+      });
+    }
+  }
+}

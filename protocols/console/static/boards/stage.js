@@ -1,0 +1,65 @@
+// The canvas. It is sharp at any size, says in words what it shows, and rests when nothing moves.
+
+import { el } from "../lib/dom.js";
+import { BombBoard } from "./bomb-board.js";
+import { MineBoard } from "./mine-board.js";
+import { EFFECT_MS } from "./motion.js";
+
+const prefersStill = matchMedia("(prefers-reduced-motion: reduce)");
+
+export class Stage {
+  canvas = el("canvas", { role: "img", "aria-label": "The board is loading." });
+  node = el("div.stage", { tabindex: -1 }, this.canvas);
+  board = null;
+  #hasFrame = false;
+  #restsAt = 0;
+  #request = 0;
+
+  constructor(signal) {
+    const observer = new ResizeObserver(([{ contentRect }]) => {
+      this.canvas.width = Math.round(contentRect.width * devicePixelRatio);
+      this.canvas.height = Math.round(contentRect.height * devicePixelRatio);
+      this.#paint();
+    });
+    observer.observe(this.node);
+    signal.addEventListener("abort", () => observer.disconnect());
+  }
+
+  setScenery(scenery) {
+    this.board = scenery.kind === "nuggets" ? new MineBoard(scenery) : new BombBoard(scenery);
+    this.#hasFrame = false;
+    this.refit();
+  }
+
+  refit() {
+    this.node.style.setProperty("--aspect", this.board.aspect ?? "");
+    this.#paintSoon();
+  }
+
+  /** `ms` is how long the change from the last frame should take: 0 for a jump. */
+  show(frame, ms) {
+    const now = performance.now();
+    const moves = ms > 0 && !prefersStill.matches;
+    this.board.show(frame, now, moves ? ms : 0);
+    this.#hasFrame = true;
+    this.#restsAt = Math.max(this.#restsAt, moves ? now + EFFECT_MS : 0);
+    this.canvas.ariaLabel = this.board.describe();
+    this.#paintSoon();
+  }
+
+  #paintSoon() {
+    this.#request ||= requestAnimationFrame(() => {
+      this.#request = 0;
+      if (performance.now() < this.#restsAt) this.#paintSoon();
+      this.#paint();
+    });
+  }
+
+  #paint() {
+    const { width, height } = this.canvas;
+    if (!this.#hasFrame || !width || !height) return;
+    const pen = this.canvas.getContext("2d");
+    pen.clearRect(0, 0, width, height);
+    this.board.paint(pen, prefersStill.matches ? 0 : performance.now());
+  }
+}

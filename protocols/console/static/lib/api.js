@@ -1,0 +1,68 @@
+// Calls to the server. Paths are relative, so the console also works under a proxy's prefix.
+
+const PATIENCE_MS = 45_000;
+
+export class ApiError extends Error {
+  /** `status` is 0 if there was no answer. */
+  constructor(status, detail, field = null) {
+    super(detail);
+    this.status = status;
+    this.field = field;
+  }
+}
+
+export async function call(method, path, { body, token } = {}) {
+  if (/[^ -~]/.test(token ?? "")) {
+    throw new ApiError(401, "a token or key has only plain characters", "Authorization");
+  }
+  const headers = token ? { Authorization: `Bearer ${token}` } : {};
+  if (body) headers["Content-Type"] = "application/json";
+  const signal = AbortSignal.timeout(PATIENCE_MS);
+  const request = { method, headers, signal, body: body && JSON.stringify(body) };
+  const response = await fetch(path, request).catch(() => null);
+  const answer = await response?.json().catch(() => null);
+  if (response?.ok && answer) return answer;
+  if (answer?.detail) throw new ApiError(response.status, answer.detail, answer.field);
+  throw new ApiError(0, "the server cannot be reached");
+}
+
+export function get(path, query = {}, token = null) {
+  const given = Object.entries(query).filter(([, value]) => value);
+  return call("GET", given.length ? `${path}?${new URLSearchParams(given)}` : path, { token });
+}
+
+export function getGame(id) {
+  return get(`api/v1/games/${id}`);
+}
+
+export function hasEnded(game) {
+  return game.state === "finished" || game.state === "failed";
+}
+
+/** Lets a fault in our own code through, so that it is not shown as the server's refusal. */
+export function refusal(error) {
+  if (error instanceof ApiError) return error;
+  throw error;
+}
+
+/**
+ * Calls `load` now and then every `ms` while the tab is shown, and hands `show` the latest answer.
+ * The function that it returns loads again at once.
+ */
+export function poll({ ms, signal, load, show, fail }) {
+  let timer = 0;
+  let turn = 0;
+  async function run() {
+    clearTimeout(timer);
+    const mine = ++turn;
+    if (signal.aborted) return;
+    if (!document.hidden || mine === 1) {
+      const answer = await load().catch(refusal);
+      if (signal.aborted || mine !== turn) return;
+      (answer instanceof ApiError ? fail : show)(answer);
+    }
+    timer = setTimeout(run, ms);
+  }
+  run();
+  return run;
+}

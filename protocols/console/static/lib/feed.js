@@ -1,0 +1,28 @@
+// A live game's watch frames, across dropped connections and restarts.
+
+import { ApiError, getGame, hasEnded, refusal } from "./api.js";
+import { Socket } from "./socket.js";
+import { sentence } from "./words.js";
+
+/** `onEnd` gets the ended game, or null if there never was one. */
+export function watchGame(id, signal, { onScenery, onFrame, onTrouble, onEnd }) {
+  new Socket({
+    signal,
+    path: () => `ws/watch/${id}`,
+    onMessage(text) {
+      const message = JSON.parse(text);
+      (message.terrain ? onScenery : onFrame)(message);
+    },
+    // Only the API knows whether the game is over, or on its way to another process.
+    async onClose({ code, reason }) {
+      if (code !== 1000) onTrouble?.(sentence(reason) || "The connection dropped.");
+      const game = await getGame(id).catch(refusal);
+      if (signal.aborted) return false;
+      if (game instanceof ApiError ? game.status !== 404 : !hasEnded(game)) return true;
+      onEnd?.(game instanceof ApiError ? null : game);
+      return false;
+    },
+  });
+}
+
+export const reconnecting = (text) => ({ title: "Reconnecting…", text, busy: true });

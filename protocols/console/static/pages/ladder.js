@@ -1,0 +1,61 @@
+// #/ladder
+
+import {
+  competitionHeader,
+  downloadLink,
+  entrantLink,
+  matchList,
+  RANK,
+  RECORD,
+} from "../competition/common.js";
+import { get } from "../lib/api.js";
+import { el } from "../lib/dom.js";
+import { emptyState, liveView } from "../parts/states.js";
+import { table } from "../parts/table.js";
+
+const LADDER = "api/v1/leaderboards/arena";
+const MATCHES_SHOWN = 10;
+const COLUMNS = [
+  RANK,
+  [
+    "Bot",
+    (row) => [
+      entrantLink(row.name, `#/bot/${row.bot}`),
+      " ",
+      row.built_in && el("span.tag", "built in"),
+    ],
+  ],
+  ["Rating", (row) => el("strong", row.rating.toFixed(1)), "figure"],
+  ...RECORD,
+];
+
+function draw({ standings, matches, running }) {
+  const enter = () => el("a.button.primary", { href: "#/enter" }, "Enter a bot");
+  const pace = running ? "Bots of similar rating keep being matched." : "The ladder is resting.";
+  return el(
+    "div.split",
+    el(
+      "section.stack",
+      el("header.heading", el("h2", "Ladder"), downloadLink(`${LADDER}?format=csv`, "CSV")),
+      standings.length
+        ? table("Ladder", COLUMNS, standings, (row) => row.bot)
+        : emptyState("Nobody is on the ladder", "", enter()),
+      el(
+        "p.hint",
+        `${pace} A rating is a cautious estimate of skill, so it climbs as a bot proves itself.`,
+      ),
+    ),
+    el(
+      "section.stack",
+      el("h2", "Latest matches"),
+      matches.length
+        ? matchList(matches.slice(0, MATCHES_SHOWN))
+        : emptyState("No matches yet", "The ladder plays once a bot has signed up.", enter()),
+    ),
+  );
+}
+
+export default function ladderPage(root, _route, signal) {
+  const view = liveView({ what: "the ladder", signal, load: () => get(LADDER), draw });
+  root.append(competitionHeader("ladder"), view.node);
+}

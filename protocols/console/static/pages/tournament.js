@@ -1,0 +1,90 @@
+// #/tournament/ID, and #/tournament/ID/BOT for one entrant's matches.
+
+import { bracket } from "../competition/bracket.js";
+import {
+  competitionHeader,
+  downloadLink,
+  entrantLink,
+  matchList,
+  RANK,
+  RECORD,
+} from "../competition/common.js";
+import { progress } from "../competition/progress.js";
+import { get } from "../lib/api.js";
+import { el } from "../lib/dom.js";
+import { capital, number, sentence } from "../lib/words.js";
+import { icon } from "../parts/icons.js";
+import { emptyState, liveView, statePill } from "../parts/states.js";
+import { table } from "../parts/table.js";
+
+const LIVE_MATCHES_SHOWN = 6;
+
+function section(title, ...content) {
+  return el("section.stack", { "data-key": title }, el("h2", title), content);
+}
+
+function standings(tournament, label, rows, isBrief) {
+  const bot = ["Bot", (row) => entrantLink(row.name, `#/tournament/${tournament.id}/${row.bot}`)];
+  const points = ["Points", (row) => el("strong", number(row.points)), "figure"];
+  const reached = ["Reached", (row) => capital(row.reached ?? ""), "extra"];
+  const scores = ["For : against", (row) => `${row.score} : ${row.conceded}`, "figure extra"];
+  const middle = isBrief
+    ? [RECORD[0]]
+    : [...(tournament.bracket.length ? [reached] : []), ...RECORD, scores];
+  return table(label, [RANK, bot, ...middle, points], rows, (row) => row.bot);
+}
+
+function overview(tournament, matches) {
+  const { id, winner, groups } = tournament;
+  const exported = `api/v1/tournaments/${id}/standings`;
+  const live = matches.filter((match) => match.state === "running").slice(0, LIVE_MATCHES_SHOWN);
+  const group = ({ name, standings: rows }) =>
+    el("div.stack", el("h3", capital(name)), standings(tournament, capital(name), rows, true));
+  return [
+    winner &&
+      el(
+        "div.card.champion",
+        icon("trophy"),
+        el("div", el("span.label", "Winner"), el("h2", el("bdi", winner))),
+      ),
+    tournament.bracket.length > 0 && section("Knockout", bracket(tournament.bracket)),
+    groups.length > 0 && section("Groups", el("div.cards", groups.map(group))),
+    section(
+      "Standings",
+      standings(tournament, "Standings", tournament.standings, false),
+      el(
+        "p.hint",
+        `${sentence(tournament.tie_break)} Choose a bot to see its matches and replays.`,
+      ),
+      el("div.row", downloadLink(`${exported}?format=csv`, "CSV"), downloadLink(exported, "JSON")),
+    ),
+    live.length > 0 && section("Playing now", matchList(live)),
+  ];
+}
+
+function entrant(tournament, matches, bot) {
+  const name = tournament.standings.find((row) => row.bot === bot)?.name ?? "this bot";
+  return section(
+    `Matches of ${name}`,
+    matches.length ? matchList(matches, bot) : emptyState("No matches", ""),
+    el("a", { href: `#/tournament/${tournament.id}` }, "Back to the standings"),
+  );
+}
+
+export default function tournamentPage(root, { parts: [id, bot] }, signal) {
+  const path = `api/v1/tournaments/${id || "none"}`;
+  async function load() {
+    const tournament = await get(path);
+    const wantsMatches = bot || tournament.state === "running";
+    return [tournament, wantsMatches ? (await get(`${path}/matches`, { bot })).matches : []];
+  }
+  function draw([tournament, matches]) {
+    const title = el("div.row", el("h2", el("bdi", tournament.name)), statePill(tournament.state));
+    const body = bot ? entrant(tournament, matches, bot) : overview(tournament, matches);
+    return el("div.stack.roomy", el("div.stack", title, progress(tournament)), body);
+  }
+  root.append(
+    competitionHeader("tournaments"),
+    liveView({ what: "the tournament", ms: 3000, signal, load, draw }).node,
+  );
+}

@@ -1,0 +1,37 @@
+// #/tournaments
+
+import { competitionHeader } from "../competition/common.js";
+import { progress } from "../competition/progress.js";
+import { get } from "../lib/api.js";
+import { el } from "../lib/dom.js";
+import { icon } from "../parts/icons.js";
+import { emptyState, liveView, statePill } from "../parts/states.js";
+
+function card(tournament) {
+  const { id, name, state, winner } = tournament;
+  return el(
+    "a.card.stack.tournament",
+    { href: `#/tournament/${id}`, "data-key": id },
+    el("header.heading", el("h2", el("bdi", name)), statePill(state)),
+    progress(tournament),
+    winner && el("p", icon("trophy"), " Won by ", el("strong", el("bdi", winner))),
+  );
+}
+
+function draw({ tournaments }) {
+  if (tournaments.length) return el("div.cards", tournaments.map(card));
+  return emptyState(
+    "No tournaments yet",
+    "An organiser starts one with the command tickhall tournament.",
+  );
+}
+
+export default function tournamentsPage(root, _route, signal) {
+  const view = liveView({
+    what: "tournaments",
+    signal,
+    load: () => get("api/v1/tournaments"),
+    draw,
+  });
+  root.append(competitionHeader("tournaments"), view.node);
+}

@@ -1,0 +1,66 @@
+// The lobby's live board: the most watchable game there is, and then the next.
+
+import { Stage } from "../boards/stage.js";
+import { get, poll } from "../lib/api.js";
+import { el, patch } from "../lib/dom.js";
+import { watchGame } from "../lib/feed.js";
+import { KINDS } from "../lib/words.js";
+import { playerChips } from "./game-list.js";
+import { icon } from "./icons.js";
+import { statePill } from "./states.js";
+
+const PREFERENCES = [{ game: "arena", state: "running" }, { state: "running" }, { state: "live" }];
+
+async function choose() {
+  for (const query of PREFERENCES) {
+    const { games } = await get("api/v1/games", { ...query, limit: 1 });
+    if (games.length) return games[0];
+  }
+  return null;
+}
+
+export function featuredGame(signal) {
+  const stage = new Stage(signal);
+  const [caption, players, notice] = [el("header.row"), el("div.players"), el("div.notice")];
+  const say = (text) => patch(notice, text && el("div", el("p", text)));
+  let shown = null;
+  stage.node.append(notice);
+  say("Looking for a game to show…");
+  signal.addEventListener("abort", () => shown?.feed.abort());
+
+  function feature(game) {
+    if (!game) return say("No game is on. Start one, and it will show here.");
+    if (game.id === shown?.id) return;
+    shown?.feed.abort();
+    shown = { id: game.id, state: game.state, feed: new AbortController() };
+    const watch = el("a.button.small", { href: `#/watch/${game.id}` }, icon("expand"), "Watch");
+    watchGame(game.id, shown.feed.signal, {
+      onScenery: (scenery) => stage.setScenery(scenery),
+      onFrame(frame) {
+        shown.state = frame.state;
+        say(null);
+        stage.show(frame, stage.board.scenery.tick_ms);
+        patch(
+          caption,
+          statePill(frame.state),
+          el("strong", KINDS[game.game]),
+          watch.cloneNode(true),
+        );
+        patch(players, playerChips(frame.players));
+      },
+      onTrouble: (why) => say(`${why} Reconnecting…`),
+      onEnd() {
+        shown = null;
+        lookAgain();
+      },
+    });
+  }
+  const lookAgain = poll({
+    ms: 3000,
+    signal,
+    load: async () => (shown?.state === "running" ? shown : choose()),
+    show: feature,
+    fail: () => say("The server cannot be reached. Trying again…"),
+  });
+  return el("section.featured", { "aria-label": "A live game" }, caption, stage.node, players);
+}

@@ -1,0 +1,120 @@
+// Games, a page at a time, so that thousands cost no more than a dozen.
+
+import { get } from "../lib/api.js";
+import { el } from "../lib/dom.js";
+import { byScore, KINDS, number, shortId } from "../lib/words.js";
+import { icon } from "./icons.js";
+import { seatChip } from "./scores.js";
+import { emptyState, liveView, statePill } from "./states.js";
+
+const PAGE_SIZE = 12;
+const PLAYERS_SHOWN = 4;
+const TYPING_MS = 200;
+
+export function playButton(game, label = "Play") {
+  if (!game.endpoints.websocket) return null;
+  return el(
+    "a.button.small.primary",
+    { href: `#/play/${game.game}/${game.id}` },
+    icon("play"),
+    label,
+  );
+}
+
+export function watchButton(game) {
+  return el("a.button.small", { href: `#/watch/${game.id}` }, icon("eye"), "Watch");
+}
+
+export function playerChips(players) {
+  const chip = ({ id, name, score }) =>
+    el("span.player", seatChip(id), el("bdi.name", name), el("strong", number(score)));
+  const more = players.length - PLAYERS_SHOWN;
+  return [
+    byScore(players).slice(0, PLAYERS_SHOWN).map(chip),
+    more > 0 && el("span.muted", `and ${more} more`),
+  ];
+}
+
+export function kindBadge(kind) {
+  return el("span.badge", { "data-kind": kind }, icon(kind));
+}
+
+function gameRow(game, actions) {
+  const where = game.endpoints.udp
+    ? `UDP ${game.endpoints.udp.split(":").at(-1)}`
+    : `tick ${number(game.tick)}`;
+  return el(
+    "li.game",
+    { "data-key": game.id },
+    kindBadge(game.game),
+    el("div.title", el("strong", KINDS[game.game]), el("small", `${shortId(game.id)} · ${where}`)),
+    statePill(game.state),
+    el(
+      "div.players",
+      game.players.length ? playerChips(game.players) : el("span.muted", "No players"),
+    ),
+    el("div.row.actions", actions(game)),
+  );
+}
+
+/** `state` is "live" or "ended". `actions(game)` gives each row's buttons. */
+export function gameList({ title, state, actions, empty, signal, tools }) {
+  const filter = { game: "", search: "" };
+  let cursors = [];
+  let typing = 0;
+
+  function turnTo(pages) {
+    cursors = pages;
+    view.refresh();
+  }
+  function narrow(change) {
+    Object.assign(filter, change);
+    turnTo([]);
+  }
+  function draw({ games, next }) {
+    const turn = (label, pages) =>
+      el("button.button.small", { disabled: !pages, onclick: () => turnTo(pages) }, label);
+    const pager = el(
+      "nav.row.pager",
+      { "aria-label": "Pages", "data-key": "pager" },
+      turn("Newer", cursors.length ? cursors.slice(0, -1) : null),
+      el("span.muted", `Page ${cursors.length + 1}`),
+      turn("Older", next && [...cursors, next]),
+    );
+    const rows = games.map((game) => gameRow(game, actions));
+    const isNarrowed = filter.game || filter.search || cursors.length;
+    const nothing = isNarrowed ? ["No game matches", "Try another name, id or kind."] : empty;
+    return [
+      games.length ? el("ul.games", rows) : emptyState(...nothing),
+      (next || cursors.length > 0) && pager,
+    ];
+  }
+  const query = () => ({
+    ...filter,
+    state,
+    order: "newest",
+    limit: PAGE_SIZE,
+    cursor: cursors.at(-1),
+  });
+  const view = liveView({ what: "games", signal, load: () => get("api/v1/games", query()), draw });
+
+  const search = el("input", {
+    type: "search",
+    placeholder: "Search by player or id",
+    "aria-label": "Search by player or id",
+    oninput() {
+      clearTimeout(typing);
+      typing = setTimeout(() => narrow({ search: search.value.trim() }), TYPING_MS);
+    },
+  });
+  const kind = el(
+    "select",
+    { "aria-label": "Kind of game", onchange: () => narrow({ game: kind.value }) },
+    Object.entries({ "": "All games", ...KINDS }).map(([value, name]) =>
+      el("option", { value }, name),
+    ),
+  );
+  const filters = el("div.row.filters", state === "live" && search, kind, tools);
+  const node = el("section.stack", el("header.heading", title, filters), view.node);
+  return { node, refresh: view.refresh };
+}

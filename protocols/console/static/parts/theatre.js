@@ -1,0 +1,148 @@
+// A board with its scores, heading and notices: the frame of every page that shows a game.
+
+import { Stage } from "../boards/stage.js";
+import { hasEnded } from "../lib/api.js";
+import { el, patch, setTitle } from "../lib/dom.js";
+import { isForThePage } from "../lib/keys.js";
+import { KINDS, number, shortId, verdict } from "../lib/words.js";
+import { icon } from "./icons.js";
+import { scoreRows } from "./scores.js";
+import { statePill } from "./states.js";
+
+const CROWD = 9; // From this many players on, each gets one line.
+
+export class Theatre {
+  me = null;
+  scenery = null;
+  tools = el("div.row.tools");
+  under = el("div.under");
+  aside = el("div.stack.more");
+  #title = el("h1", "Game");
+  #status = el("div.row.status");
+  #scores = el("ol.scores", { "aria-label": "Scores" });
+  #notice = el("div.notice", { role: "status" });
+  #follow = el("select", { "aria-label": "View", hidden: true, onchange: () => this.#refollow() });
+  #tick = null;
+
+  constructor(signal) {
+    this.stage = new Stage(signal);
+    this.stage.node.append(this.#notice);
+    const fullScreen = { onclick: () => this.#toggleFullScreen(), title: "Full screen (F)" };
+    const expand = el(
+      "button.button.small",
+      fullScreen,
+      icon("expand"),
+      el("span.wordy", "Full screen"),
+    );
+    this.tools.append(this.#follow, document.fullscreenEnabled ? expand : "");
+    this.node = el(
+      "section.theatre",
+      el("header", this.#title, this.#status, this.tools),
+      el("div.screen", this.stage.node, this.under),
+      el("aside", this.#scores, this.aside),
+    );
+    // A clicked button would keep the focus, and take the space bar from the game.
+    this.node.onclick = ({ detail, target }) =>
+      detail && target.closest("button") && this.#focusBoard();
+    const onKey = (event) => event.key === "f" && isForThePage(event) && this.#toggleFullScreen();
+    addEventListener("keydown", onKey, { signal });
+    this.say({ title: "Connecting…", busy: true });
+  }
+
+  #focusBoard() {
+    this.stage.node.focus({ preventScroll: true });
+  }
+
+  #toggleFullScreen() {
+    this.#focusBoard();
+    if (document.fullscreenElement) document.exitFullscreen();
+    else if (document.fullscreenEnabled) this.node.requestFullscreen();
+  }
+
+  name(kind, id = "") {
+    patch(this.#title, icon(kind), KINDS[kind], el("small", shortId(id)));
+    this.node.dataset.kind = kind;
+    setTitle(KINDS[kind]);
+  }
+
+  setScenery(scenery) {
+    this.scenery = scenery;
+    this.stage.setScenery(scenery);
+    this.#tick = null;
+    this.#follow.hidden = scenery.kind !== "nuggets" || this.me !== null;
+    this.#refollow();
+  }
+
+  #refollow() {
+    Object.assign(this.stage.board, {
+      me: this.me,
+      follows: this.me ?? (this.#follow.value || null),
+    });
+    this.node.classList.toggle("wide", this.stage.board.aspect > 1.8);
+    this.stage.refit();
+  }
+
+  /** `ms` is how long the change should take, if it is not one tick's time. */
+  show(frame, ms = this.scenery.tick_ms) {
+    this.stage.show(frame, this.#tick === null ? 0 : ms);
+    this.#tick = frame.tick;
+    this.showStatus(frame.state, frame);
+    this.showScores(frame.players);
+    if (this.#follow.hidden) return;
+    const choice = ({ id, name }) =>
+      el("option", { value: id, "data-key": id }, `Follow ${id}: ${name}`);
+    patch(this.#follow, el("option", { value: "" }, "Whole map"), frame.players.map(choice));
+    if ((this.stage.board.follows ?? "") !== this.#follow.value) this.#refollow();
+  }
+
+  showStatus(state, { tick, gold_left: goldLeft }) {
+    const total = this.scenery?.ticks ? ` of ${number(this.scenery.ticks)}` : "";
+    patch(
+      this.#status,
+      state && statePill(state),
+      tick !== undefined && el("span.tick", `Tick ${number(tick)}${total}`),
+      goldLeft !== undefined && el("span.tick", `${number(goldLeft)} gold left`),
+    );
+  }
+
+  showScores(players) {
+    this.#scores.classList.toggle("crowded", players.length >= CROWD);
+    patch(this.#scores, scoreRows(players, this.scenery, this.me));
+  }
+
+  /** Lays a notice over the board, or with null takes it away. A `light` one dims nothing. */
+  say(notice) {
+    this.#notice.classList.toggle("light", Boolean(notice?.light));
+    patch(
+      this.#notice,
+      notice &&
+        el(
+          "div",
+          notice.busy && el("span.spinner"),
+          el("h2", notice.title),
+          notice.text ? el("p", notice.text) : null,
+          notice.actions && el("div.row", notice.actions),
+        ),
+    );
+  }
+
+  /** The notice that goes with a live game's state, if any. */
+  sayState(state) {
+    const paused = { title: "Paused", text: "The operator has stopped the clock." };
+    const waiting = { title: "Waiting for players", light: true };
+    this.say({ paused, waiting }[state] ?? null);
+  }
+
+  /** `game` is the API's, if it could be had. */
+  sayOver(title, game, ...actions) {
+    const ended = game && hasEnded(game);
+    if (ended) {
+      this.name(game.game, game.id);
+      this.showStatus(game.state, game);
+      this.showScores(game.players);
+      actions.push(el("a.button", { href: `#/replay/${game.id}` }, "Watch the replay"));
+    }
+    if (actions.length < 2) actions.push(el("a.button", { href: "#/" }, "Go to the lobby"));
+    this.say({ title, text: ended ? `${verdict(game.players)}.` : "", actions });
+  }
+}

@@ -1,0 +1,120 @@
+// Plays Dynablaster. Commands go down the game's own socket. The picture comes from its watch
+// frames, which also have the names, fuses and countdowns.
+
+import { getGame } from "../lib/api.js";
+import { el, patch } from "../lib/dom.js";
+import { watchGame } from "../lib/feed.js";
+import { isForThePage } from "../lib/keys.js";
+import { playerName } from "../lib/memory.js";
+import { number } from "../lib/words.js";
+import { copyable, linkTo } from "../parts/copying.js";
+import { icon } from "../parts/icons.js";
+import { secondsUntilBack } from "../parts/scores.js";
+import { directionPad, gauge, legend, padButton } from "./pad.js";
+import { Seat } from "./seat.js";
+import { Steering } from "./steering.js";
+
+const MOVES = [
+  { name: "UP", step: [0, -1], keys: ["ArrowUp", "KeyW", "KeyK"] },
+  { name: "LEFT", step: [-1, 0], keys: ["ArrowLeft", "KeyA", "KeyH"] },
+  { name: "RIGHT", step: [1, 0], keys: ["ArrowRight", "KeyD", "KeyL"] },
+  { name: "DOWN", step: [0, 1], keys: ["ArrowDown", "KeyS", "KeyJ"] },
+];
+
+const command = (name) => JSON.stringify({ command: name });
+
+export function playDynablaster(theatre, game, signal) {
+  const gauges = el("div.gauges");
+  const invitation = el("div");
+  let picture = null;
+  signal.addEventListener("abort", () => picture?.abort());
+
+  const seat = new Seat({
+    kind: "dynablaster",
+    game,
+    theatre,
+    signal,
+    query: { name: playerName() },
+    greeting: command("START"),
+    farewell: command("QUIT"),
+    onOver: () => picture?.abort(),
+    onMessage(text) {
+      const { error, gameId, playerId } = JSON.parse(text);
+      if (error && !seat.isHeld) seat.refused(error);
+      else if (gameId && !seat.isHeld) sit(gameId, playerId);
+    },
+  });
+  const steering = new Steering((move) => seat.send(command(`ACT_${move}`)));
+  const bomb = () => seat.send(command("ACT_BOMB"));
+
+  async function sit(id, me) {
+    seat.granted(id);
+    theatre.me = me;
+    theatre.name("dynablaster", id);
+    picture?.abort();
+    picture = new AbortController();
+    watchGame(id, picture.signal, { onScenery: (scenery) => theatre.setScenery(scenery), onFrame });
+    const shown = await getGame(id).catch(() => null);
+    patch(
+      invitation,
+      shown?.endpoints.websocket
+        ? copyable("Invite up to three friends", linkTo(`#/play/dynablaster/${id}`))
+        : el(
+            "a.button",
+            { href: "#/play/dynablaster/new" },
+            icon("friends"),
+            "Start a game with friends",
+          ),
+    );
+  }
+
+  function onFrame(frame) {
+    const me = frame.players.find((player) => player.id === theatre.me);
+    theatre.show(frame);
+    if (!me || !seat.isHeld) return;
+    steering.ticked(theatre.scenery.tick_ms);
+    patch(
+      gauges,
+      gauge("Score", number(me.score)),
+      gauge("Bombs in hand", icon("dynablaster"), me.bombs),
+    );
+    if (!me.dead || frame.state !== "running") return theatre.sayState(frame.state);
+    const seconds = secondsUntilBack(me, theatre.scenery);
+    theatre.say({
+      title: seconds ? `Back in ${seconds}` : "Waiting for a safe corner",
+      light: true,
+    });
+  }
+
+  listenToKeys(steering, bomb, signal);
+  const nameOf = ([x, y]) => MOVES.find(({ step }) => step[0] === x && step[1] === y).name;
+  const directions = directionPad(
+    MOVES.map((move) => move.step),
+    (step) => steering.press(nameOf(step)),
+    (step) => steering.release(nameOf(step)),
+  );
+  const trigger = padButton({ class: "action" }, bomb, null, icon("dynablaster"), "Bomb");
+  theatre.under.append(el("div.pad", directions, gauges, trigger));
+  theatre.aside.append(
+    legend([["←", "↑", "↓", "→"], "Move, or W A S D"], [["Space"], "Set a bomb, then run"]),
+    el(
+      "p.hint",
+      "Blast crates to dig a path, and catch the others in your fire. Walls give cover.",
+    ),
+    invitation,
+  );
+}
+
+function listenToKeys(steering, bomb, signal) {
+  const moveOf = (event) => MOVES.find((move) => move.keys.includes(event.code))?.name;
+  function onKeyDown(event) {
+    const move = moveOf(event);
+    if (!isForThePage(event) || !(move || event.key === " ")) return;
+    event.preventDefault();
+    if (move) steering.press(move);
+    else if (!event.repeat) bomb();
+  }
+  addEventListener("keydown", onKeyDown, { signal });
+  addEventListener("keyup", (event) => steering.release(moveOf(event)), { signal });
+  addEventListener("blur", () => steering.releaseAll(), { signal });
+}
