@@ -15,6 +15,14 @@ from tickhall.errors import CommandError
 from tickhall.settings import load_settings
 
 
+class ApiError(CommandError):
+    """`status` is None if the server could not be reached."""
+
+    def __init__(self, message: str, status: int | None = None, field: str | None = None) -> None:
+        super().__init__(message)
+        self.status, self.field = status, field
+
+
 def is_loopback(host: str) -> bool:
     try:
         return ipaddress.ip_address(host).is_loopback
@@ -43,6 +51,10 @@ class ApiClient:
         self._is_local = url is None or is_loopback(self._url.host)
         self._http = httpx.Client(base_url=self._url, timeout=10, trust_env=not self._is_local)
 
+    @property
+    def url(self) -> str:
+        return str(self._url.copy_with(userinfo=b"")).rstrip("/")
+
     def games(self, **filters: str | None) -> Iterator[dict[str, Any]]:
         query = {name: value for name, value in filters.items() if value}
         while True:
@@ -62,9 +74,15 @@ class ApiClient:
         try:
             response = self._http.request(method, target, headers=headers, **options)
         except httpx.HTTPError as error:
-            raise CommandError(f"cannot reach {self._url}: {error} (see --url)") from None
+            raise ApiError(f"cannot reach {self._url}: {error} (see --url)") from None
         if not response.is_success:
-            raise CommandError(str(self._json(response).get("detail", response.reason_phrase)))
+            if response.status_code > 500 and "json" not in response.headers.get(
+                "Content-Type", ""
+            ):
+                raise ApiError(f"{self._url} answers {response.status_code}", response.status_code)
+            problem = self._json(response)
+            detail = str(problem.get("detail", response.reason_phrase))
+            raise ApiError(detail, response.status_code, problem.get("field"))
         return response
 
     def _json(self, response: httpx.Response) -> dict[str, Any]:

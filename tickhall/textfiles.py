@@ -1,15 +1,21 @@
 """Reads text files as people save them."""
 
 import codecs
+import sys
 from pathlib import Path
 
 from tickhall.errors import CommandError
+from tickhall.terminal.text import printable
 
 _LARGEST_BYTES = 1 << 20
+_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # How .xlsx and .ods, and .xls, begin.
 
 
-def read_text(path: Path, what: str) -> str:
-    """UTF-8 or UTF-16, with or without a byte order mark. Every line ends in a plain newline."""
+def read_text(path: Path, what: str, *, from_spreadsheet: bool = False) -> str:
+    """UTF-8 or UTF-16, with or without a byte order mark. Every line ends in a plain newline.
+
+    A spreadsheet may also have saved it in Windows-1252. That is a guess, so the user is told.
+    """
     try:
         with path.expanduser().open("rb") as file:
             data = file.read(_LARGEST_BYTES + 1)
@@ -17,11 +23,16 @@ def read_text(path: Path, what: str) -> str:
         raise CommandError(f"cannot read the {what} {path}: {error.strerror}") from None
     if len(data) > _LARGEST_BYTES:
         raise CommandError(f"{path}: over 1 MiB, which is too large for a {what}")
+    if from_spreadsheet and data.startswith(_WORKBOOKS):
+        raise CommandError(f"{path}: this is a workbook; save the sheet as CSV")
     try:
         text = data.decode(_encoding_of(data))
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
-        raise CommandError(f"{path}: line {line} is not UTF-8; save the file as UTF-8") from None
+        complaint = f"{path}: line {line} is not UTF-8"
+        if not from_spreadsheet or "\ufffd" in (text := data.decode("cp1252", "replace")):
+            raise CommandError(f"{complaint}; save the file as UTF-8") from None
+        print(printable(f"tickhall: {complaint}, so it is read as Windows-1252"), file=sys.stderr)
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 

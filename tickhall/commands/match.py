@@ -41,7 +41,10 @@ _FRAMES_A_SECOND = 20
 
 def match(
     urls: Annotated[
-        list[str], Argument(metavar="URL...", help="Each bot's URL, NAME=URL, or builtin.")
+        list[str],
+        Argument(
+            metavar="URL...", help="Each bot's URL, NAME=URL, or builtin:easy, :medium or :hard."
+        ),
     ],
     ticks: Annotated[int | None, Option(help="The match's length.", show_default="300")] = None,
     tick_ms: Annotated[int | None, Option(help="Time to answer.", show_default="500")] = None,

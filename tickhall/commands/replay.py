@@ -4,10 +4,12 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
+import msgspec
 import trio
 from typer import Argument, Option
 
 from actors.storage.replay import BadReplay, Playback, Replay, read_replay
+from protocols.arena.account import Account
 from tickhall.errors import CommandError
 from tickhall.kinds import RULES
 from tickhall.outfiles import write_file
@@ -26,6 +28,9 @@ def replay(
     export: Annotated[
         Path | None, Option(metavar="FILE", help="Write JSON Lines, a line a tick. - is stdout.")
     ] = None,
+    player: Annotated[
+        str | None, Option(metavar="LETTER", help="Explain an arena bot's replies, tick by tick.")
+    ] = None,
     speed: Annotated[float, Option(min=1 / 16, max=1024, help="Times as fast as played.")] = 1,
 ) -> None:
     """Play a replay in this terminal. With no terminal, print its last board and its scores."""
@@ -38,7 +43,9 @@ def replay(
     except BadReplay as error:
         raise CommandError(f"{file}: {error}") from None
     try:
-        if export is not None:
+        if player is not None:
+            _explain(recorded, player.upper())
+        elif export is not None:
             _export(recorded, rules, export)
         elif verify or not (sys.stdin.isatty() and sys.stdout.isatty()):
             _summarise(recorded, rules, draws=not verify)
@@ -55,6 +62,26 @@ def _export(recorded: Replay, rules: type[AnyWorld], path: Path) -> None:
         return
     with suppress(BrokenPipeError):
         sys.stdout.buffer.writelines(export_lines(recorded, rules))
+
+
+def _explain(recorded: Replay, seat: str) -> None:
+    result = recorded.result
+    if result.kind != "arena":
+        raise CommandError(f"--player is for arena replays, and this is of {result.kind}")
+    if all(one.id != seat for one in result.players):
+        players = ", ".join(f"{one.id} ({one.name})" for one in result.players)
+        raise CommandError(f"--player {seat}: choose from {players}")
+    account = Account(recorded, seat)
+    with suppress(BrokenPipeError):
+        for tick in account.ticks():
+            print(f"Tick {tick.tick}")
+            if tick.request is not None:
+                print("  Sent ", msgspec.json.encode(tick.request).decode())
+            if tick.reply is not None:
+                print(printable(f"  Reply {tick.reply!r}: {tick.outcome}, in {tick.ms} ms"))
+            print(printable(f"  {tick.explanation}"))
+        counts = [f"{count} {outcome}" for outcome, count in account.outcomes.items()]
+        print(f"Replies: {', '.join(counts) or 'none, as for a built-in bot'}")
 
 
 def _summarise(recorded: Replay, rules: type[AnyWorld], *, draws: bool) -> None:
