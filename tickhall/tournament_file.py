@@ -66,6 +66,8 @@ def _beside(path: Path, name: str) -> Path:
 
 def _listed(entrants: object, path: Path) -> list[Listed]:
     """From a CSV file's name, or a table of URLs by name. The API's own form gives none."""
+    if entrants in ([], {}):
+        raise CommandError(f"{path}: it lists no entrants; leave the key out for all who signed up")
     if isinstance(entrants, str):
         return read_entrant_list(_beside(path, entrants))
     if isinstance(entrants, dict):

@@ -15,7 +15,7 @@ from actors.mailbox import Mailbox
 from actors.metronome import Metronome
 from protocols.arena.codec import BadReply, Outcome
 from protocols.arena.guard import REFUSAL
-from protocols.arena.reply import Reply
+from protocols.arena.reply import Reply, unpacked
 from protocols.arena.target import Target
 from protocols.transport.dialling import Forbidden, dial, dial_guarded, explain, start_tls
 from protocols.transport.stream import LeanStream, set_option
@@ -59,7 +59,7 @@ class BotClient:
         if not 200 <= reply.status < 300:
             outcome = Outcome.REDIRECTED if 300 <= reply.status < 400 else Outcome.BAD_STATUS
             raise BadReply(outcome, f"the status was {reply.status}", reply.body)
-        return reply.body
+        return unpacked(reply.body)
 
     def close(self) -> None:
         if self._tcp is not None:

@@ -5,6 +5,7 @@ is searched for a status and a body instead, and its connection is not used agai
 """
 
 import re
+import zlib
 
 import httptools
 
@@ -31,6 +32,19 @@ def _join_chunks(data: bytes) -> tuple[bytes, bool]:
     if b"\n" in data[at:].lstrip():
         raise BadReply(Outcome.INVALID, "the chunks of the body are malformed")
     return body, False
+
+
+def unpacked(body: bytes) -> bytes:
+    """Some servers compress though nobody asked. No action starts as gzip does."""
+    if not body.startswith(b"\x1f\x8b"):
+        return body
+    try:
+        text = zlib.decompressobj(wbits=31).decompress(body, MAX_BODY_BYTES + 1)
+    except zlib.error:
+        raise BadReply(Outcome.INVALID, "the body is not valid gzip") from None
+    if len(text) > MAX_BODY_BYTES:
+        raise BadReply(Outcome.TOO_LONG, f"the body is over {MAX_BODY_BYTES} bytes", text)
+    return text
 
 
 class Reply:

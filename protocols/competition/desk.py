@@ -4,7 +4,7 @@ import hmac
 from contextlib import suppress
 
 import trio
-from quart import Blueprint, Response, request
+from quart import Blueprint, Response
 
 from actors.competition.director import Director
 from actors.competition.ledger import NOT_RUNNING
@@ -13,11 +13,12 @@ from actors.competition.roster import Conflict
 from actors.competition.settings import CompetitionSettings
 from actors.kind import Unavailable
 from protocols.api.access import bearer, is_admin
-from protocols.api.replies import Problem
+from protocols.api.replies import Problem, client_address
 from protocols.arena.guard import REFUSAL, AddressGuard
 from protocols.arena.poller import check_url
 from protocols.arena.target import read_target
 from protocols.competition.throttle import Throttle
+from protocols.networks import subscriber_of
 from protocols.transport.dialling import Forbidden, permitted_addresses
 from worlds.settings import BadSetting
 
@@ -32,6 +33,10 @@ def new_blueprint(name: str) -> Blueprint:
         return Problem(409, str(error), error.field).response()
 
     return routes
+
+
+def _client() -> str:
+    return str(subscriber_of(client_address()))
 
 
 class Desk:
@@ -52,7 +57,7 @@ class Desk:
     def limit(self, throttle: Throttle, caller: str | None = None) -> None:
         """By the client's address, if no caller is named."""
         if self._rate_limits and not is_admin():
-            throttle.take(request.remote_addr or "" if caller is None else caller)
+            throttle.take(_client() if caller is None else caller)
 
     def require_invitation(self, offered: str | None) -> None:
         if not (code := self.settings.invitation.strip()):
@@ -60,7 +65,7 @@ class Desk:
             raise Problem(403, closed, "invitation")
         if not offered:
             raise Problem(403, "send the organiser's invitation code", "invitation")
-        self._guesses.check(request.remote_addr or "")  # Or a right guess would still show.
+        self._guesses.check(_client())  # Or a right guess would still show.
         if not hmac.compare_digest(offered.strip().encode(), code.encode()):
             self.limit(self._guesses)
             raise Problem(403, "that is not the invitation code", "invitation")

@@ -1,4 +1,4 @@
-"""The strongest built-in player. It looks a few ticks ahead for a bomb that leaves no way out.
+"""The strongest built-in player. It looks two ticks ahead for a bomb that leaves no way out.
 
 One bomb seldom catches a rival that dodges. It takes a second, which blocks the way or sets the
 first off early.
@@ -14,17 +14,20 @@ from worlds.rng import Rng
 from worlds.world import Seat
 
 _FUSES = (2, 4, 9)
-_TICKS_AHEAD = 1
 _NEAR_CELLS, _NEAR_RIVALS = 4, 3  # Others are left out of the search, which bounds its cost.
 _APPROACH_ODDS = 4  # A rival is taken to be this much likelier to come closer than not to.
 
 # What things are worth, where a sure kill is 1.
 _LATER = 0.8
 _DEATH = 1.0
-_SACRIFICE = 0.3  # Beside the penalty.
-_AMBUSH = 0.15  # For each bomb that a rival could set now and leave us no way out.
-_IN_REACH = 0.05
-_CLOSER = 0.05
+_SACRIFICE = 0.4
+_PENALTY_POINT = 2.0  # Dearer than a kill, or it would trade its life for nothing.
+_TRAP = 0.6
+_AMBUSH = 0.1  # A trap that kills the rival too, and so gains it little.
+# Stepping closer, and a rival in a bomb's reach. In a crowd, bombs left about catch somebody. In a
+# duel, they are what the rival sets off to catch us.
+_EAGERNESS_IN_A_CROWD = 0.15, 0.3
+_EAGERNESS_IN_A_DUEL = 0.05, 0.07
 _WHIM = 0.03  # It breaks ties, and stand-offs.
 
 
@@ -74,62 +77,61 @@ class Tactician:
 
     def choose(self, rng: Rng) -> Action:
         here, now = self._here, self._now
+        is_duel = len(self._board.scores) <= 2
+        for_closing, for_reach = _EAGERNESS_IN_A_DUEL if is_duel else _EAGERNESS_IN_A_CROWD
         steps = steps_from(self._board, here)
         closer = nearest(self._layout, steps & now.havens or steps, cells_of(self._rivals))
         worth: dict[Action, float] = {}
         for move in (STAND, *"LRUD"):
             if holds(steps, cell := here + self._layout.step(move)):
-                worth[move] = _CLOSER * holds(closer, cell) + self._worth(cell, now)
+                worth[move] = for_closing * holds(closer, cell) + self._worth(cell, now)
         if self._near and holds(now.free, here):
             reach = self._layout.blast(here, self._settings.power)
             covered = sum(holds(reach, rival) for rival in self._near)
             for fuse in (1, *_FUSES):
-                worth[str(fuse)] = _IN_REACH * covered + self._worth(here, now.planting(here, fuse))
+                worth[str(fuse)] = for_reach * covered + self._worth(here, now.planting(here, fuse))
         return max(worth, key=lambda action: worth[action] + _WHIM * rng.below(100) / 100)
 
     def _worth(self, cell: Cell, after: _Hazards) -> float:
         """Of an action that leaves us on `cell`, among these bombs."""
-        now, survives = self._now, holds(after.havens, cell)
-        depth = _TICKS_AHEAD if survives else 0
-        gain = sum(self._chance(now, after, self._here, cell, one, depth) for one in self._near)
-        if not survives:
-            chosen = after is not now
-            return gain - self._settings.suicide_penalty - (_SACRIFICE if chosen else _DEATH)
-        ambushes = sum(
-            not holds(after.planting(rival, fuse).havens, cell)
-            for rival in self._near
-            if holds(now.free, rival)
-            for fuse in (1, 2)
-        )
-        return gain - _AMBUSH * ambushes
+        survives = holds(after.havens, cell)
+        gain = 0.0
+        for rival in self._near:
+            for goes_to, chance in self._expected(rival, self._now, self._here):
+                if not holds(after.havens, goes_to):
+                    gain += chance
+                elif survives and self._distance(goes_to, cell) <= _NEAR_CELLS:
+                    gain += chance * _LATER * self._follow_up(after.a_tick_later(), cell, goes_to)
+        if survives:
+            return gain - max((self._threat(cell, after, rival) for rival in self._near), default=0)
+        cost = _DEATH if after is self._now else _SACRIFICE
+        return gain - cost - _PENALTY_POINT * self._settings.suicide_penalty
 
-    def _chance(
-        self, before: _Hazards, after: _Hazards, start: Cell, end: Cell, rival: Cell, depth: int
-    ) -> float:
-        """That a rival is trapped by this action, or by the best of the next `depth`."""
-        caught = total = 0.0
-        apart = self._distance(rival, start)
-        for cell in before.safe_steps(rival):
-            distance = self._distance(cell, start)
-            total += (weight := _APPROACH_ODDS if distance < apart or distance == 0 else 1)
-            if not holds(after.havens, cell):
-                caught += weight
-            elif depth and self._distance(cell, end) <= _NEAR_CELLS:
-                caught += weight * _LATER * self._best(after.a_tick_later(), end, cell, depth - 1)
-        return caught / total if total else 0.0
+    def _threat(self, cell: Cell, after: _Hazards, rival: Cell) -> float:
+        """Of a bomb that this rival could set as we act, and that would leave us no way out."""
+        threat = 0.0
+        for fuse in (1, 2) if holds(self._now.free, rival) else ():
+            if not holds(havens := after.planting(rival, fuse).havens, cell):
+                threat = _TRAP if holds(havens, rival) else _AMBUSH
+        return threat
 
-    def _best(self, hazards: _Hazards, here: Cell, rival: Cell, depth: int) -> float:
-        options = [(cell, hazards) for cell in hazards.safe_steps(here)] if depth else []
-        if holds(hazards.free, here):
-            options += [(here, hazards.planting(here, fuse)) for fuse in _FUSES]
-        return max(
-            (
-                self._chance(hazards, after, here, cell, rival, depth)
-                for cell, after in options
-                if holds(after.havens, cell)
-            ),
-            default=0.0,
-        )
+    def _follow_up(self, hazards: _Hazards, here: Cell, rival: Cell) -> float:
+        """The best chance of trapping a rival with one more bomb that we outlive."""
+        best, expected = 0.0, self._expected(rival, hazards, here)
+        for fuse in _FUSES if holds(hazards.free, here) else ():
+            if holds(havens := hazards.planting(here, fuse).havens, here):
+                best = max(best, sum(odds for cell, odds in expected if not holds(havens, cell)))
+        return best
+
+    def _expected(self, rival: Cell, hazards: _Hazards, here: Cell) -> list[tuple[Cell, float]]:
+        """Where a rival that dodges may step, and how likely each is."""
+        apart = max(self._distance(rival, here), 1)
+        weights = {
+            cell: _APPROACH_ODDS if self._distance(cell, here) < apart else 1
+            for cell in hazards.safe_steps(rival)
+        }
+        total = sum(weights.values())
+        return [(cell, weight / total) for cell, weight in weights.items()]
 
     def _distance(self, one: Cell, other: Cell) -> int:
         stride = self._layout.stride

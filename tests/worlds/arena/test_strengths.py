@@ -1,0 +1,51 @@
+from collections import Counter
+
+import pytest
+
+from tests.worlds.arena.rivals import always_one, chaser, play, totals
+from worlds.arena.strengths import STRENGTHS
+
+EASY, MEDIUM, HARD = STRENGTHS.values()
+# The values of chi-squared that chance exceeds one time in a thousand, by the number of seats.
+RARE = {2: 10.83, 4: 16.27}
+
+
+@pytest.mark.parametrize("within", [0, 1, 2])
+def test_the_strongest_wins_each_match_against_bots_that_answer_1(within):
+    for seed in range(4):
+        hard, one, chasing, _ = totals([HARD, always_one, chaser(within), EASY], [seed])
+        assert hard > max(one, chasing)
+
+
+@pytest.mark.long
+def test_it_outscores_them_even_where_suicide_is_free():
+    hard, *others = totals([HARD, always_one, chaser(1), MEDIUM], range(24), suicide_penalty=0)
+    assert hard > max(others)
+
+
+def lean(strategies, matches, ticks):
+    """Chi-squared of the outright wins by seat."""
+    wins = Counter()
+    for seed in range(matches):
+        scores = play(strategies, seed, ticks=ticks)
+        if scores.count(max(scores)) == 1:
+            wins[scores.index(max(scores))] += 1
+    expected = wins.total() / len(strategies)
+    assert expected > 15
+    return sum((wins[seat] - expected) ** 2 / expected for seat in range(len(strategies)))
+
+
+@pytest.mark.parametrize(
+    ("strategy", "seats", "matches", "ticks"),
+    [
+        (EASY, 2, 200, 40),
+        (EASY, 4, 200, 30),
+        pytest.param(MEDIUM, 4, 400, 100, marks=pytest.mark.long),
+    ],
+)
+def test_identical_bots_gain_nothing_from_their_seat(strategy, seats, matches, ticks):
+    assert lean([strategy] * seats, matches, ticks) < RARE[seats]
+
+
+def test_that_measure_does_notice_an_advantage():
+    assert lean([MEDIUM, EASY], 100, 40) > RARE[2]
