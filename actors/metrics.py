@@ -2,9 +2,15 @@
 
 from collections import deque
 
+import trio
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector
 
 _BUCKETS_S = (0.001, 0.002, 0.005, 0.01, 0.015, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10)
+
+
+def _count_tasks() -> int:
+    in_the_loop = trio.lowlevel.in_trio_run()
+    return trio.lowlevel.current_statistics().tasks_living if in_the_loop else 0
 
 
 class Metrics:
@@ -22,6 +28,7 @@ class Metrics:
         self.overloaded = self._gauge("overloaded", "1 while lateness keeps new games out")
         self.bot_replies = self._counter("bot_replies", "Polls of bots", "outcome")
         self.errors = self._counter("errors", "Exceptions that ended a task", "part")
+        self._gauge("tasks", "Tasks on the event loop").set_function(_count_tasks)
         self.log_lines_dropped = self._counter("log_lines_dropped", "Lost to a stalled log reader")
         self.store_errors = self._counter("store_errors", "Writes that the store failed")
         self.unsaved_seconds = self._gauge("unsaved_seconds", "The age of the oldest unsaved play")

@@ -15,6 +15,7 @@ from protocols.transport.descriptors import FOR_HTTP, SHORTAGE, too_few_left
 from protocols.transport.hypercorn_bridge import HypercornBridge
 from protocols.transport.listener import Listener
 from protocols.transport.websocket import SocketRoutes
+from tickhall.garbage import collect_ended_games
 from tickhall.logs import throttle
 from tickhall.settings import ServerSettings
 
@@ -44,6 +45,7 @@ class Guards:
                 raise Unavailable(SHORTAGE)
 
         lobby.admit_game = admit_game
+        collect_ended_games(lobby)
 
     def listener(self, sock: socket.socket, app: Quart, routes: SocketRoutes) -> Listener:
         return Listener(sock, HypercornBridge(app, self._gate), routes, self._metrics)

@@ -116,8 +116,11 @@ class DatagramSocket:
 class PortRange:
     """Hands out ports in turn, so that a stray datagram seldom meets a later game."""
 
-    def __init__(self, host: str, ports: range, start: int = 0) -> None:
+    def __init__(
+        self, host: str, ports: range, start: int = 0, keeps_to_range: bool = False
+    ) -> None:
         """`start` is the index of the first port to hand out."""
+        self._keeps_to_range = keeps_to_range  # Even for a recovered game that had another port.
         self._host, self._ports = host, ports
         self._next = start
         self._in_use: set[int] = set()
@@ -125,7 +128,7 @@ class PortRange:
     def open(self, wanted: int | None = None) -> DatagramSocket:
         """If the `wanted` port is taken, one from the far end, which no other game will want."""
         for port in self._in_turn() if wanted is None else chain([wanted], reversed(self._ports)):
-            if port in self._in_use:
+            if port in self._in_use or (self._keeps_to_range and port not in self._ports):
                 continue
             try:
                 sock = DatagramSocket(self._host, port)

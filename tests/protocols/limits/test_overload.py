@@ -2,7 +2,7 @@
 
 import resource
 import time
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 
 import pytest
 import trio
@@ -12,6 +12,7 @@ from actors.metrics import Metrics
 from actors.metronome import Metronome
 from protocols import overload
 from protocols.overload import OverloadWatch
+from protocols.transport.datagrams import PortRange
 from tests.protocols.limits.support import refusals, status_and_detail
 from tests.protocols.nuggets.test_websocket import SocketMiner
 from tests.protocols.test_transport import connect
@@ -125,3 +126,10 @@ def test_running_out_of_udp_ports_is_survived(start_server):
         assert refusals(server, "udp_ports") == 2
         server.api("DELETE", f"/{game['id']}")
         assert miner.join()[0] == "OK A"
+
+
+@pytest.mark.parametrize(("keeps_to_range", "port"), [(False, 19012), (True, 19014)])
+def test_a_recovered_games_port_outside_the_range(keeps_to_range, port):
+    ports = PortRange("127.0.0.1", range(19013, 19015), keeps_to_range=keeps_to_range)
+    with closing(ports.open(19012)) as sock:
+        assert sock.port == port
