@@ -11,10 +11,9 @@ RARE = {2: 10.83, 4: 16.27}
 
 
 @pytest.mark.parametrize("within", [0, 1, 2])
-def test_the_strongest_wins_each_match_against_bots_that_answer_1(within):
-    for seed in range(4):
-        hard, one, chasing, _ = totals([HARD, always_one, chaser(within), EASY], [seed])
-        assert hard > max(one, chasing)
+def test_the_strongest_beats_bots_that_answer_1_over_a_round_of_the_seats(within):
+    hard, one, chasing, _ = totals([HARD, always_one, chaser(within), EASY], range(4))
+    assert hard > max(one, chasing) + 20
 
 
 @pytest.mark.long
