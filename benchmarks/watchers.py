@@ -12,7 +12,7 @@ from protocols.transport.websocket import SocketClosed, open_websocket
 from tickhall.load.api import open_api
 from tickhall.load.server_stats import ServerStats
 
-_WATCHERS, _BOTS, _TICK_MS = 200, 8, 50
+_WATCHERS, _BOTS, _TICK_MS = 200, 8, 100
 
 
 async def _watch(url: str, number: int, frames: Counter[int], latest: dict[int, str]) -> None:
@@ -28,7 +28,7 @@ async def _watch(url: str, number: int, frames: Counter[int], latest: dict[int, 
 async def two_hundred_watchers() -> Cost:
     """The CPU for each frame sent, and the watched arena's p99 tick lateness.
 
-    The arena ticks ten times as often as usual. Its lateness is the bound of a histogram's bucket.
+    The arena ticks five times as often as usual. Its lateness is the bound of a histogram's bucket.
     """
     frames: Counter[int] = Counter()
     latest: dict[int, str] = {}
@@ -42,7 +42,8 @@ async def two_hundred_watchers() -> Cost:
     ):
 
         async def frames_sent() -> float:
-            readings.append((ServerStats.read(await api.metrics()), frames.copy()))
+            stats = ServerStats.read(await api.metrics(server.target.url, 10))
+            readings.append((stats, frames.copy()))
             return frames.total()
 
         game = await api.create({"game": "arena", "settings": settings, "bots": bots})

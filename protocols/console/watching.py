@@ -54,9 +54,9 @@ class Broadcast:
                 with trio.move_on_after(_LOOK_AGAIN_S):
                     await changes.take()
                 if (frame := self._draw()) != self.frame:
-                    self.frame = frame
+                    self.frame, next_at = frame, trio.current_time() + _BETWEEN_FRAMES_S
                     await self._wake_watchers()
-                    await trio.sleep(_BETWEEN_FRAMES_S)
+                    await trio.sleep_until(next_at)
             if link.dismissal is not None:
                 self.frame = self._draw()
         finally:

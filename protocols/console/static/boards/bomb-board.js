@@ -147,7 +147,7 @@ export class BombBoard {
       const aside = ((sharing.indexOf(player) + 0.5) / sharing.length - 0.5) * 0.9;
       put(pose.x + aside, pose.y, () => {
         if (sharing.length > 1) pen.scale(0.8, 0.8);
-        pen.globalAlpha = player.dead ? 0.75 : 1;
+        pen.globalAlpha = player.dead ? 0.85 : 1;
         if (player.dead) drawGhost(pen, player.id);
         else drawFigure(pen, player.id, player.built_in || this.scenery.kind === "arena", pose);
         if (player.id === this.me) drawPointer(pen);

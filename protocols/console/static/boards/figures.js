@@ -37,7 +37,8 @@ export function drawFigure(pen, seat, isBot, pose) {
 }
 
 export function drawGhost(pen, seat) {
-  const sheet = "#f2f4ff";
+  const sheet = "#dfe3f7";
+  box(pen, INK, -35, -43, 70, 84, [35, 35, 8, 8]);
   box(pen, sheet, -30, -38, 60, 60, [30, 30, 0, 0]);
   shape(pen, sheet, -30, 21, -30, 36, -18, 28, -10, 37, 0, 28, 10, 37, 18, 28, 30, 36, 30, 21);
   for (const x of [-12, 12]) {

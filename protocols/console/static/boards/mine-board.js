@@ -73,7 +73,7 @@ export class MineBoard {
     else this.#backdrop.paint(pen, "", (back) => drawTerrain(back, terrain, view));
     if (this.me && followed) drawLamplight(pen, ...centre(followed.x, followed.y), view.wide);
     for (const [sign, cells] of Object.entries(items)) {
-      const size = (view.wide + view.tall) / 2;
+      const size = Math.max((view.wide + view.tall) / 2, 7 * devicePixelRatio);
       for (const cell of cells) put(...this.#xy(cell), size, () => drawItem(pen, sign));
     }
     const size = Math.max(view.tall * 1.1, 13 * devicePixelRatio);

@@ -12,6 +12,8 @@ export class Stage {
   node = el("div.stage", { tabindex: -1 }, this.canvas);
   board = null;
   #hasFrame = false;
+  #tick = null;
+  #tickedAt = 0;
   #restsAt = 0;
   #request = 0;
 
@@ -34,6 +36,16 @@ export class Stage {
   refit() {
     this.node.style.setProperty("--aspect", this.board.aspect ?? "");
     this.#paintSoon();
+  }
+
+  /** For a live game, whose ticks may come sooner than its settings say. */
+  showLive(frame) {
+    const now = performance.now();
+    this.show(
+      frame,
+      this.#hasFrame ? Math.min(this.board.scenery.tick_ms, now - this.#tickedAt) : 0,
+    );
+    if (frame.tick !== this.#tick) [this.#tick, this.#tickedAt] = [frame.tick, now];
   }
 
   /** `ms` is how long the change from the last frame should take: 0 for a jump. */

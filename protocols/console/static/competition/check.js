@@ -59,7 +59,6 @@ export class BotCheck {
     );
   }
 
-  /** Resolves to whether the bot passed. */
   async run(body, token = null) {
     patch(
       this.#result,
@@ -68,8 +67,7 @@ export class BotCheck {
     try {
       const result = await call("POST", "api/v1/bot-checks", { body, token });
       patch(this.#result, report(result));
-      this.node.scrollIntoView({ block: "nearest" });
-      return result.passed;
+      if (body.url) this.node.scrollIntoView({ block: "nearest" }); // Not away from a new key.
     } catch (error) {
       this.#rest();
       throw error;

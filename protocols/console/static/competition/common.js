@@ -11,7 +11,7 @@ const TABS = [
 ];
 
 export function competitionHeader(current) {
-  setTitle(TABS.find(([word]) => word === current)[1]);
+  setTitle(TABS.find(([word]) => word === current)?.[1] ?? "Competition");
   const tab = ([word, label]) =>
     el("a", { href: `#/${word}`, "aria-current": word === current && "page" }, label);
   return el(
@@ -21,7 +21,11 @@ export function competitionHeader(current) {
   );
 }
 
-export const RANK = ["Rank", ({ rank }) => el("span.rank", { "data-rank": rank }, rank), "figure"];
+export const RANK = [
+  "Rank",
+  ({ rank, played }) => el("span.rank", { "data-rank": played > 0 && rank }, rank),
+  "figure",
+];
 
 export const RECORD = [
   ["Played", (row) => number(row.played), "figure"],
@@ -44,10 +48,14 @@ export function matchHref({ state, game }) {
 }
 
 function matchRow(match, bot) {
+  const players = [...match.players].sort((one, other) => one.place - other.place);
+  const hasWinner = players[0]?.place !== players[1]?.place;
   const player = ({ name, score, place, rating_change: change }) =>
     el(
       "span.player",
-      place === 1 && el("span", { role: "img", "aria-label": "First" }, icon("trophy")),
+      hasWinner &&
+        place === 1 &&
+        el("span", { role: "img", "aria-label": "Winner" }, icon("trophy")),
       el("bdi.name", name),
       score !== null && el("strong", number(score)),
       change !== null && el("small", `${change < 0 ? "−" : "+"}${Math.abs(change).toFixed(1)}`),
@@ -60,7 +68,7 @@ function matchRow(match, bot) {
     { "data-key": match.id },
     el(
       "div",
-      el("div.players", match.players.map(player)),
+      el("div.players", players.map(player)),
       el("small", [capital(match.stage), time, match.note].filter(Boolean).join(" · ")),
     ),
     el(

@@ -51,7 +51,7 @@ export function ownBotCard(bot, key, check, open) {
   const record = `Rated ${bot.rating.toFixed(1)} after ${count(bot.matches, "match", "matches")}. `;
   return el(
     "section.card.stack",
-    el("div.row", el("h2", el("bdi", bot.name))),
+    el("h2", el("bdi", bot.name)),
     el("p.hint", record, el("a", { href: `#/bot/${bot.id}` }, "See its matches")),
     form(
       submit,

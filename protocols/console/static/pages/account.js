@@ -35,8 +35,8 @@ export default function accountPage(root, { parts: [game = "none", seat = "A"] }
       ({ tick }) => el("a", { href: `#/replay/${game}?tick=${tick}` }, number(tick)),
       "figure",
     ],
-    ["What happened, and the board that was sent", whatHappened],
-    ["Reply", ({ reply }) => (reply ? el("code.said", reply) : null)],
+    ["What happened", whatHappened],
+    ["Reply", ({ reply }) => (reply ? el("code.said", reply) : null), "reply"],
     ["Time", ({ ms }) => (ms === null ? null : `${number(ms)} ms`), "figure extra"],
     ["Score", ({ score }) => number(score), "figure extra"],
   ];
@@ -77,5 +77,5 @@ export default function accountPage(root, { parts: [game = "none", seat = "A"] }
     el("label.row", onlyProblems, "Only moves that did not count"),
     el("a.button.small", { href: `#/replay/${game}` }, icon("play"), "Replay"),
   );
-  root.append(competitionHeader("ladder"), el("div.stack", tools, view.node));
+  root.append(competitionHeader(null), el("div.stack", tools, view.node));
 }

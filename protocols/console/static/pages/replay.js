@@ -10,6 +10,7 @@ import { Theatre } from "../parts/theatre.js";
 import { Transport } from "../parts/transport.js";
 import { legend } from "../play/pad.js";
 
+const SLOWEST_TICK_MS = 500; // A long tick is a deadline for bots, and no pace for people.
 const ADDRESS_AFTER_MS = 200; // Browsers limit how often a page may change its address.
 
 export default async function replayPage(root, { parts: [id], query }, signal) {
@@ -67,7 +68,12 @@ function project(theatre, film, linked, signal) {
     return false;
   }
 
-  const transport = new Transport({ lastTick: game.tick, tickMs: scenery.tick_ms, onSeek, signal });
+  const transport = new Transport({
+    lastTick: game.tick,
+    tickMs: Math.min(scenery.tick_ms, SLOWEST_TICK_MS),
+    onSeek,
+    signal,
+  });
   const accounts = (game.game === "arena" ? game.players : []).map(({ id, name }) =>
     el("li", el("a", { href: `#/account/${game.id}/${id}` }, `${id}: `, el("bdi", name))),
   );

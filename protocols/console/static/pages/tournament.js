@@ -47,6 +47,7 @@ function overview(tournament, matches) {
         icon("trophy"),
         el("div", el("span.label", "Winner"), el("h2", el("bdi", winner))),
       ),
+    live.length > 0 && section("Playing now", matchList(live)),
     tournament.bracket.length > 0 && section("Knockout", bracket(tournament.bracket)),
     groups.length > 0 && section("Groups", el("div.cards", groups.map(group))),
     section(
@@ -58,7 +59,6 @@ function overview(tournament, matches) {
       ),
       el("div.row", downloadLink(`${exported}?format=csv`, "CSV"), downloadLink(exported, "JSON")),
     ),
-    live.length > 0 && section("Playing now", matchList(live)),
   ];
 }
 

@@ -39,7 +39,7 @@ export function featuredGame(signal) {
       onFrame(frame) {
         shown.state = frame.state;
         say(null);
-        stage.show(frame, stage.board.scenery.tick_ms);
+        stage.showLive(frame);
         patch(
           caption,
           statePill(frame.state),

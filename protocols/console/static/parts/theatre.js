@@ -9,7 +9,7 @@ import { icon } from "./icons.js";
 import { scoreRows } from "./scores.js";
 import { statePill } from "./states.js";
 
-const CROWD = 9; // From this many players on, each gets one line.
+const CROWD = 9; // From this many players on, the list is set smaller.
 
 export class Theatre {
   me = null;
@@ -22,7 +22,6 @@ export class Theatre {
   #scores = el("ol.scores", { "aria-label": "Scores" });
   #notice = el("div.notice", { role: "status" });
   #follow = el("select", { "aria-label": "View", hidden: true, onchange: () => this.#refollow() });
-  #tick = null;
 
   constructor(signal) {
     this.stage = new Stage(signal);
@@ -68,7 +67,7 @@ export class Theatre {
   setScenery(scenery) {
     this.scenery = scenery;
     this.stage.setScenery(scenery);
-    this.#tick = null;
+
     this.#follow.hidden = scenery.kind !== "nuggets" || this.me !== null;
     this.#refollow();
   }
@@ -82,10 +81,10 @@ export class Theatre {
     this.stage.refit();
   }
 
-  /** `ms` is how long the change should take, if it is not one tick's time. */
-  show(frame, ms = this.scenery.tick_ms) {
-    this.stage.show(frame, this.#tick === null ? 0 : ms);
-    this.#tick = frame.tick;
+  /** `ms` is how long the change should take. A live game keeps its own time. */
+  show(frame, ms = null) {
+    if (ms === null) this.stage.showLive(frame);
+    else this.stage.show(frame, ms);
     this.showStatus(frame.state, frame);
     this.showScores(frame.players);
     if (this.#follow.hidden) return;

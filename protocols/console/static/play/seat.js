@@ -106,9 +106,10 @@ export class Seat {
     if (signal.aborted || this.#isOver) return;
     this.#isOver = true;
     onOver?.();
-    const fresh = kind === "nuggets" ? "#/play/nuggets/new" : "#/play/dynablaster";
+    const wish = this.#options.game;
+    const fresh = wish ? `#/play/${kind}/new` : `#/play/${kind}`;
     const onclick = () => location.hash === fresh && location.reload();
-    const again = el("a.button.primary", { href: fresh, onclick }, "Play a new game");
+    const again = el("a.button.primary", { href: fresh, onclick }, "Play again");
     theatre.sayOver(game && hasEnded(game) ? "Game over" : capital(why), game, again);
   }
 }

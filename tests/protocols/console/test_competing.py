@@ -1,0 +1,71 @@
+import re
+
+from playwright.sync_api import expect
+
+from tests.protocols.console.visitor import MARKUP, PHONE, REFUSALS
+from tests.support.clients import HttpBot
+from tests.support.competing import CLASSROOM, CODE, finished, get, open_tournament
+
+
+def test_an_entrant_checks_a_bot_signs_it_up_renames_it_and_withdraws_it(start_server, visit):
+    server = start_server(competition=CLASSROOM)
+    entrant = visit(server, "enter", PHONE, expects=REFUSALS)
+    answers = [MARKUP]
+    with HttpBot(lambda _: answers[-1]) as bot:
+        entrant.fill({"Bot's name": "Sapper", "Bot's URL": bot.url, "Invitation code": "guess"})
+        entrant.button("Sign up").click()
+        expect(entrant.page.get_by_label("Invitation code")).to_have_attribute(
+            "aria-invalid", "true"
+        )
+        entrant.fill({"Invitation code": CODE})
+        entrant.button("Check it first").click()
+        entrant.sees("Your bot needs mending")
+        entrant.sees(MARKUP)
+        assert entrant.fits_the_screen()
+        answers.append("L")
+        entrant.button("Sign up").click()
+        entrant.sees("Your bot passed")
+    key = entrant.page.locator(".copyable code").inner_text()
+    entrant.button("Sign out").click()
+    entrant.fill({"Your bot's key": key})
+    entrant.button("Open my bot").click()
+    expect(entrant.page.get_by_label("Bot's URL")).to_have_value(bot.url)
+    entrant.fill({"Bot's name": MARKUP})
+    entrant.button("Save").click()
+    entrant.sees("Saved")
+    entrant.link("Ladder").click()
+    entrant.link(MARKUP).click()
+    entrant.sees("No matches yet")
+    entrant.link("Your bot").click()
+    entrant.button("Withdraw").click()
+    entrant.button("Withdraw the bot").click()
+    expect(entrant.button("Sign up")).to_be_visible()
+    assert all(one["built_in"] for one in get(server, "/bots")["bots"])
+
+
+def test_a_tournament_leads_from_its_bracket_to_what_a_bot_answered(server, visit):
+    visitor = visit(server, "enter")
+    visitor.sees("Sign-up is closed")
+    visitor.link("Tournaments").click()
+    visitor.sees("No tournaments yet")
+    with HttpBot(lambda _: "what?") as babbler:
+        urls = {MARKUP: babbler.url, **dict.fromkeys(("one", "two", "three"), "builtin:easy")}
+        path = open_tournament(server, urls, format="groups_knockout", group_size=2)
+        tournament = finished(server, path)
+    visitor.page.get_by_role("link", name=re.compile("^Cup")).click()
+    expect(visitor.page.locator(".champion h2")).to_have_text(tournament["winner"])
+    ties = visitor.page.get_by_role("group", name="Bracket").get_by_role("listitem")
+    expect(ties).to_have_count(3)
+    expect(ties.last.locator(".won .name")).to_have_text(tournament["winner"])
+    standings = visitor.page.get_by_role("table", name="Standings")
+    names = [row["name"] for row in tournament["standings"]]
+    expect(standings.get_by_role("link")).to_have_text(names)
+    with visitor.page.expect_download() as download:
+        visitor.link("CSV").click()
+    assert "three" in download.value.path().read_text()
+    visitor.link(MARKUP, standings).click()
+    visitor.link("Tick by tick").first.click()
+    expect(visitor.page.locator(".said").first).to_have_text("what?")
+    visitor.link("2").click()
+    visitor.sees("Tick 2 of 5")
+    expect(visitor.scores.filter(has_text=MARKUP)).to_contain_text("invalid2 misses")
