@@ -63,6 +63,7 @@ def test_the_dead_are_told_when_they_will_be_back(server, visit):
     assert player.fits_the_screen()
 
 
+@pytest.mark.long
 def test_a_held_key_keeps_the_player_walking(server, visit):
     player = visit(server, f"play/dynablaster/{quiet_dynablaster(server, barrier_percent=0)}")
     player.sees_on_the_board("You: column 1, row 1")
@@ -81,6 +82,7 @@ def test_one_click_plays_against_the_bots_and_leaving_ends_the_game(server, visi
     server.wait_for(game, "finished")
 
 
+@pytest.mark.long
 def test_a_friend_joins_by_the_link(server, visit):
     host = visit(server, "play/dynablaster/new", name="Ada")
     link = host.page.locator(".copyable code").inner_text()
@@ -114,6 +116,7 @@ def test_a_reload_and_a_restart_keep_the_seats(launch, visit):
     assert [len(server.show(game)["players"]) for game in games] == [1, 1]
 
 
+@pytest.mark.long
 def test_a_player_is_told_why_there_is_no_seat_or_no_more_game(server, visit):
     game = quiet_dynablaster(server, max_humans=2)
     player = visit(server, f"play/dynablaster/{game}")
@@ -160,6 +163,7 @@ def test_fog_hides_the_other_room_and_a_tap_walks_to_gold(server, visit):
     assert player.fits_the_screen()
 
 
+@pytest.mark.long
 def test_the_lobby_opens_the_well_known_game_or_a_new_one_with_bots(server, visit):
     player = visit(server)
     player.link("Open game").click()
