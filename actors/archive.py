@@ -3,7 +3,7 @@
 Methods that wait for the store raise `StoreError` if it fails or takes too long.
 """
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 
 import msgspec
@@ -16,7 +16,7 @@ from actors.storage.formats import GameState, Record, Report
 from actors.storage.journal import Journal
 from actors.storage.replay import write_replay
 from actors.storage.scribe import SAVE_EVERY_S, Scribe
-from actors.storage.store import Orphan, Query, Store, StoreError, Write
+from actors.storage.store import Orphan, Query, Store, StoreError, Whereabouts, Write
 from worlds.world import AnyWorld
 
 log = structlog.get_logger()
@@ -37,7 +37,7 @@ def _in_good_time() -> Iterator[None]:
 
 
 class Archive:
-    def __init__(self, store: Store, metrics: Metrics, on_lost: Callable[[str], None]) -> None:
+    def __init__(self, store: Store, metrics: Metrics, on_lost: Callable[[Journal], None]) -> None:
         self.store, self._metrics = store, metrics
         self.scribe = Scribe(store, metrics, on_lost)
         self._unsaved_results: dict[Journal, trio.CancelScope] = {}
@@ -47,9 +47,22 @@ class Archive:
             await (receipt := self.scribe.save_now(journal)).done.wait()
         if receipt.error is not None:
             raise StoreError(receipt.error)
+        if journal.lost:
+            raise StoreError("the game has moved to another node; try again")
+
+    async def save_all(self, journals: Iterable[Journal]) -> None:
+        receipts = [self.scribe.save_now(journal) for journal in journals]
+        for receipt in receipts:
+            await receipt.done.wait()
+            if receipt.error is not None:
+                raise StoreError(receipt.error)
+
+    async def locate(self, id_or_key: str) -> Whereabouts | None:
+        with _in_good_time():
+            return await self.store.locate(id_or_key)
 
     async def save_for_good(self, journal: Journal) -> bool:
-        """Tries until it works. False if too many others have come to wait behind it."""
+        """Tries until it works. False if it is not ours, or too many others wait behind it."""
         waiting = self._unsaved_results
         if len(waiting) >= UNSAVED_RESULTS:
             waiting.pop(next(iter(waiting))).cancel()
@@ -58,7 +71,7 @@ class Archive:
                 await (receipt := self.scribe.save_now(journal)).done.wait()
                 if receipt.error is None:
                     waiting.pop(journal, None)
-                    return True
+                    return not journal.lost
                 await trio.sleep(SAVE_EVERY_S)
         self.scribe.forget(journal)
         self._metrics.unsaved_dropped.labels("result").inc()
@@ -94,12 +107,14 @@ class Archive:
             stored = await self.store.result(game_id)
         return _read_report(stored) if stored else None
 
-    async def results(self, query: Query) -> dict[int, Report]:
-        """By number. Damaged ones are left out."""
-        found: dict[int, Report] = {}
+    async def results(self, query: Query) -> list[tuple[int, Report]]:
+        """In order, each with its number. Damaged ones are left out."""
+        found: list[tuple[int, Report]] = []
+        if query.search or query.state not in (None, "ended", GameState.FINISHED, GameState.FAILED):
+            return found
         with _in_good_time():
             while rows := await self.store.results(query):
-                found |= {number: _read_report(stored) for number, stored in rows if stored}
+                found += [(number, _read_report(stored)) for number, stored in rows if stored]
                 if len(found) >= query.limit or len(rows) < query.limit:
                     break
                 query = msgspec.structs.replace(query, past=rows[-1][0])

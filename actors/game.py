@@ -70,9 +70,14 @@ class Game:
         return self._actor.state
 
     @property
+    def is_tied_here(self) -> bool:
+        """Whether it has a client that could not find its seat again on another node."""
+        return not self.record.label and "" in self.record.bindings.values()
+
+    @property
     def paused_until(self) -> float:
         """The last moment, up to now, at which the game was paused."""
-        return trio.current_time() if self.record.paused else self._actor.resumed_at
+        return trio.current_time() if self._actor.paused else self._actor.resumed_at
 
     def join(self, name: str, role: Role, outbox: Outbox, binding: str = "") -> Link:
         """The outbox gets a whole view and then updates, or a dismissal that says why not.
@@ -104,6 +109,9 @@ class Game:
 
     def pause(self, paused: bool) -> None:
         self._actor.request(messages.Pause(paused))
+
+    def hold(self, held: bool) -> None:
+        self._actor.request(messages.Hold(held))
 
     def end(self, why: Why = Why.FINISHED) -> None:
         """With `Why.SHUTDOWN` the game only stops here, and goes on from the store."""

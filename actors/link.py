@@ -36,7 +36,7 @@ class Link:
 
     def act(self, action: object) -> None:
         actor = self._actor
-        if self.dismissal is not None or actor.record.paused:
+        if self.dismissal is not None or actor.paused:
             return
         if self.waiting >= INPUT_LIMIT:
             actor.metrics.flooded.inc()

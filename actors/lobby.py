@@ -22,9 +22,10 @@ from actors.kind import Attach, Entrant, GameKind, Unavailable
 from actors.messages import Why
 from actors.metrics import KindMetrics, Metrics
 from actors.metronome import Metronome
-from actors.storage.formats import GameState, Record, Report
+from actors.storage.formats import Record, Report
 from actors.storage.journal import Journal
-from actors.storage.store import Query, Retention, Store, StoreError, Title
+from actors.storage.scribe import SAVE_EVERY_S
+from actors.storage.store import Orphan, Query, Retention, Store, StoreError, Title
 from actors.supervision import Boundary, start_apart
 from worlds.settings import BadSetting, unknown_name, with_changes
 from worlds.world import AnyWorld
@@ -32,7 +33,6 @@ from worlds.world import AnyWorld
 log = structlog.get_logger()
 
 _SEED_BITS = 53  # What JavaScript's numbers hold exactly.
-_ENDED = (GameState.FINISHED, GameState.FAILED)
 KEEP_ALL = Retention(float("inf"), 2**62, 2**62)
 
 
@@ -70,7 +70,7 @@ class Lobby:
         self._last_number = 0
         self.refusal: str | None = None  # Why no new game is taken.
         self.admit_game: Callable[[], None] = lambda: None  # It may raise `Unavailable`.
-        self._closing = False
+        self.outage: str | None = None  # The same, while the store is away.
 
     def draft(
         self,
@@ -100,12 +100,14 @@ class Lobby:
         `attach` overrides the kind's wire. A `label` marks a game that the server keeps going.
         A `game_id` from `new_game_id` lets a caller store the id before the game exists.
         """
-        if self.refusal is not None:
-            raise Unavailable(self.refusal)
+        if reason := self.refusal or self.outage:
+            raise Unavailable(reason)
         if not label:
             self.admit_game()
         self._last_number = max(self._last_number + 1, time.time_ns() // 1000)
-        title = Title(game_id or new_game_id(), self._last_number, draft.kind.name)
+        title = Title(
+            game_id or new_game_id(), self._last_number, draft.kind.name, house=bool(label)
+        )
         note_change = self.archive.scribe.note_change
         journal = Journal(title, Record(draft.seed, label), draft.world, note_change)
         game = Game(self._services[title.kind], journal)
@@ -126,9 +128,13 @@ class Lobby:
         drafting = {name: options.pop(name) for name in ("seed", "entrants") if name in options}
         return self.start(self.draft(kind_name, changes, **drafting), **options)
 
-    async def recover(self, attach_by_label: Mapping[str, Attach]) -> None:
-        """Takes up the store's live games. One that cannot go on stops no other."""
-        for orphan in await self.archive.store.adopt():
+    async def recover(
+        self, orphans: Iterable[Orphan], attach_by_label: Mapping[str, Attach]
+    ) -> None:
+        """Takes up games that the store has given us. One that cannot go on stops no other."""
+        for orphan in orphans:
+            await trio.lowlevel.checkpoint()
+            await self._wait_until_gone(orphan.title.id)  # We may only just have lost it.
             with Boundary(self.metrics, "recovery", orphan.title.id):
                 services = self._services[orphan.title.kind]
                 if journal := await self.archive.reopen(orphan, services.kind.rules):
@@ -149,26 +155,18 @@ class Lobby:
         game = self.games.get(game_id)
         return game.report() if game else await self.archive.result(game_id)
 
-    def live_reports(self, query: Query) -> dict[int, Report]:
-        """Of the games in this process, by number."""
+    def live_reports(self, query: Query) -> list[tuple[int, Report]]:
+        """Of the games in this process, in order, each with its number."""
         games = sorted(self.games.values(), key=_number_of, reverse=query.newest_first)
         found = (game for game in games if query.comes_next(game.number) and game.matches(query))
-        return {game.number: game.report() for game in islice(found, query.limit)}
-
-    async def reports(self, query: Query) -> list[tuple[int, Report]]:
-        """In order, each with its number."""
-        found = self.live_reports(query)  # First, or a game that ends meanwhile is in neither.
-        if query.state in (None, "ended", *_ENDED) and not query.search:
-            found |= await self.archive.results(query)
-        return sorted(found.items(), reverse=query.newest_first)[: query.limit]
+        return [(game.number, game.report()) for game in islice(found, query.limit)]
 
     async def outcome(self, game_id: str) -> Report | None:
         """Waits for a game's stored result. None if there is no such game. Raises `StoreError`."""
-        if (gone := self._gone.get(game_id)) is not None:
-            await gone.wait()
-        if (result := await self.archive.result(game_id)) is None and self._closing:
-            await trio.sleep_forever()  # It may be one of those that go on after the next start.
-        return result
+        await self._wait_until_gone(game_id)
+        while await self.archive.locate(game_id):  # noqa: ASYNC110
+            await trio.sleep(SAVE_EVERY_S)
+        return await self.archive.result(game_id)
 
     async def confirm(self, game: Game) -> Report:
         """Waits until all that was sent to a game is done and stored. Raises `StoreError`."""
@@ -177,28 +175,36 @@ class Lobby:
             report = game.report()
             await self.archive.save(game.journal)
             return report
-        if (gone := self._gone.get(game.id)) is not None:
-            with trio.move_on_after(STORE_WITHIN_S):
-                await gone.wait()
+        with trio.move_on_after(STORE_WITHIN_S):
+            await self._wait_until_gone(game.id)
         if game.id in self.games or not (result := await self.archive.result(game.id)):
             raise StoreError(f"the game's result is not stored yet: {game.ending.value}")
         return result
 
+    async def put_down(self, games: Sequence[Game]) -> None:
+        """Stops games here, and waits until the store has all that they need to go on."""
+        for game in games:
+            game.end(Why.SHUTDOWN)
+        for game in games:
+            await self._wait_until_gone(game.id)
+
     async def close(self) -> bool:
         """Stops every game, to go on after the next start. False if some play was not saved."""
-        self.refusal, self._closing = Why.SHUTDOWN.value, True
-        for game in self.games.values():
-            game.end(Why.SHUTDOWN)
+        self.refusal = Why.SHUTDOWN.value
         with trio.move_on_after(STORE_WITHIN_S):
-            for gone in list(self._gone.values()):
-                await gone.wait()
+            await self.put_down(list(self.games.values()))
         if self.games:
             log.error("stopping with play unsaved", games=len(self.games))
         return not self.games
 
-    def _give_up(self, game_id: str) -> None:
-        log.error("the store has given a game to another owner", game=game_id)
-        if game := self.games.get(game_id):
+    async def _wait_until_gone(self, game_id: str) -> None:
+        if (gone := self._gone.get(game_id)) is not None:
+            await gone.wait()
+
+    def _give_up(self, journal: Journal) -> None:
+        log.warning("the store has given a game to another owner", game=journal.title.id)
+        self.metrics.games_moved.labels("lost").inc()
+        if (game := self.games.get(journal.title.id)) and game.journal is journal:
             game.end(Why.SHUTDOWN)
 
     def _admit(self, game: Game, event: str) -> None:

@@ -77,6 +77,12 @@ class Pause(Struct):
     paused: bool
 
 
+class Hold(Struct):
+    """A pause that is the node's doing, and is not stored."""
+
+    held: bool
+
+
 class End(Struct):
     why: Why
 
@@ -85,5 +91,5 @@ class Settle(Struct):
     done: trio.Event
 
 
-Request = Join | TakeOver | Watch | Refresh | Leave | Remove | Pause | End | Settle
+Request = Join | TakeOver | Watch | Refresh | Leave | Remove | Pause | Hold | End | Settle
 Message = Act | Request

@@ -45,7 +45,8 @@ class WorldActor:
         self.cadence = helpers.make_cadence()
         self.inbox: Mailbox[Message] = Mailbox(_INBOX_LIMIT)
         self.state = GameState.WAITING  # The last while it was live.
-        self.resumed_at = -math.inf
+        self.paused, self.resumed_at = self.record.paused, -math.inf
+        self._held = False
         self.ending: Why | None = None
         self._audience = Audience(journal, helpers.metrics)
         self._seats = Seats(journal, self._audience, helpers.make_bot)
@@ -143,7 +144,7 @@ class WorldActor:
 
     def _update_state(self) -> None:
         playing = GameState.RUNNING if self.record.started else GameState.WAITING
-        state = GameState.PAUSED if self.record.paused else playing
+        state = GameState.PAUSED if self.paused else playing
         if state is not self.state:
             self.metrics.games[self.state].dec()
             self.metrics.games[state].inc()
@@ -160,7 +161,7 @@ class WorldActor:
         self.cadence.advance(self)
         return self.cadence.acts is not acts
 
-    def _obey(self, request: Request) -> None:
+    def _obey(self, request: Request) -> None:  # noqa: C901
         match request:
             case messages.Join(link, name, role, binding):
                 self._publish(self._seats.join(link, name, role, binding))
@@ -177,7 +178,9 @@ class WorldActor:
             case messages.Remove(seat):
                 self._publish(self._seats.free(seat, Why.REMOVED))
             case messages.Pause(paused):
-                self._pause(paused)
+                self._pause(paused, self._held)
+            case messages.Hold(held):
+                self._pause(self.record.paused, held)
             case messages.End(why):
                 self._end(why)
             case messages.Settle(done):
@@ -189,10 +192,10 @@ class WorldActor:
         if link.dismissal is None and not self.cadence.asks:
             self._audience.show(link)
 
-    def _pause(self, paused: bool) -> None:
-        if self.record.paused and not paused:
+    def _pause(self, by_operator: bool, held: bool) -> None:
+        if self.paused and not (by_operator or held):
             self.resumed_at = trio.current_time()
-        self.record.paused = paused
+        self.record.paused, self._held, self.paused = by_operator, held, by_operator or held
         self.journal.record_changed()
 
     def _end(self, why: Why) -> None:

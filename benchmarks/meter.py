@@ -5,15 +5,15 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 
 import psutil
 import trio
 
-from tickhall.load.generator import read_lines
 from tickhall.load.plan import Target
+from tickhall.process import read_lines
 
 WARM_UP_S, MEASURE_S = 4, 6
 PYTHON = (sys.executable, "-m")
@@ -84,10 +84,14 @@ async def start_peer(*command: object) -> AsyncIterator[Program]:
 
 
 @asynccontextmanager
-async def start_tickhall(module: str = "tickhall", folder: str = "") -> AsyncIterator[Program]:
+async def start_tickhall(
+    module: str = "tickhall", folder: str = "", more: Sequence[str] = ()
+) -> AsyncIterator[Program]:
     with tempfile.TemporaryDirectory() as scratch:
-        flags = "--port=0", "--udp-port=0", "--no-demo", f"--data-dir={folder or scratch}"
-        async with start(*PYTHON, module, "serve", *flags) as program:
+        flags = "--port=0", "--udp-port=0", "--no-demo", "--no-rate-limits"
+        async with start(
+            *PYTHON, module, "serve", *flags, f"--data-dir={folder or scratch}", *more
+        ) as program:
             while b"Ctrl-C" not in (line := await anext(program.lines)):
                 if b"serving at" in line:
                     program.port = int(line.rpartition(b":")[2])

@@ -14,11 +14,11 @@ from actors.link import Link
 from actors.lobby import Lobby
 from actors.mailbox import Mailbox
 from actors.messages import Why
+from actors.storage.formats import KEYED
 from protocols.gate import EXEMPT, Account
 from protocols.transport import websocket
 from worlds.world import Role, Seat
 
-_KEYED = "key "  # Starts the binding of a seat with a key. One without has an empty binding.
 SEAT_TAKEN = 4001
 CLOSE_CODES = {
     Why.FINISHED: websocket.NORMAL,
@@ -42,7 +42,7 @@ class Ticket(Struct, frozen=True):
     @classmethod
     def from_query(cls, query: Mapping[str, str]) -> "Ticket":
         key = query.get("seat", "")
-        return cls(query.get("game"), key and _KEYED + hashlib.sha256(key.encode()).hexdigest())
+        return cls(query.get("game"), key and KEYED + hashlib.sha256(key.encode()).hexdigest())
 
     def choose_game(
         self, lobby: Lobby, kind: str, usual: Callable[[], Game], new: Callable[[], Game]
@@ -99,7 +99,7 @@ class Seating:
 
     def recover(self, game: Game, seat: Seat, binding: str) -> bool:
         """Treats a stored seat as just dropped. False if it was not a WebSocket's."""
-        if binding and not binding.startswith(_KEYED):
+        if binding and not binding.startswith(KEYED):
             return False
         outbox: Mailbox[Any] = Mailbox(1)
         self.abandon(self._keep(game, game.take_over(seat, outbox), binding), outbox)

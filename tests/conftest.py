@@ -3,6 +3,7 @@ import os
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests.support.redis import RedisServer
 from tests.support.servers import ServerProcess, ServerThread
 
 settings.register_profile(
@@ -45,3 +46,11 @@ def launch(tmp_path):
     yield start
     for server in started:
         server.kill()
+
+
+@pytest.fixture
+def redis(tmp_path_factory):
+    """Name it before the fixtures that start nodes, so that it outlasts them."""
+    server = RedisServer(tmp_path_factory.mktemp("redis"))
+    yield server
+    server.kill()

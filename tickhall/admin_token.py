@@ -3,6 +3,7 @@
 import os
 import secrets
 import tempfile
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
@@ -22,16 +23,26 @@ def read_token(path: Path) -> str:
 
 
 def ensure_token(path: Path) -> str:
+    if not path.exists():
+        _write(path, secrets.token_hex(24), os.link)
+    return read_token(path)
+
+
+def replace_token(path: Path, token: str) -> None:
+    _write(path, token, os.replace)
+
+
+def _write(path: Path, token: str, put_in_place: Callable[[Path, Path], None]) -> None:
+    """Whole, so that no crash or second server meets half a token."""
     try:
-        if not path.exists():
-            path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            # Linked into place whole, so that no crash or second server meets half a token.
-            with tempfile.NamedTemporaryFile("w", dir=path.parent) as draft:
-                draft.write(secrets.token_hex(24) + "\n")
-                draft.flush()
-                os.fsync(draft.fileno())
-                with suppress(FileExistsError):
-                    os.link(draft.name, path)
+        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=path.parent) as scratch:
+            (draft := Path(scratch) / path.name).touch(mode=0o600)
+            with draft.open("w") as file:
+                file.write(token + "\n")
+                file.flush()
+                os.fsync(file.fileno())
+            with suppress(FileExistsError):
+                put_in_place(draft, path)
     except OSError as error:
         raise CommandError(f"cannot use the data folder {path.parent}: {error.strerror}") from None
-    return read_token(path)

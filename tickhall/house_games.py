@@ -1,13 +1,14 @@
-"""The games that a server keeps going by itself. After a start, each goes on with its own."""
+"""The games that a service keeps going by itself. After a start, each goes on with its own."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
 import trio
 
 from actors.game import Game
-from actors.kind import Attach, Entrant
+from actors.kind import Attach, Entrant, Unavailable
 from actors.lobby import Lobby
 from actors.messages import Why
 from protocols.arena.poller import BUILT_IN
@@ -15,7 +16,7 @@ from worlds.settings import with_changes
 
 DEMO = "demo"
 _DEMO_BOTS = [Entrant(f"demo {number}", BUILT_IN) for number in range(1, 5)]
-_REST_AFTER_A_FAULT_S = 1.0
+_REST_S = 1.0  # After a fault or a refusal.
 
 
 async def keep_nuggets_open(
@@ -27,30 +28,41 @@ async def keep_nuggets_open(
 ) -> None:
     """A well-known port always holds a game."""
     start = partial(lobby.create, "nuggets", changes, attach=attach, label=label)
-    game = lobby.find_labelled(label) or start()
+    game = lobby.find_labelled(label) or await _when_allowed(start)
     if not game.record.started and game.settings != with_changes(game.kind.defaults, changes):
         game.end()  # Nobody has played in it, and the operator wants other settings.
     task_status.started()
-    await _see_out(game)
-    while lobby.refusal is None:
-        await _see_out(start())
+    while await _see_out(game):
+        game = await _when_allowed(start)
 
 
-async def keep_demo_running(lobby: Lobby, *, wanted: bool) -> None:
+async def keep_demo_running(lobby: Lobby, wanted: bool, task_status: trio.TaskStatus[None]) -> None:
     """One match after another, until an operator ends one."""
+    task_status.started()
+    settings = {"pace": "clock", "min_players": 1}
+    start = partial(lobby.create, "arena", settings, entrants=_DEMO_BOTS, label=DEMO)
     game = lobby.find_labelled(DEMO)
     if game is not None and not wanted:
         game.end()
-    while wanted and lobby.refusal is None:
-        settings = {"pace": "clock", "min_players": 1}
-        game = game or lobby.create("arena", settings, entrants=_DEMO_BOTS, label=DEMO)
-        await _see_out(game)
+    while wanted:
+        game = game or await _when_allowed(start)
+        if not await _see_out(game):
+            return
         if game.ending is Why.FINISHED and game.report().tick < game.settings.ticks:
             return
         game = None
 
 
-async def _see_out(game: Game) -> None:
+async def _when_allowed(start: Callable[[], Game]) -> Game:
+    while True:
+        with suppress(Unavailable):
+            return start()
+        await trio.sleep(_REST_S)
+
+
+async def _see_out(game: Game) -> bool:
+    """False if the game has not ended, but goes on elsewhere or later."""
     await game.closed.wait()
     if game.ending is Why.FAILED:
-        await trio.sleep(_REST_AFTER_A_FAULT_S)
+        await trio.sleep(_REST_S)
+    return game.ending is not Why.SHUTDOWN

@@ -16,6 +16,7 @@ from tickhall.settings import ServerSettings
 log = structlog.get_logger()
 
 _USUAL_CS50_PORT = 5051
+_BACKLOG = 4096
 
 
 class Ports(NamedTuple):
@@ -51,3 +52,20 @@ def _open_cs50(settings: ServerSettings) -> DatagramSocket:
     sock = DatagramSocket(settings.host, 0)
     log.warning("the usual cs50 port is taken", usual=_USUAL_CS50_PORT, now=sock.port)
     return sock
+
+
+@contextmanager
+def for_workers(ports: Ports, workers: int) -> Iterator[list[Ports]]:
+    """Splits the TCP port into a socket for each. Having had it alone shows that it was free."""
+    family, address = ports.tcp.family, ports.tcp.getsockname()
+    v6_only = socket.IPPROTO_IPV6, socket.IPV6_V6ONLY
+    both = family == socket.AF_INET6 and not ports.tcp.getsockopt(*v6_only)
+    ports.tcp.close()
+    with ExitStack() as opened:
+        shares = (
+            socket.create_server(
+                address, family=family, backlog=_BACKLOG, reuse_port=True, dualstack_ipv6=both
+            )
+            for _ in range(workers)
+        )
+        yield [ports._replace(tcp=opened.enter_context(share)) for share in shares]

@@ -4,7 +4,7 @@ import gc
 import resource
 import signal
 import time
-from collections.abc import AsyncIterator, Callable, Iterator
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
 from contextlib import contextmanager, suppress
 
 import trio
@@ -46,3 +46,23 @@ def stop_signals() -> Iterator[AsyncIterator[int]]:
     """Inside the block, Ctrl-C and SIGTERM arrive through the iterator and interrupt nothing."""
     with trio.open_signal_receiver(signal.SIGINT, signal.SIGTERM) as signals:
         yield signals
+
+
+async def first_of(*jobs: Callable[[], Awaitable[object]]) -> None:
+    """Runs them all until one returns."""
+
+    async def run(job: Callable[[], Awaitable[object]]) -> None:
+        await job()
+        nursery.cancel_scope.cancel()
+
+    async with trio.open_nursery() as nursery:
+        for job in jobs:
+            nursery.start_soon(run, job)
+
+
+async def read_lines(stream: trio.abc.ReceiveStream) -> AsyncIterator[bytes]:
+    unread = b""
+    async for data in stream:
+        *lines, unread = (unread + data).split(b"\n")
+        for line in lines:
+            yield line

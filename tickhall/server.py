@@ -1,6 +1,7 @@
 """Wires one server together from its settings."""
 
-from collections.abc import AsyncIterator
+import secrets
+from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from functools import partial
@@ -9,26 +10,26 @@ from pathlib import Path
 import msgspec
 import trio
 
-from actors.drain import Drain
-from actors.kind import GameKind
+from actors.cluster.duty import Job
+from actors.kind import Attach, GameKind
 from actors.lobby import Lobby, open_lobby
 from actors.metrics import Metrics
-from actors.storage.sqlite_store import open_store
 from actors.storage.store import Retention
 from protocols.addresses import Addresses
 from protocols.api.app import Site, build_app
-from protocols.api.games import GameRoutes
 from protocols.dynablaster import connection as dynablaster
 from protocols.nuggets import connection as nuggets
 from protocols.nuggets.port import use_known_port
 from protocols.transport.datagrams import PortRange
+from protocols.transport.listener import Listener
 from tickhall import kinds
 from tickhall.competition import Competition
 from tickhall.console import Console
 from tickhall.errors import CommandError
 from tickhall.guards import Guards
 from tickhall.house_games import keep_demo_running, keep_nuggets_open
-from tickhall.ports import open_ports
+from tickhall.node import Node
+from tickhall.premises import Post, open_premises
 from tickhall.settings import ServerSettings, is_map_name
 from tickhall.textfiles import read_map
 from tickhall.version import VERSION
@@ -43,7 +44,8 @@ _KNOWN_PORTS = {_USUAL: {}, _CS50: {"rules": "cs50", "dialect": "cs50"}}
 @dataclass(frozen=True)
 class Server:
     lobby: Lobby
-    drain: Drain
+    node: Node
+    listener: Listener
     addresses: Addresses
     udp_port: int
     cs50_port: int
@@ -51,7 +53,7 @@ class Server:
 
 @asynccontextmanager
 async def open_server(
-    settings: ServerSettings, admin_token: str, metrics: Metrics
+    settings: ServerSettings, admin_token: str, metrics: Metrics, post: Post | None = None
 ) -> AsyncIterator[Server]:
     """Serves while the block runs. Leaving it saves every game and tells the clients.
 
@@ -60,69 +62,71 @@ async def open_server(
     guards = Guards(settings, metrics)
     options = guards.options
     bombers, miners = dynablaster.new_seating(), nuggets.new_seating()
-    own_ports = PortRange(settings.host, settings.udp_ports)
     game_kinds = [
-        kinds.arena(settings.arena, options),
+        kinds.arena(settings.arena, options, settings.competition.networks),
         kinds.dynablaster(settings.dynablaster, bombers),
-        kinds.nuggets(_nuggets_defaults(settings), miners, options, own_ports),
+        kinds.nuggets(_nuggets_defaults(settings), miners, options, _own_ports(settings)),
     ]
     _check_defaults(game_kinds, settings)
-    with open_ports(settings) as ports, open_store(settings.data_folder) as store:
-        host, port = ports.tcp.getsockname()[:2]
-        addresses = Addresses(host, port, settings.public_url, settings.public_udp_host)
-        known = {
-            label: partial(use_known_port, sock, miners, options)
+    async with (
+        open_premises(settings, admin_token, post) as premises,
+        open_lobby(game_kinds, premises.store, metrics, _retention(settings)) as lobby,
+        trio.open_nursery() as nursery,
+    ):
+        guards.guard(lobby)
+        ports, addresses = premises.ports, premises.addresses
+        node = Node(lobby, premises, [bombers, miners])
+        competition = Competition(settings, lobby, addresses, options)
+        console = Console(
+            lobby, addresses, options, (ports.udp.port, ports.cs50.port), node.overviews
+        )
+        node.overview = console.overview
+        site = Site(
+            lobby=lobby,
+            drain=node.drain,
+            addresses=addresses,
+            admin_token=premises.admin_token,
+            version=VERSION,
+            options=options,
+            blueprints=[*node.blueprints(on_duty=competition.blueprints), *console.blueprints],
+        )
+        sockets = {
+            **dynablaster.Service(lobby, bombers, options).routes(),
+            **nuggets.Service(lobby, miners, options, _USUAL).routes(),
+            **console.sockets,
+        }
+        listener = guards.listener(ports.tcp, app := build_app(site), sockets)
+        known: dict[str, Attach] = {
+            label: partial(
+                use_known_port, node.share(label, sock) if settings.store else sock, miners, options
+            )
             for label, sock in ((_USUAL, ports.udp), (_CS50, ports.cs50))
         }
-        async with (
-            open_lobby(game_kinds, store, metrics, _retention(settings)) as lobby,
-            trio.open_nursery() as nursery,
-        ):
-            guards.guard(lobby)
-            await lobby.recover(known)
-
-            async def ask_all() -> list[bytes]:
-                return [console.overview()]
-
-            competition = Competition(settings, lobby, addresses, options)
-            udp_ports = ports.udp.port, ports.cs50.port
-            console: Console = Console(lobby, addresses, options, udp_ports, ask_all)
-            site = Site(
-                lobby=lobby,
-                drain=Drain(lobby),
-                addresses=addresses,
-                admin_token=admin_token,
-                version=VERSION,
-                options=options,
-                blueprints=[
-                    GameRoutes(lobby, addresses).blueprint(),
-                    *competition.blueprints,
-                    *console.blueprints,
-                ],
-            )
-            sockets = {
-                **dynablaster.Service(lobby, bombers, options).routes(),
-                **nuggets.Service(lobby, miners, options, _USUAL).routes(),
-                **console.sockets,
-            }
-            listener = guards.listener(ports.tcp, build_app(site), sockets)
-            for label, attach in known.items():
-                await nursery.start(keep_nuggets_open, lobby, label, _KNOWN_PORTS[label], attach)
-            nursery.start_soon(partial(keep_demo_running, lobby, wanted=settings.demo))
-            competing = trio.CancelScope()
-
-            async def compete(task_status: trio.TaskStatus[None]) -> None:
-                with competing:
-                    await competition.run(task_status)
-
-            await nursery.start(compete)
-            nursery.start_soon(listener.run)
-            yield Server(lobby, site.drain, addresses, ports.udp.port, ports.cs50.port)
-            competing.cancel()
-            all_saved = await lobby.close()
+        jobs = [*_house_jobs(lobby, known, demo=settings.demo), competition.run]
+        await nursery.start(node.serve, app, listener)
+        await nursery.start(node.play, known, jobs, settings.workers or 1)
+        async with trio.open_nursery() as listening:
+            listening.start_soon(listener.run)
+            yield Server(lobby, node, listener, addresses, ports.udp.port, ports.cs50.port)
+            all_saved = await node.leave()
             listener.stop()
+        nursery.cancel_scope.cancel()
     if not all_saved:
         raise CommandError("the store did not take the last play; see the log")
+
+
+def _house_jobs(lobby: Lobby, known: Mapping[str, Attach], *, demo: bool) -> list[Job]:
+    ports: list[Job] = [
+        partial(keep_nuggets_open, lobby, label, _KNOWN_PORTS[label], attach)
+        for label, attach in known.items()
+    ]
+    return [*ports, partial(keep_demo_running, lobby, demo)]
+
+
+def _own_ports(settings: ServerSettings) -> PortRange:
+    """Processes that share a range begin apart, so as not to take the port of a game on its way."""
+    ports, shared = settings.udp_ports, settings.workers or settings.store
+    return PortRange(settings.host, ports, secrets.randbelow(len(ports)) if shared else 0)
 
 
 def _retention(settings: ServerSettings) -> Retention:

@@ -12,6 +12,7 @@ import msgspec
 from msgspec import Meta
 
 from actors.competition.settings import CompetitionSettings
+from protocols.addresses import WILDCARDS
 from protocols.limits import Limits
 from tickhall.errors import CommandError
 from tickhall.textfiles import read_text
@@ -38,6 +39,11 @@ class ServerSettings(Settings, frozen=True, kw_only=True):
     public_url: str | None = None
     public_udp_host: str | None = None
     data_dir: _Text = "tickhall-data"
+    workers: Annotated[int, Meta(ge=1, le=256)] | None = None
+    restart_deadline_s: Annotated[float, Meta(ge=0, le=86_400)] = 60
+    store: str | None = None
+    node_host: _Text | None = None
+    node_port: _Port = 0
     admin_token: str | None = None
     keep_replays_days: Annotated[float, Meta(ge=0)] = 30
     keep_replays_mib: Annotated[float, Meta(ge=0, le=2**40)] = 1024
@@ -175,7 +181,26 @@ def _checked(settings: ServerSettings) -> ServerSettings:
         raise BadSetting("public_udp_host", "expected a host name or address, with no port")
     if settings.admin_token is not None and not re.fullmatch(r"[!-~]+", settings.admin_token):
         raise BadSetting("admin_token", "expected printable ASCII with no spaces")
+    if settings.store is not None and not _is_redis_url(settings.store):
+        raise BadSetting(
+            "store", "expected a URL such as redis://HOST:6379/0, or rediss:// for TLS"
+        )
+    if settings.node_host in WILDCARDS:
+        raise BadSetting(
+            "node_host", "expected the one address by which other nodes reach this one"
+        )
     return settings
+
+
+def _is_redis_url(url: str) -> bool:
+    try:
+        parts = urlsplit(url)
+        named = bool(parts.hostname) and parts.port != 0
+    except ValueError:
+        return False
+    return (
+        named and parts.scheme in ("redis", "rediss") and bool(re.fullmatch(r"/?\d*", parts.path))
+    )
 
 
 def _is_base_url(url: str) -> bool:

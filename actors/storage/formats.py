@@ -15,6 +15,10 @@ from msgspec import Raw, Struct
 from worlds.world import AnyWorld, Role, Seat, Standing
 
 ActionT = TypeVar("ActionT")
+# Of all that a store holds. Raise it with any change to these shapes, a store's layout, or the
+# version of a game's rules: a node takes over no game once a newer format has been seen.
+VERSION = 1
+KEYED = "key "  # Starts the binding of a WebSocket with a key. One without has an empty binding.
 
 
 class Step(Struct, Generic[ActionT], array_like=True, tag=0, gc=False):
@@ -34,7 +38,7 @@ class End(Struct, array_like=True, tag=3):
     pass
 
 
-class Reply(Struct, array_like=True, tag=4, gc=False):
+class Reply(Struct, array_like=True, tag=4, gc=False, omit_defaults=True):
     """How a seat answered a question. It is for people, and changes nothing."""
 
     tick: int  # Ticks played when it was asked.
@@ -42,6 +46,7 @@ class Reply(Struct, array_like=True, tag=4, gc=False):
     outcome: str
     ms: int
     start: bytes
+    detail: str = ""  # Why it did not count.
 
 
 Input = Step[Any] | Join | Leave | End

@@ -12,7 +12,7 @@ import trio
 from msgspec import Raw
 
 from actors.storage import formats
-from actors.storage.formats import Chunk, Entry, Fault, Input, Record, Report, encode
+from actors.storage.formats import KEYED, Chunk, Entry, Fault, Input, Record, Report, encode
 from actors.storage.store import Title, Write
 from worlds.world import AnyWorld, Refused, Role, Seat, Updates, digest_of
 
@@ -45,7 +45,9 @@ class Journal:
         self._chunks: list[tuple[int, bytes]] = []
         self._saved_parts, self._saved_snapshot, self._saved_record = 0, -1, b""
         self._record: bytes | None = encode(record)  # None: it has changed since.
+        self._restates = False
         self.gaps = 0
+        self.lost = False  # The store has refused it: the game has another owner.
 
     def resume(self, position: int, parts: list[bytes], *, damaged: bool) -> None:
         """For a stored game, whose snapshot is the world that we were given."""
@@ -95,6 +97,11 @@ class Journal:
         self._record = None
         self._on_change(self)
 
+    def doubt_the_store(self) -> None:
+        """It may have lost writes, so all is sent again, with a state for the replay."""
+        self._saved_snapshot, self._saved_record, self._restates = -1, b"", True
+        self._on_change(self)
+
     def rewind(self, error: Exception) -> None:
         """Replaces a world that has raised with one in its last good state."""
         attempt, self._attempt = self._attempt, None
@@ -128,7 +135,8 @@ class Journal:
             self._chunks = []
             self.gaps += 1
         parts = self._parts or [encode([])]  # So that no two chunks have one position.
-        start = self._snapshot if overflows or self._position == 0 else None
+        start = self._snapshot if overflows or self._restates or self._position == 0 else None
+        self._restates = False
         fault = self._fault if self._result else None
         chunk = Chunk(self._position, list(map(Raw, parts)), digest_of(snapshot), start, fault)
         self._chunks.append((self._position, encode(chunk)))
@@ -146,6 +154,8 @@ class Journal:
             write.snapshot, write.chunks = (position, self._snapshot), self._chunks.copy()
         if new_snapshot or self._record != self._saved_record:
             write.record = self._record
+        if self._record != self._saved_record:
+            write.keys = [key for key in self.record.bindings.values() if key.startswith(KEYED)]
         if self._result is not None:
             write.result = self._result.state.value, encode(self._result)
         return write

@@ -32,7 +32,7 @@ class Receipt:
 
 
 class Scribe:
-    def __init__(self, store: Store, metrics: Metrics, on_lost: Callable[[str], None]) -> None:
+    def __init__(self, store: Store, metrics: Metrics, on_lost: Callable[[Journal], None]) -> None:
         """`on_lost` is given a game that the store now keeps for another owner."""
         self._store, self._metrics, self._on_lost = store, metrics, on_lost
         self._changed: dict[Journal, None] = {}
@@ -119,8 +119,9 @@ class Scribe:
         self._trouble = "it is slow"
         for journal, write in batch:
             journal.saved(write)
-        for game_id in refused:
-            self._on_lost(game_id)
+            if journal.title.id in refused and not journal.lost:
+                journal.lost = True
+                self._on_lost(journal)
         return None
 
     def _watch_the_backlog(self) -> None:

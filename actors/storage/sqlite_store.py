@@ -7,96 +7,104 @@ interpreter's lock back and forth with the thread that runs the games.
 import itertools
 import json
 import sqlite3
-import threading
 import time
-import zlib
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
+from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
-import trio
 from msgspec.structs import asdict
 
-from actors.storage.sqlite_file import FILE_NAME, connect, explaining, lock_folder
-from actors.storage.store import Orphan, Query, Retention, StoreError, Title, Write
+from actors.storage.packing import pack, unpack, unpack_or_nothing, unpack_orphan
+from actors.storage.roll import OTHER_ON_DUTY
+from actors.storage.sqlite_file import FILE_NAME, Connection, connect, lock_folder
+from actors.storage.sqlite_roll import SqliteRoll
+from actors.storage.store import Orphan, Query, Retention, StoreError, Title, Whereabouts, Write
 
-T = TypeVar("T")
 _ROWS_A_STATEMENT = 1000
 _PRUNED_A_TURN = 200  # So that a round of writes never waits long.
 _AMONG = "IN (SELECT value FROM json_each(?))"
-_PLAIN, _DEFLATED = b"\0", b"\1"
-
-
-def _pack(data: bytes) -> bytes:
-    """A checksum, a flag, and the data."""
-    body = _DEFLATED + zlib.compress(data, 1) if len(data) > 1000 else _PLAIN + data
-    return zlib.crc32(body).to_bytes(4) + body
-
-
-def _unpack(blob: object, what: str) -> bytes:
-    if not isinstance(blob, bytes) or zlib.crc32(blob[4:]).to_bytes(4) != blob[:4] or not blob[4:]:
-        raise StoreError(f"{what} is damaged")
-    return zlib.decompress(blob[5:]) if blob[4:5] == _DEFLATED else blob[5:]
-
-
-class _Connection:
-    """Runs one transaction at a time, in a thread."""
-
-    def __init__(self, database: sqlite3.Connection, begin: str) -> None:
-        self._database, self._begin = database, begin
-        self._turn, self._busy = trio.CapacityLimiter(1), threading.Lock()
-
-    async def run(self, job: Callable[[sqlite3.Connection], T]) -> T:
-        return await trio.to_thread.run_sync(
-            self._transact, job, limiter=self._turn, abandon_on_cancel=True
-        )
-
-    def _transact(self, job: Callable[[sqlite3.Connection], T]) -> T:
-        with self._busy, explaining("the store"), self._database:
-            self._database.execute(self._begin)
-            return job(self._database)
-
-    def close(self) -> None:
-        if self._busy.acquire(timeout=1):  # A disk that hangs must not hang the exit.
-            self._database.close()
-            self._busy.release()
 
 
 class SqliteStore:
     def __init__(self, path: Path) -> None:
-        self._writer = _Connection(connect(path, create=True), "BEGIN IMMEDIATE")
-        self._reader = _Connection(connect(path), "BEGIN")
+        self._writer = Connection(connect(path, create=True), "BEGIN IMMEDIATE")
+        self._reader = Connection(connect(path), "BEGIN")
         self._part_rows: defaultdict[str, list[int]] = defaultdict(list)  # In place of an index.
+        self.roll = SqliteRoll(path.parent, self._reader, self._writer)
+        self._me = self.roll.node_id
 
     def close(self) -> None:
         self._reader.close()
         self._writer.close()
+        self.roll.close()
 
-    async def adopt(self) -> list[Orphan]:
-        """We hold the folder's lock, so every earlier owner is gone."""
-        return await self._writer.run(self._adopt)
+    async def adopt(self, most: int | None = None) -> list[Orphan]:
+        which = f"owner = '' AND NOT house ORDER BY number LIMIT {-1 if most is None else most}"
+        return await self._writer.run(partial(self._adopt, which))
 
-    def _adopt(self, database: sqlite3.Connection) -> list[Orphan]:
-        database.execute("UPDATE games SET epoch = epoch + 1 WHERE state = 'live'")
+    async def adopt_house_games(self) -> list[Orphan]:
+        which = "house AND :me IN (SELECT id FROM nodes WHERE on_duty)"
+        return await self._writer.run(partial(self._adopt, which))
+
+    def _adopt(self, which: str, database: sqlite3.Connection) -> list[Orphan]:
+        chosen = database.execute(
+            f"SELECT id FROM games WHERE state = 'live' AND {which}", {"me": self._me}
+        )
+        parts: dict[str, dict[int, object]] = {game_id: {} for (game_id,) in chosen}
+        ids = json.dumps(list(parts))
+        database.execute(
+            f"UPDATE games SET epoch = epoch + 1, owner = ? WHERE id {_AMONG}", [self._me, ids]
+        )
         database.execute("DELETE FROM parts WHERE id NOT IN (SELECT id FROM snapshots)")
-        parts: defaultdict[str, dict[int, object]] = defaultdict(dict)
-        for row, game_id, position, blob in database.execute("SELECT * FROM parts"):
+        self._part_rows.update({game_id: [] for game_id in parts})
+        for row, game_id, position, blob in database.execute(
+            f"SELECT * FROM parts WHERE id {_AMONG}", [ids]
+        ):
             self._part_rows[game_id].append(row)
             parts[game_id][position] = blob
         games = database.execute(
-            "SELECT id, number, kind, epoch, records.data, position, snapshots.data FROM games"
-            " LEFT JOIN records USING (id) LEFT JOIN snapshots USING (id)"
-            " WHERE state = 'live' ORDER BY number"
+            "SELECT id, number, kind, epoch, house, records.data, position, snapshots.data"
+            " FROM games LEFT JOIN records USING (id) LEFT JOIN snapshots USING (id)"
+            f" WHERE id {_AMONG} ORDER BY number",
+            [ids],
         )
         return [
-            _orphan(Title(*game[:4]), game[4], game[5], game[6], parts[game[0]]) for game in games
+            unpack_orphan(
+                Title(game_id, number, kind, epoch, bool(house)),
+                record,
+                at,
+                snapshot,
+                parts[game_id],
+            )
+            for game_id, number, kind, epoch, house, record, at, snapshot in games
         ]
+
+    async def release(self, game_ids: Sequence[str]) -> None:
+        change = f"UPDATE games SET owner = '' WHERE state = 'live' AND owner = ? AND id {_AMONG}"
+        await self._writer.run(
+            lambda one: one.execute(change, [self._me, json.dumps(game_ids)]).rowcount
+        )
+        for game_id in game_ids:
+            self._part_rows.pop(game_id, None)
+
+    async def owned(self) -> set[str]:
+        rows = await self._select("id FROM games WHERE state = 'live' AND owner = ?", self._me)
+        return {game_id for (game_id,) in rows}
+
+    async def locate(self, id_or_key: str) -> Whereabouts | None:
+        rows = await self._select(
+            "id, owner FROM games WHERE +state = 'live'"
+            " AND id = ifnull((SELECT id FROM keys WHERE key = ?), ?)",
+            *(id_or_key, id_or_key),
+        )
+        return Whereabouts(*rows[0]) if rows else None
 
     async def write(self, writes: Sequence[Write]) -> set[str]:
         refused, stale, added = await self._writer.run(lambda one: self._write(one, writes))
-        for game_id in stale:
+        for game_id in (*stale, *refused):
             self._part_rows.pop(game_id, None)
         for row, game_id, _, _ in added:
             self._part_rows[game_id].append(row)
@@ -105,7 +113,7 @@ class SqliteStore:
     def _write(
         self, database: sqlite3.Connection, writes: Sequence[Write]
     ) -> tuple[set[str], list[str], list[tuple[int, str, int, bytes]]]:
-        writes, refused = _admit(database, writes)
+        writes, refused = _admit(database, writes, self._me)
         stale = [one.title.id for one in writes if one.snapshot or one.result]
         if rows := [row for game_id in stale for row in self._part_rows.get(game_id, ())]:
             database.execute(f"DELETE FROM parts WHERE row {_AMONG}", [json.dumps(rows)])
@@ -113,21 +121,22 @@ class SqliteStore:
         (last_row,) = database.execute("SELECT ifnull(max(row), 0) FROM parts").fetchone()
         numbers = itertools.count(last_row + 1)
         parts = [
-            (next(numbers), one.title.id, position, _pack(part))
+            (next(numbers), one.title.id, position, pack(part))
             for one in live
             for position, part in one.parts
         ]
         _put(database, "parts", parts)
-        _put(database, "records", [(one.title.id, _pack(one.record)) for one in live if one.record])
+        _put(database, "records", [(one.title.id, pack(one.record)) for one in live if one.record])
         snapshots = [(one.title.id, *one.snapshot) for one in live if one.snapshot]
-        _put(database, "snapshots", [(*key, _pack(data)) for *key, data in snapshots])
+        _put(database, "snapshots", [(*key, pack(data)) for *key, data in snapshots])
+        _put(database, "keys", [(key, one.title.id) for one in live for key in one.keys])
         _add_chunks(database, writes)
         _end_games(database, writes)
         return refused, stale, parts
 
     async def result(self, game_id: str) -> bytes | None:
         rows = await self._select("result FROM games WHERE id = ? AND state != 'live'", game_id)
-        return _unpack(rows[0][0], "the game's result") if rows else None
+        return unpack(rows[0][0], "the game's result") if rows else None
 
     async def results(self, query: Query) -> list[tuple[int, bytes]]:
         past, order, edge = ("<", "DESC", 2**63 - 1) if query.newest_first else (">", "ASC", 0)
@@ -137,7 +146,7 @@ class SqliteStore:
             f" AND state {'=' if state else '!='} ? ORDER BY number {order} LIMIT ?",
             *(edge if query.past is None else query.past, query.kind, state or "live", query.limit),
         )
-        return [(number, _unpack_or_nothing(blob)) for number, blob in rows]
+        return [(number, unpack_or_nothing(blob)) for number, blob in rows]
 
     async def history(self, game_id: str) -> list[bytes] | None:
         query = (
@@ -147,18 +156,20 @@ class SqliteStore:
 
         def read(database: sqlite3.Connection) -> list[bytes]:
             rows = database.execute(query, [game_id])
-            return [_unpack(blob, "the game's history") for (blob,) in rows]
+            return [unpack(blob, "the game's history") for (blob,) in rows]
 
         return await self._reader.run(read) or None
 
     async def documents(self, prefix: str) -> dict[str, bytes]:
         query = "name, data FROM documents WHERE name >= ? AND name < ? ORDER BY name"
         rows = await self._select(query, prefix, prefix + chr(0x10FFFF))
-        return {name: _unpack(blob, f"the stored {name}") for name, blob in rows}
+        return {name: unpack(blob, f"the stored {name}") for name, blob in rows}
 
     async def write_documents(self, changes: Mapping[str, bytes | None]) -> None:
         def write(database: sqlite3.Connection) -> None:
-            kept = [(name, _pack(data)) for name, data in changes.items() if data is not None]
+            if _another_is_on_duty(database, self._me):
+                raise StoreError(OTHER_ON_DUTY)
+            kept = [(name, pack(data)) for name, data in changes.items() if data is not None]
             gone = [name for name, data in changes.items() if data is None]
             _put(database, "documents", kept)
             database.execute(f"DELETE FROM documents WHERE name {_AMONG}", [json.dumps(gone)])
@@ -188,47 +199,33 @@ class SqliteStore:
         await self._writer.run(forget)
 
 
-def _unpack_or_nothing(blob: object) -> bytes:
-    try:
-        return _unpack(blob, "")
-    except StoreError:
-        return b""
+def _another_is_on_duty(database: sqlite3.Connection, me: str) -> bool:
+    return bool(database.execute("SELECT 1 FROM nodes WHERE on_duty AND id != ?", [me]).fetchall())
 
 
-def _orphan(
-    title: Title, record: object, position: int, snapshot: object, parts: dict[int, object]
-) -> Orphan:
-    orphan = Orphan(title)
-    try:
-        orphan.record = _unpack(record, "its record")
-        orphan.position, orphan.snapshot = position, _unpack(snapshot, "its snapshot")
-        for at in range(position, position + len(parts)):
-            orphan.parts.append(_unpack(parts.get(at), f"part {at} of its journal"))
-    except StoreError as error:
-        orphan.damage = str(error)
-    return orphan
-
-
-def _admit(database: sqlite3.Connection, writes: Sequence[Write]) -> tuple[list[Write], set[str]]:
+def _admit(
+    database: sqlite3.Connection, writes: Sequence[Write], me: str
+) -> tuple[list[Write], set[str]]:
     """Enters new games. Returns the writes to make, and the games that are not ours."""
     (found,) = database.execute(
-        "SELECT json_group_object(id, iif(state = 'live', epoch, -epoch))"
+        "SELECT json_group_object(id, (owner = ?) * iif(state = 'live', epoch, -epoch))"
         f" FROM games WHERE id {_AMONG}",
-        [json.dumps([one.title.id for one in writes])],
+        [me, json.dumps([one.title.id for one in writes])],
     ).fetchone()
-    epochs = json.loads(found)  # Negative once the game has ended.
+    epochs = json.loads(found)  # Zero if it is another's, and negative once it has ended.
     admitted, refused = [], set()
     for write in writes:
         title = write.title
-        if title.id not in epochs:
+        if title.id not in epochs and not (title.house and _another_is_on_duty(database, me)):
             # Numbers come from the clock. If it was set back and one is taken, SQLite picks.
             database.execute(
-                "INSERT INTO games (number, id, kind, epoch) VALUES"
+                "INSERT INTO games (number, id, kind, epoch, owner, house) VALUES"
                 " (nullif(:number, (SELECT number FROM games WHERE number = :number)),"
-                " :id, :kind, :epoch)",
-                asdict(title),
+                " :id, :kind, :epoch, :owner, :house)",
+                {**asdict(title), "owner": me},
             )
-        if (epoch := epochs.get(title.id, title.epoch)) == title.epoch:
+            epochs[title.id] = title.epoch
+        if (epoch := epochs.get(title.id)) == title.epoch:
             admitted.append(write)
         elif epoch != -title.epoch:
             refused.add(title.id)
@@ -243,7 +240,7 @@ def _put(database: sqlite3.Connection, table: str, rows: Sequence[tuple[object, 
 
 
 def _add_chunks(database: sqlite3.Connection, writes: Sequence[Write]) -> None:
-    chunks = [(one.title.id, at, _pack(chunk)) for one in writes for at, chunk in one.chunks]
+    chunks = [(one.title.id, at, pack(chunk)) for one in writes for at, chunk in one.chunks]
     _put(database, "chunks", chunks)
     sizes: defaultdict[str, int] = defaultdict(int)
     for game_id, _, blob in chunks:
@@ -261,9 +258,9 @@ def _end_games(database: sqlite3.Connection, writes: Sequence[Write]) -> None:
     if ended:
         database.executemany(
             "UPDATE games SET state = ?, result = ?, ended_at = ? WHERE id = ?",
-            [(state, _pack(result), time.time(), game_id) for game_id, state, result in ended],
+            [(state, pack(result), time.time(), game_id) for game_id, state, result in ended],
         )
-        for table in ("records", "snapshots"):
+        for table in ("records", "snapshots", "keys"):
             game_ids = json.dumps([game_id for game_id, _, _ in ended])
             database.execute(f"DELETE FROM {table} WHERE id {_AMONG}", [game_ids])
 
@@ -285,9 +282,5 @@ def _expiring(database: sqlite3.Connection, retention: Retention) -> list[str]:
 
 @contextmanager
 def open_store(folder: Path) -> Iterator[SqliteStore]:
-    with lock_folder(folder):
-        store = SqliteStore(folder / FILE_NAME)
-        try:
-            yield store
-        finally:
-            store.close()
+    with lock_folder(folder), closing(SqliteStore(folder / FILE_NAME)) as store:
+        yield store

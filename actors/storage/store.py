@@ -15,6 +15,7 @@ class Title(Struct, frozen=True):
     number: int  # Orders games by creation.
     kind: str
     epoch: int = 1  # Raised each time the game gets a new owner.
+    house: bool = False  # The server keeps it going, on the node that is on duty.
 
 
 class Write(Struct, gc=False):
@@ -26,6 +27,7 @@ class Write(Struct, gc=False):
     snapshot: tuple[int, bytes] | None = None  # It replaces the one before, and all stored parts.
     record: bytes | None = None
     result: tuple[str, bytes] | None = None  # With the state. It ends the game, for good.
+    keys: Sequence[str] = ()  # More names by which `locate` finds it while it is live.
 
 
 class Orphan(Struct):
@@ -37,6 +39,11 @@ class Orphan(Struct):
     snapshot: bytes = b""  # Empty if it cannot be read.
     parts: list[bytes] = []  # As many as are whole and in a row.
     damage: str = ""
+
+
+class Whereabouts(Struct, frozen=True):
+    game_id: str
+    owner: str  # Empty while it waits for one.
 
 
 class Retention(Struct, frozen=True):
@@ -62,13 +69,24 @@ class Query(Struct, frozen=True, kw_only=True):
 
 
 class Store(Protocol):
-    """Every method may raise `StoreError`. A cancelled write may still happen."""
+    """One node's view. Every method may raise `StoreError`. A cancelled write may still happen."""
 
-    async def adopt(self) -> list[Orphan]:
-        """Takes over every live game whose owner is gone, under a new epoch."""
+    async def adopt(self, most: int | None = None) -> list[Orphan]:
+        """Takes over games that wait for an owner, under a new epoch. None is the house's."""
+
+    async def adopt_house_games(self) -> list[Orphan]:
+        """Takes them from whoever has them, ourselves included, if we are on duty."""
+
+    async def release(self, game_ids: Sequence[str]) -> None:
+        """Leaves those that are ours for any node to adopt."""
+
+    async def owned(self) -> set[str]: ...
+
+    async def locate(self, id_or_key: str) -> Whereabouts | None:
+        """None unless it is a live game."""
 
     async def write(self, writes: Sequence[Write]) -> set[str]:
-        """All or none, durably, but for the games that it returns: they have a newer owner."""
+        """Durably, each whole or not at all, but for the games that it returns: not ours."""
 
     async def result(self, game_id: str) -> bytes | None: ...
 
@@ -84,4 +102,4 @@ class Store(Protocol):
         """What is kept beside games, such as ratings: all whose names start so, by name."""
 
     async def write_documents(self, changes: Mapping[str, bytes | None]) -> None:
-        """All or none, durably. None deletes."""
+        """All or none, durably. None deletes. Refused while another node is on duty."""

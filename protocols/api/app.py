@@ -9,7 +9,7 @@ from quart import Blueprint, Quart, Response, request
 from quart_trio import QuartTrio
 from werkzeug.exceptions import HTTPException, MethodNotAllowed
 
-from actors.drain import Drain
+from actors.cluster.drain import Drain
 from actors.kind import Unavailable
 from actors.lobby import Lobby
 from actors.storage.store import StoreError

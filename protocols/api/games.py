@@ -1,16 +1,19 @@
 """The routes under /api/v1/games. A change is answered once it is made and stored."""
 
-import trio
+from operator import itemgetter
+
 from quart import Blueprint, Response, request
 
 from actors.game import Game
 from actors.kind import Entrant
 from actors.lobby import Lobby
 from actors.storage.formats import GameState, Report
-from actors.storage.store import Query, StoreError
+from actors.storage.store import Query
 from protocols.addresses import Addresses
 from protocols.api import models
+from protocols.api.creation import Creation
 from protocols.api.replies import Problem, read_body, reply
+from protocols.cluster.http import HttpRelay
 from worlds.settings import BadSetting, unknown_name
 
 PREFIX = "/api/v1/games"
@@ -20,8 +23,8 @@ STATES, ORDERS = [*GameState, "live", "ended"], ["oldest", "newest"]
 
 
 class GameRoutes:
-    def __init__(self, lobby: Lobby, addresses: Addresses) -> None:
-        self._lobby, self._addresses = lobby, addresses
+    def __init__(self, lobby: Lobby, addresses: Addresses, relay: HttpRelay) -> None:
+        self._lobby, self._addresses, self._relay = lobby, addresses, relay
 
     def blueprint(self) -> Blueprint:
         routes = Blueprint("games", __name__, url_prefix=PREFIX)
@@ -47,22 +50,27 @@ class GameRoutes:
             past=_number("cursor", 0, range(2**63)) or None,
             limit=limit + 1,
         )
-        found = await self._lobby.reports(query)
-        addresses = self._addresses.as_reached_by(request.host)
-        games = [models.Game.of(report, addresses) for _, report in found[:limit]]
+        # The live ones first, or a game that ends meanwhile is in neither.
+        listed = self.live_games(query, request.host) + await self._relay.live_games(query)
+        listed += self._listed(await self._lobby.archive.results(query), request.host)
+        latest = {game.id: (number, game) for number, game in listed}
+        found = sorted(latest.values(), key=itemgetter(0), reverse=query.newest_first)
+        games = [game for _, game in found[:limit]]
         return reply(models.GamePage(games, str(found[limit - 1][0]) if found[limit:] else None))
 
+    def live_games(self, query: Query, host: str) -> list[tuple[int, models.Game]]:
+        """This node's part of a list."""
+        return self._listed(self._lobby.live_reports(query), host)
+
+    def _listed(self, found: list[tuple[int, Report]], host: str) -> list[tuple[int, models.Game]]:
+        addresses = self._addresses.as_reached_by(host)
+        return [(number, models.Game.of(report, addresses)) for number, report in found]
+
     async def create_game(self) -> Response:
-        """Create a game."""
-        new = await read_body(models.NewGame)
-        entrants = [Entrant(bot.name, bot.url) for bot in new.bots or ()]
-        order = new.game, new.settings, new.seed, entrants
-        game = self._lobby.start(await trio.to_thread.run_sync(self._lobby.draft, *order))
-        try:
-            response = await self._show_settled(game, 201)
-        except StoreError:
-            game.end()  # The caller is told that there is no game, so none may go on.
-            raise
+        """Create a game. Sending the same `Idempotency-Key` header again makes no second one."""
+        if isinstance(game := await Creation(self._lobby, self._relay).run(), Response):
+            return game
+        response = self._show(game, 201)
         response.location = (
             f"{self._addresses.public_url or ''}".rstrip("/") + f"{PREFIX}/{game.id}"
         )

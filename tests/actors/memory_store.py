@@ -1,6 +1,6 @@
 import trio
 
-from actors.storage.store import Orphan, StoreError
+from actors.storage.store import Orphan, StoreError, Whereabouts
 
 
 class MemoryStore:
@@ -39,6 +39,10 @@ class MemoryStore:
             parts = [part for _, part in sorted(game["parts"].items())]
             orphans.append(Orphan(game["title"], game["record"], *game["snapshot"], parts))
         return orphans
+
+    async def locate(self, game_id):
+        live = game_id in self.games and "result" not in self.games[game_id]
+        return Whereabouts(game_id, "") if live else None
 
     async def result(self, game_id):
         return self.games.get(game_id, {}).get("result", (None, None))[1]

@@ -10,7 +10,6 @@ from actors.kind import Entrant, Unavailable
 from actors.mailbox import Mailbox
 from actors.messages import Dismissal, Why
 from actors.metrics import Metrics
-from actors.storage.store import Query
 from actors.supervision import Boundary
 from tests.actors.tally import POISON, join, metric, scores, tick_times, verified
 from worlds.settings import BadSetting
@@ -147,7 +146,7 @@ async def test_an_ended_game_leaves_only_its_report_even_if_a_wire_hangs(lobby, 
 async def test_a_bad_request_starts_nothing(lobby, autojump_clock, kind, options, field):
     with pytest.raises(BadSetting) as raised:
         lobby.create(kind, **options)
-    assert (raised.value.field, await lobby.reports(Query())) == (field, [])
+    assert (raised.value.field, lobby.games) == (field, {})
 
 
 async def test_closing_tells_everyone_and_takes_no_more_games(lobby, autojump_clock):

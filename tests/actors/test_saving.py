@@ -35,12 +35,12 @@ async def test_crashes_lose_under_a_second_and_the_replay_spans_them(store, auto
     for _ in range(6):
         before = scores(game)["a"]
         async with life(store) as lobby:
-            await lobby.recover({})
+            await lobby.recover(await store.adopt(), {})
             game = lobby.find(game.id)
             assert before - 10 < scores(game)["a"] <= before
             await count_up(game.wire.links["a"], chance.randint(1, 250))
     async with life(store) as lobby:
-        await lobby.recover({})
+        await lobby.recover(await store.adopt(), {})
         (game := lobby.find(game.id)).end()
         result = await lobby.confirm(game)
         playback = await verified(lobby, game)
@@ -53,7 +53,7 @@ async def test_a_polite_stop_loses_nothing_not_even_a_pause(store, autojump_cloc
         game.pause(True)
         assert await lobby.close()
     async with life(store) as lobby:
-        await lobby.recover({})
+        await lobby.recover(await store.adopt(), {})
         await trio.sleep(5)
         assert lobby.find(game.id).journal.world.digest() == game.journal.world.digest()
         assert (await lobby.report(game.id)).state == "paused"
@@ -115,7 +115,7 @@ async def test_a_game_shows_as_finished_only_once_stored(lobby, store, autojump_
     assert (link.dismissal.why, (await lobby.report(game.id)).state) == (Why.FINISHED, "running")
     store.trouble = None
     assert (await lobby.confirm(game)).state == "finished"
-    assert [report.state for _, report in await lobby.reports(Query())] == ["finished"]
+    assert [report.state for _, report in await lobby.archive.results(Query())] == ["finished"]
     assert metric(lobby, "games_ended_total", game="tally", state="finished") == 1
 
 

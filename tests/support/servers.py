@@ -119,8 +119,8 @@ class ServerThread(Reachable):
             raise outcome
 
     async def _serve(self, settings):
-        async with open_server(settings, TOKEN, Metrics()) as server:
-            self.lobby, self.udp_port = server.lobby, server.udp_port
+        async with open_server(settings, settings.admin_token or TOKEN, Metrics()) as server:
+            self.lobby, self.udp_port, self.node = server.lobby, server.udp_port, server.node
             self.port, self.cs50_port = server.addresses.port, server.cs50_port
             self._trio, self._stop = trio.lowlevel.current_trio_token(), trio.Event()
             self._outcome.put(None)

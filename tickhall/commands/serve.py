@@ -1,5 +1,6 @@
 import os
-from collections.abc import Awaitable, Callable
+import signal
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Annotated
@@ -9,15 +10,20 @@ import trio
 from typer import Option
 
 from actors.metrics import Metrics
+from protocols.addresses import Addresses
 from tickhall.admin_token import ensure_token, token_file
 from tickhall.directions import directions
 from tickhall.logs import logging_to_stderr
-from tickhall.process import raise_open_file_limit, stop_signals, tune_collector
+from tickhall.premises import public_addresses
+from tickhall.process import first_of, raise_open_file_limit, stop_signals, tune_collector
 from tickhall.server import open_server
 from tickhall.settings import ServerSettings, load_settings, stray_variables
+from tickhall.supervisor import open_supervisor
 from tickhall.version import VERSION
 
 log = structlog.get_logger()
+
+_Greet = Callable[[Addresses, int, int], None]  # With the two UDP ports.
 
 
 def serve(
@@ -41,43 +47,72 @@ def serve(
         str | None, Option(metavar="DIR", help="Our own files.", show_default="tickhall-data")
     ] = None,
     config: Annotated[Path | None, Option(metavar="FILE", help="Settings in TOML.")] = None,
+    workers: Annotated[
+        int | None, Option(metavar="N", help="Run N processes. SIGHUP replaces them in turn.")
+    ] = None,
+    store: Annotated[
+        str | None, Option(metavar="URL", help="Join the nodes on this redis:// URL.")
+    ] = None,
+    node_host: Annotated[
+        str | None, Option(help="Our address for other nodes.", show_default="the one facing Redis")
+    ] = None,
+    node_port: Annotated[
+        int | None, Option(help="Our port for other nodes.", show_default="any")
+    ] = None,
     demo: Annotated[bool | None, Option(help="Run an arena of built-in bots.")] = None,
-    rate_limits: Annotated[bool | None, Option(help="Limit answers to strangers.")] = None,
+    rate_limits: Annotated[
+        bool | None, Option(help="Limit how fast clients send and are sent to.")
+    ] = None,
     trace: Annotated[bool | None, Option(help="Log every client message and refusal.")] = None,
     log_format: Annotated[str | None, Option(help="json, console or auto.")] = None,
 ) -> None:
     """Run the server. Flags win over TICKHALL_* variables, which win over the TOML file."""
     flags = {name: value for name, value in locals().items() if name != "config"}
-    settings = load_settings(flags, os.environ, config)
-    metrics = Metrics()
-    with logging_to_stderr(
-        settings.log_format,
-        on_drop=metrics.log_lines_dropped.inc,
-        on_error=metrics.latest_errors.append,
-    ):
-        trio.run(_serve, settings, metrics)
+    read_settings = partial(load_settings, flags, os.environ, config)
+    settings, metrics = read_settings(), Metrics()
+    on_drop, on_error = metrics.log_lines_dropped.inc, metrics.latest_errors.append
+    with logging_to_stderr(settings.log_format, on_drop=on_drop, on_error=on_error):
+        open_files = raise_open_file_limit()
+        token = settings.admin_token or ensure_token(token_file(settings.data_folder))
+        greet = partial(_greet, settings, open_files)
+        if settings.workers is None:
+            trio.run(_serve, settings, token, greet, metrics)
+        else:
+            trio.run(_supervise, settings, token, greet, read_settings)
 
 
-async def _serve(settings: ServerSettings, metrics: Metrics) -> None:
-    open_files = raise_open_file_limit()
-    path = token_file(settings.data_folder)
-    token = settings.admin_token or ensure_token(path)
+async def _serve(settings: ServerSettings, token: str, greet: _Greet, metrics: Metrics) -> None:
     with stop_signals() as signals:
         async with open_server(settings, token, metrics) as server:
             tune_collector(metrics.collector_pauses.observe)
-            token_note = "as set" if settings.admin_token else f"in {path}"
-            print(directions(server.udp_port, server.cs50_port, server.addresses))
-            print(f"The admin token is {token_note}. Ctrl-C stops the server.", flush=True)
-            ports = {"port": server.addresses.port, "udp_port": server.udp_port}
-            log.info("serving", version=VERSION, **ports, open_file_limit=open_files)
-            for variable in stray_variables(os.environ):
-                log.warning("ignoring an unknown variable", name=variable)
-            async with trio.open_nursery() as waiting:
-                for cause in (server.drain.wait, partial(anext, signals)):
-                    waiting.start_soon(_stop_after, cause, waiting.cancel_scope)
+            greet(server.addresses, server.udp_port, server.cs50_port)
+            await first_of(server.node.drain.wait, partial(anext, signals))
             log.info("stopping")
 
 
-async def _stop_after(cause: Callable[[], Awaitable[object]], scope: trio.CancelScope) -> None:
-    await cause()
-    scope.cancel()
+async def _supervise(
+    settings: ServerSettings, token: str, greet: _Greet, read_settings: Callable[[], ServerSettings]
+) -> None:
+    with stop_signals() as signals, trio.open_signal_receiver(signal.SIGHUP) as restarts:
+        async with open_supervisor(settings, token) as supervisor:
+
+            async def roll_on_request() -> None:
+                async for _ in restarts:
+                    await supervisor.roll(read_settings)
+
+            ports = supervisor.ports[0]
+            greet(public_addresses(settings, ports), ports.udp.port, ports.cs50.port)
+            await first_of(supervisor.keep_staffed, roll_on_request, partial(anext, signals))
+            log.info("stopping")
+
+
+def _greet(
+    settings: ServerSettings, open_files: int, addresses: Addresses, udp_port: int, cs50_port: int
+) -> None:
+    token_note = "as set" if settings.admin_token else f"in {token_file(settings.data_folder)}"
+    print(directions(udp_port, cs50_port, addresses))
+    print(f"The admin token is {token_note}. Ctrl-C stops the server.", flush=True)
+    ports = {"port": addresses.port, "udp_port": udp_port}
+    log.info("serving", version=VERSION, **ports, open_file_limit=open_files)
+    for variable in stray_variables(os.environ):
+        log.warning("ignoring an unknown variable", name=variable)

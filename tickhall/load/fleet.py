@@ -9,8 +9,9 @@ import msgspec
 import trio
 
 from tickhall.errors import CommandError
-from tickhall.load.generator import Briefing, Order, Report, read_lines
+from tickhall.load.generator import Briefing, Order, Report
 from tickhall.load.plan import Behaviour, Levels, Target
+from tickhall.process import read_lines
 
 _EXIT_WITHIN_S = 60
 

@@ -8,7 +8,6 @@ import os
 import random
 import sys
 import time
-from collections.abc import AsyncIterator
 
 import msgspec
 import trio
@@ -17,7 +16,7 @@ from msgspec import Struct
 from tickhall.errors import exit_on_command_error
 from tickhall.load.plan import KINDS, Behaviour, Levels, Target
 from tickhall.load.tables import Tables, open_tables
-from tickhall.process import raise_open_file_limit, tune_collector
+from tickhall.process import raise_open_file_limit, read_lines, tune_collector
 from tickhall.simulated.recorder import Snapshot
 
 _SHORTEST_GAME_S = 1.0  # A game that fails at once is not tried again at once.
@@ -39,14 +38,6 @@ class Report(Struct):
     live: Levels
     changing: int  # Games that still wait to be made or ended.
     cpu_s: float
-
-
-async def read_lines(stream: trio.abc.ReceiveStream) -> AsyncIterator[bytes]:
-    rest = b""
-    async for data in stream:
-        *lines, rest = (rest + data).split(b"\n")
-        for line in lines:
-            yield line
 
 
 class _Generator:

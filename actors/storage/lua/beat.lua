@@ -1,0 +1,27 @@
+#!lua flags=allow-oom
+local card, lease_ms, wants_duty, bury, format = unpack(ARGV, 2)
+local now = now_ms()
+call("ZADD", "leases", now + lease_ms, me)
+local is_new = call("HSET", "cards", me, card)
+if bury == "1" then
+    for _, node in ipairs(call("ZRANGEBYSCORE", "leases", "-inf", now)) do
+        strike_off(node)
+    end
+end
+
+local newest = tonumber(call("GET", "format") or 0)
+if tonumber(format) > newest then
+    newest = tonumber(format)
+    call("SET", "format", format)
+end
+if wants_duty == "1" and tonumber(format) == newest then
+    call("SET", "duty", me, "NX")
+elseif wants_duty == "0" and not another_is_on_duty() then
+    call("DEL", "duty")
+end
+
+local members = {}
+for _, node in ipairs(call("ZRANGEBYSCORE", "leases", now + 1, "+inf")) do
+    members[#members + 1] = { node, call("HGET", "cards", node), call("SCARD", "owned:" .. node) }
+end
+return { members, call("SCARD", "owned:"), call("GET", "duty") or "", newest, is_new }

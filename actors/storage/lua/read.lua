@@ -1,0 +1,43 @@
+#!lua flags=no-writes
+local reads = {}
+
+function reads.owned()
+    return call("SMEMBERS", "owned:" .. me)
+end
+
+function reads.locate(id_or_key)
+    local id = call("GET", "key:" .. id_or_key) or id_or_key
+    local owner, state = unpack(call("HMGET", "game:" .. id, "owner", "state"))
+    return owner and not state and { id, owner } or {}
+end
+
+function reads.result(id)
+    return call("HGET", "game:" .. id, "result")
+end
+
+function reads.results(index, start, newest_first, limit)
+    local command, last = "ZRANGEBYSCORE", "+inf"
+    if newest_first == "1" then
+        command, last = "ZREVRANGEBYSCORE", "-inf"
+    end
+    local rows = call(command, "ended:" .. index, start, last, "LIMIT", 0, limit)
+    for at, id in ipairs(rows) do
+        rows[at] = call("HMGET", "game:" .. id, "number", "result")
+    end
+    return rows
+end
+
+function reads.history(id)
+    local state, expired = unpack(call("HMGET", "game:" .. id, "state", "expired"))
+    return state and not expired and call("HGETALL", "chunks:" .. id) or {}
+end
+
+function reads.documents(start, last, limit)
+    local rows = call("ZRANGEBYLEX", "document_names", start, last, "LIMIT", 0, limit)
+    for at, name in ipairs(rows) do
+        rows[at] = { name, call("HGET", "documents", name) }
+    end
+    return rows
+end
+
+return reads[ARGV[2]](unpack(ARGV, 3))

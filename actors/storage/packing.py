@@ -1,0 +1,40 @@
+"""How a store keeps bytes: a checksum, a flag, and the data, deflated if it is long."""
+
+import zlib
+from collections.abc import Mapping
+
+from actors.storage.store import Orphan, StoreError, Title
+
+_PLAIN, _DEFLATED = b"\0", b"\1"
+
+
+def pack(data: bytes) -> bytes:
+    body = _DEFLATED + zlib.compress(data, 1) if len(data) > 1000 else _PLAIN + data
+    return zlib.crc32(body).to_bytes(4) + body
+
+
+def unpack(blob: object, what: str) -> bytes:
+    if not isinstance(blob, bytes) or zlib.crc32(blob[4:]).to_bytes(4) != blob[:4] or not blob[4:]:
+        raise StoreError(f"{what} is damaged")
+    return zlib.decompress(blob[5:]) if blob[4:5] == _DEFLATED else blob[5:]
+
+
+def unpack_or_nothing(blob: object) -> bytes:
+    try:
+        return unpack(blob, "")
+    except StoreError:
+        return b""
+
+
+def unpack_orphan(
+    title: Title, record: object, position: int, snapshot: object, parts: Mapping[int, object]
+) -> Orphan:
+    orphan = Orphan(title)
+    try:
+        orphan.record = unpack(record, "its record")
+        orphan.position, orphan.snapshot = position, unpack(snapshot, "its snapshot")
+        for at in range(position, max(parts, default=-1) + 1):
+            orphan.parts.append(unpack(parts.get(at), f"part {at} of its journal"))
+    except StoreError as error:
+        orphan.damage = str(error)
+    return orphan

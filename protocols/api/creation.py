@@ -1,0 +1,90 @@
+"""Creating a game: on a lightly loaded node, and only once for one `Idempotency-Key`."""
+
+import hashlib
+from contextlib import suppress
+from functools import partial
+
+import msgspec
+import trio
+from quart import Response, request
+
+from actors.cluster.card import Peer
+from actors.kind import Entrant
+from actors.lobby import Draft, Lobby, new_game_id
+from actors.storage.formats import Report
+from actors.storage.store import StoreError
+from protocols.api import models
+from protocols.api.replies import Problem, read_body
+from protocols.cluster.finder import NotFound
+from protocols.cluster.http import HttpRelay, relayed_request
+from protocols.cluster.peers import NotSent
+
+KEY = "Idempotency-Key"
+LONGEST_KEY = 255
+_KEEP_KEYS_S = 86_400
+
+
+class Creation:
+    """One request."""
+
+    def __init__(self, lobby: Lobby, relay: HttpRelay) -> None:
+        self._lobby, self._relay, self._membership = lobby, relay, relay.peers.membership
+        self._key = request.headers.get(KEY)
+        self._game_id = new_game_id()
+        self._draft: Draft | None = None
+
+    async def run(self) -> Report | Response:
+        """The game if it is on this node, or else another node's whole answer."""
+        body = await request.get_data(cache=True, as_text=False, parse_form_data=False)
+        if (relayed := relayed_request()) is not None:
+            self._game_id = relayed.game_id
+            return await self._create_here(await read_body(models.NewGame))
+        new, peer = await read_body(models.NewGame), self._relay.finder.lightest()
+        if self._key is not None:
+            peer = await self._claim(self._key, new, peer)
+        if peer is not None:
+            with suppress(NotSent):
+                answer = await self._relay.send(peer, body, self._game_id)
+                if answer.status_code != 503:  # It may have begun to drain since we last heard.
+                    return answer
+        return await self._create_here(new)
+
+    async def _claim(self, key: str, new: models.NewGame, peer: Peer | None) -> Peer | None:
+        """The first request with a key settles the game's id and node for all that follow."""
+        if not 0 < len(key) <= LONGEST_KEY:
+            raise Problem(400, f"{KEY} must have 1 to {LONGEST_KEY} characters", KEY)
+        await self._make_draft(new)  # So that a mistake does not use the key up.
+        body = hashlib.sha256(msgspec.json.encode(new, order="sorted")).hexdigest()
+        ours = f"{self._game_id} {peer.id if peer else self._membership.id} {body}"
+        name = "game " + hashlib.sha256(key.encode()).hexdigest()
+        if (first := await self._membership.roll.claim(name, ours, _KEEP_KEYS_S)) == ours:
+            return peer
+        self._game_id, node_id, first_body = first.split()
+        if first_body != body:
+            raise Problem(422, f"that {KEY} was used for another request", KEY)
+        with suppress(NotFound):
+            return await self._relay.finder.owner_of(self._game_id)
+        chosen = [heir for heir in self._membership.heirs() if heir.id == node_id]
+        return chosen[0] if chosen else None
+
+    async def _make_draft(self, new: models.NewGame) -> Draft:
+        if self._draft is None:
+            entrants = [Entrant(bot.name, bot.url) for bot in new.bots or ()]
+            draft = partial(self._lobby.draft, new.game, new.settings, new.seed, entrants)
+            self._draft = await trio.to_thread.run_sync(draft)
+        return self._draft
+
+    async def _create_here(self, new: models.NewGame) -> Report:
+        lobby, draft = self._lobby, await self._make_draft(new)
+        game = lobby.games.get(self._game_id)
+        if game is None and self._key is not None:
+            if result := await lobby.archive.result(self._game_id):
+                return result
+            game = lobby.games.get(self._game_id)
+        game = game or lobby.start(draft, game_id=self._game_id)
+        try:
+            return await lobby.confirm(game)
+        except StoreError:
+            if self._key is None:  # The caller is told that there is no game, and cannot ask again.
+                game.end()
+            raise

@@ -1,0 +1,100 @@
+"""Finds the node that has a game, a seat key or the duty. None always stands for this node."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+
+import trio
+
+from actors.cluster.card import Peer
+from actors.cluster.duty import Duty
+from actors.kind import Unavailable
+from actors.lobby import Lobby
+from actors.messages import Why
+from actors.storage.store import StoreError
+from protocols.cluster.channel import PeerError
+from protocols.cluster.messages import Has
+from protocols.cluster.peers import Peers
+
+DUTY = "the duty"  # Asked for as a game is.
+MOVE_WITHIN_S = 12.0  # Longer than it takes to adopt a dead node's games.
+_ASK_WITHIN_S = 1.0
+_LOOK_EVERY_S = 0.1
+
+
+class NotFound(Exception):
+    """No node has it: the game has ended, or never was."""
+
+
+@contextmanager
+def _patiently(what: str) -> Iterator[None]:
+    with trio.move_on_after(MOVE_WITHIN_S):
+        yield
+        return
+    raise Unavailable(f"the node that runs {what} does not answer; try again soon")
+
+
+class Finder:
+    def __init__(
+        self, lobby: Lobby, peers: Peers, duty: Duty, holds_key: Callable[[str], bool]
+    ) -> None:
+        self._lobby, self._peers, self._membership = lobby, peers, peers.membership
+        self._duty, self._holds_key = duty, holds_key
+        self._alone = peers.membership.card.address is None
+
+    def has(self, id_or_key: str) -> bool:
+        if id_or_key == DUTY:
+            return self._duty.serving
+        if (game := self._lobby.games.get(id_or_key)) is not None:
+            return game.ending is not Why.SHUTDOWN
+        return self._holds_key(id_or_key)
+
+    async def owner_of(self, id_or_key: str) -> Peer | None:
+        """Waits while the game is between owners. Raises `NotFound` or `Unavailable`."""
+        with _patiently("the game"):
+            # After a freeze, what we have may no longer be ours.
+            while not (self._alone or (self._membership.sound and self.has(id_or_key))):
+                try:
+                    where = await self._lobby.archive.locate(id_or_key)
+                except StoreError as error:
+                    return await self._ask_around(id_or_key, Unavailable(str(error)))
+                if where is None:  # The store hears of a game or a seat half a second late.
+                    return await self._ask_around(id_or_key, NotFound())
+                if where.owner == self._membership.id and self.has(where.game_id):
+                    break
+                if peer := await self._confirm(where.owner, where.game_id):
+                    return peer
+        return None
+
+    async def on_duty(self) -> Peer | None:
+        """Waits while the duty moves. Raises `Unavailable`."""
+        with _patiently("competitions and the well-known games"):
+            while not (self._alone or self._duty.serving):
+                if peer := await self._confirm(self._membership.census.on_duty, DUTY):
+                    return peer
+        return None
+
+    def lightest(self) -> Peer | None:
+        """The node for a new game. It is counted there at once, since the roll is a beat behind."""
+        peer = min(self._membership.heirs(), key=lambda one: one.games, default=None)
+        if peer is None or (not self._lobby.refusal and len(self._lobby.games) <= peer.games):
+            return None
+        peer.games += 1
+        return peer
+
+    async def _confirm(self, node_id: str, name: str) -> Peer | None:
+        """Takes a moment if the answer is no."""
+        if (peer := self._membership.peers.get(node_id)) is not None:
+            with suppress(PeerError):
+                if await self._peers.ask(peer, Has(name), bool, _ASK_WITHIN_S):
+                    return peer
+        await trio.sleep(_LOOK_EVERY_S)
+        return None
+
+    async def _ask_around(self, id_or_key: str, otherwise: Exception) -> Peer | None:
+        if self.has(id_or_key):
+            return None
+        everyone = self._membership.peers.values()
+        for peer, has in await self._peers.ask_each(everyone, Has(id_or_key), bool, _ASK_WITHIN_S):
+            if has:
+                return peer
+        raise otherwise

@@ -1,0 +1,64 @@
+"""What nodes ask of each other. Raise `card.PROTOCOL` with a change that an older node misreads."""
+
+from msgspec import Struct
+
+from actors.storage.store import Query
+from protocols.transport.datagrams import Datagram
+
+Headers = list[tuple[bytes, bytes]]
+
+
+class Has(Struct, tag=True):
+    """Whether you play this game, or hold this seat key."""
+
+    id_or_key: str
+
+
+class ListGames(Struct, tag=True):
+    query: Query
+    host: str  # As the client wrote it.
+
+
+class Http(Struct, tag=True):
+    method: str
+    path: str
+    query: bytes
+    headers: Headers
+    body: bytes
+    client: tuple[str, int] | None
+    by_admin: bool  # As the first node found, so that a new token can roll through the nodes.
+    game_id: str = ""  # For the game that it creates.
+
+
+class HttpReply(Struct):
+    status: int
+    headers: Headers
+    body: bytes
+
+
+class LookAtTheRoll(Struct, tag=True):
+    pass
+
+
+class ShowOverview(Struct, tag=True):
+    pass
+
+
+class ShowMetrics(Struct, tag=True):
+    pass
+
+
+class Datagrams(Struct, tag=True):
+    """Each with the label of its well-known port."""
+
+    from_clients: list[tuple[str, Datagram]] = []
+    to_clients: list[tuple[str, Datagram]] = []
+
+
+class Tunnel(Struct, tag=True):
+    """All that follows on this connection is a client's own bytes, both ways."""
+
+    client: str
+
+
+Request = Has | ListGames | Http | LookAtTheRoll | ShowOverview | ShowMetrics | Datagrams

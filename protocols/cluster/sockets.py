@@ -1,0 +1,76 @@
+"""Takes a WebSocket to the node that has its game, before its handshake is answered."""
+
+import socket
+from collections.abc import Mapping
+from contextlib import closing, suppress
+from http import HTTPStatus
+
+import trio
+
+from actors.cluster.card import Peer
+from actors.kind import Unavailable
+from actors.metrics import Metrics
+from protocols.cluster.channel import PeerError
+from protocols.cluster.chute import hand_down
+from protocols.cluster.finder import Finder, NotFound
+from protocols.cluster.messages import Tunnel
+from protocols.cluster.node_port import TUNNEL_BUFFER_BYTES
+from protocols.cluster.peers import NotSent, Peers
+from protocols.seating import Ticket
+from protocols.transport.heads import Rejection
+from protocols.transport.stream import LeanStream, set_option
+
+_WHOLE_HANDSHAKE = 1 << 17
+
+
+class SocketRelay:
+    def __init__(self, finder: Finder, peers: Peers, house_path: str, metrics: Metrics) -> None:
+        """A socket on `house_path` that names no game is for a game of the house."""
+        self._finder, self._peers, self._house_path = finder, peers, house_path
+        self._relayed = metrics.connections.labels("relay")
+
+    async def divert(
+        self, stream: LeanStream, client: str, path: str, query: Mapping[str, str]
+    ) -> bool:
+        try:
+            if (peer := await self._destination(path, Ticket.from_query(query))) is None:
+                return False
+            unread = await stream.receive_some(_WHOLE_HANDSHAKE)
+            is_family = peer.card.family == self._peers.membership.card.family
+            if not (is_family and hand_down(peer.card.chute, stream, client, unread)):
+                stream.unread(unread)
+                await self._tunnel(stream, client, peer)
+        except Unavailable as why:
+            raise Rejection(HTTPStatus.SERVICE_UNAVAILABLE, why) from None
+        except NotSent:
+            raise Rejection(HTTPStatus.SERVICE_UNAVAILABLE, "the game's node is away") from None
+        return True
+
+    async def _destination(self, path: str, ticket: Ticket) -> Peer | None:
+        if name := ticket.key if ticket.game in (None, "new") else ticket.game:
+            with suppress(NotFound):
+                return await self._finder.owner_of(name)
+        if path == self._house_path and ticket.game is None:
+            return await self._finder.on_duty()
+        return None
+
+    async def _tunnel(self, stream: LeanStream, client: str, peer: Peer) -> None:
+        channel = await self._peers.connect(peer)
+        set_option(channel.stream.socket, socket.SOL_SOCKET, "SO_RCVBUF", TUNNEL_BUFFER_BYTES)
+        with (
+            closing(channel.stream),
+            self._relayed.track_inprogress(),
+            suppress(PeerError),
+            self._peers.while_alive(peer),
+        ):
+            await channel.send(Tunnel(client))
+            async with trio.open_nursery() as nursery:
+                nursery.start_soon(_pump, stream, channel.stream, nursery.cancel_scope)
+                nursery.start_soon(_pump, channel.stream, stream, nursery.cancel_scope)
+
+
+async def _pump(source: LeanStream, sink: LeanStream, both_ways: trio.CancelScope) -> None:
+    with suppress(trio.BrokenResourceError, trio.ClosedResourceError):
+        while data := await source.receive_some():
+            await sink.send_all(data)
+    both_ways.cancel()

@@ -1,0 +1,203 @@
+"""The same tests for both stores. Each store object is one node's view."""
+
+import math
+from contextlib import AsyncExitStack, closing
+
+import pytest
+import trio
+
+from actors.storage.redis_store import open_redis_store
+from actors.storage.sqlite_file import FILE_NAME
+from actors.storage.sqlite_store import SqliteStore
+from actors.storage.store import Orphan, Query, Retention, StoreError, Whereabouts, Write
+from tests.actors.writes import BIG, adopt_own, beat, begin, finish, title
+
+FOR_EVER = 10**9
+
+
+@pytest.fixture(params=["sqlite", "redis"])
+def place(request, tmp_path):
+    return request.getfixturevalue("redis").url if request.param == "redis" else tmp_path
+
+
+@pytest.fixture
+async def nodes(place):
+    async with AsyncExitStack() as stack:
+        if isinstance(place, str):
+            yield [await stack.enter_async_context(open_redis_store(place, 60)) for _ in "ab"]
+        else:
+            yield [stack.enter_context(closing(SqliteStore(place / FILE_NAME))) for _ in "ab"]
+
+
+@pytest.fixture
+def ours(nodes):
+    return nodes[0]
+
+
+@pytest.fixture
+def theirs(nodes):
+    return nodes[1]
+
+
+async def die(store):
+    """It frees nothing: its lock goes, or its lease runs out."""
+    if isinstance(store, SqliteStore):
+        store.roll.close()
+    else:
+        store.roll.lease_s = 0
+        await beat(store, wants_duty=True, bury=False)
+
+
+async def test_a_live_game_comes_back_from_its_last_snapshot(ours):
+    await ours.write([begin(1), begin(2)])
+    later = Write(title(1), [(2, b"c")], [(0, b"chunk")], (2, b"newer"))
+    for _ in range(2):
+        await ours.write([later, Write(title(2), [(2, b"z")])])
+    assert await adopt_own(ours) == [
+        Orphan(title(1, epoch=2), b"record", 2, b"newer", [b"c"]),
+        Orphan(title(2, epoch=2), b"record", 0, BIG, [b"a", b"b", b"z"]),
+    ]
+
+
+async def test_a_live_nodes_games_stay_its_own(ours, theirs):
+    await beat(ours)
+    await ours.write([begin(1)])
+    census = await beat(theirs, card=b"other")
+    assert {(one.id, one.card, one.games) for one in census.members} == {
+        (ours.roll.node_id, b"card", 1),
+        (theirs.roll.node_id, b"other", 0),
+    }
+    assert (census.waiting, await theirs.adopt()) == (0, [])
+    assert await theirs.write([begin(1)]) == {"g1"}
+
+
+async def test_a_dead_nodes_games_and_duty_wait_until_it_is_buried(ours, theirs):
+    await beat(ours, wants_duty=True)
+    await ours.write([begin(number) for number in (1, 2, 3)])
+    await die(ours)
+    census = await beat(theirs, wants_duty=True, bury=False)
+    assert (len(census.members), census.waiting, census.on_duty) == (1, 0, ours.roll.node_id)
+    census = await beat(theirs, wants_duty=True)
+    assert (census.waiting, census.on_duty) == (3, theirs.roll.node_id)
+    assert [len(await theirs.adopt(2)) for _ in range(3)] == [2, 1, 0]
+    assert await theirs.owned() == {"g1", "g2", "g3"}
+
+
+async def test_writes_from_an_older_epoch_are_refused_and_the_rest_are_made(ours, theirs):
+    await ours.write([begin(1)])
+    await ours.release(["g1"])
+    assert await ours.write([Write(title(1), [(2, b"late")])]) == {"g1"}
+    await theirs.adopt()
+    assert await ours.write([finish(1), finish(2)]) == {"g1"}
+    assert await theirs.write([Write(title(1, epoch=2), [(2, b"c")])]) == set()
+    await theirs.release(["g1"])
+    (orphan,) = await ours.adopt()
+    assert (orphan.title.epoch, orphan.parts) == (3, [b"a", b"b", b"c"])
+    assert await ours.write([finish(1)]) == {"g1"}
+    assert (await ours.result("g1"), await ours.result("g2")) == (None, b"r2")
+
+
+async def test_only_its_owner_can_release_a_game(ours, theirs):
+    await ours.write([begin(1)])
+    await theirs.release(["g1", "unknown"])
+    assert (await ours.owned(), await theirs.adopt()) == ({"g1"}, [])
+
+
+async def test_a_live_game_is_found_by_its_id_or_a_seat_key(ours, theirs):
+    await ours.write([begin(1, keys=["key k"])])
+    for name in ("g1", "key k"):
+        assert await theirs.locate(name) == Whereabouts("g1", ours.roll.node_id)
+    await ours.release(["g1"])
+    assert await theirs.locate("key k") == Whereabouts("g1", "")
+    await ours.adopt()
+    await ours.write([finish(1, epoch=2)])
+    assert [await theirs.locate(name) for name in ("g1", "key k", "never")] == [None] * 3
+
+
+async def test_the_houses_games_and_documents_go_with_the_duty(ours, theirs):
+    await beat(ours, wants_duty=True)
+    await ours.write([begin(1, house=True)])
+    assert (await beat(theirs, wants_duty=True)).on_duty == ours.roll.node_id
+    assert await theirs.adopt_house_games() == []
+    assert await theirs.write([begin(2, house=True)]) == {"g2"}
+    with pytest.raises(StoreError, match="another node has taken over"):
+        await theirs.write_documents({"a": b"1"})
+    await ours.roll.leave()
+    assert ((await beat(theirs, wants_duty=True)).waiting, await theirs.adopt()) == (0, [])
+    assert [one.title for one in await theirs.adopt_house_games()] == [
+        title(1, epoch=2, house=True)
+    ]
+    assert (await beat(theirs, wants_duty=False)).on_duty == ""
+
+
+async def test_documents_are_read_by_prefix_and_deleted(ours, theirs):
+    many = {f"bot/{number:03}": BIG for number in range(300)}
+    await ours.write_documents({**many, "bot/é": b"", "bots": b"x", "match/1": b"y"})
+    await ours.write_documents({"bot/000": None, "match/1": b"z"})
+    assert list(await theirs.documents("bot/")) == [*list(many)[1:], "bot/é"]
+    assert await theirs.documents("m") == {"match/1": b"z"}
+
+
+async def test_the_first_claim_stands_until_it_expires(ours, theirs):
+    assert await ours.roll.claim("kept", "one", math.inf) == "one"
+    await ours.roll.claim("brief", "one", 0.01)
+    await trio.sleep(0.05)
+    assert [await theirs.roll.claim(name, "two", 60) for name in ("kept", "brief")] == [
+        "one",
+        "two",
+    ]
+
+
+async def test_a_result_is_final(ours):
+    await ours.write([begin(1)])
+    for state in ("finished", "failed"):
+        assert await ours.write([finish(1, state)]) == set()
+    assert await ours.results(Query(state="finished")) == [(1, b"r1")]
+    assert (await adopt_own(ours), await ours.history("g1")) == ([], [b"c" * 500])
+
+
+async def test_results_are_filtered_and_paged(ours):
+    large = 1_800_000_000_000_001
+    await ours.write([finish(1), begin(2), finish(3, "failed"), finish(4, kind="x"), finish(large)])
+    for query, numbers in [
+        (Query(), [1, 3, 4, large]),
+        (Query(past=1, limit=2), [3, 4]),
+        (Query(past=large - 1), [large]),
+        (Query(kind="tally", state="finished"), [1, large]),
+        (Query(state="ended", newest_first=True, past=large, limit=2), [4, 3]),
+    ]:
+        assert [number for number, _ in await ours.results(query)] == numbers
+
+
+@pytest.mark.parametrize(
+    ("retention", "replays", "results"),
+    [
+        (Retention(math.inf, FOR_EVER, 9), [1, 2, 3], [1, 2, 3]),
+        (Retention(0, FOR_EVER, 9), [], [1, 2, 3]),
+        (Retention(FOR_EVER, 1600, 9), [2, 3], [1, 2, 3]),
+        (Retention(FOR_EVER, FOR_EVER, 1), [3], [3]),
+    ],
+)
+async def test_retention_keeps_results_and_live_games(ours, retention, replays, results):
+    await ours.write([Write(title(4), [], [(0, b"c" * 500)], (1, b"live"), b"record")])
+    for number in (1, 2, 3):
+        await ours.write([finish(number)])
+    await ours.prune(retention)
+    assert [number for number in (1, 2, 3) if await ours.history(f"g{number}")] == replays
+    assert [number for number, _ in await ours.results(Query())] == results
+    await ours.write([Write(title(4), [], [(1, b"end")], (2, b""), None, ("finished", b"r"))])
+    assert len(await ours.history("g4")) == 2
+
+
+async def test_a_game_without_end_gives_up_its_replay_and_not_the_disk(ours):
+    for position in range(3):
+        await ours.write([Write(title(1), [], [(position, BIG)], (position + 1, b"s"), b"record")])
+        await ours.prune(Retention(FOR_EVER, 100, 9))
+    assert (await adopt_own(ours))[0].snapshot == b"s"
+    await ours.write([finish(1, epoch=2)])
+    assert (await ours.result("g1"), await ours.history("g1")) == (b"r1", None)
+
+
+async def test_a_large_batch_is_stored_whole(ours):
+    assert await ours.write([begin(number) for number in range(1, 1101)]) == set()
+    assert [orphan.title.number for orphan in await adopt_own(ours)] == list(range(1, 1101))

@@ -1,0 +1,145 @@
+import functools
+import time
+
+import pytest
+
+from actors.cluster.card import Card
+from actors.storage.replay import Playback, read_replay
+from actors.storage.store import StoreError
+from tests.support.clients import Bomber, HttpBot, Miner
+from tests.support.servers import run_tickhall
+from tests.support.three_games import ThreeGames, verify
+from tests.support.waiting import PATIENCE_S, eventually
+from tickhall import premises
+from tickhall.kinds import RULES
+
+
+def refused_with(text):
+    return pytest.RaisesGroup(
+        pytest.RaisesExc(StoreError, match=text), flatten_subgroups=True, allow_unwrapped=True
+    )
+
+
+def test_a_drain_hands_games_over_with_no_tick_lost_and_keeps_keyless_ones(redis, launch):
+    leaving = launch(f"--store={redis.url}", "--no-demo")
+    with ThreeGames(leaving) as games, Bomber(leaving) as solo:
+        solo.start()
+        staying = launch(f"--store={redis.url}", "--no-demo", "--data-dir=other")
+        assert staying.token == leaving.token
+        with Miner(staying.udp_port) as known:
+            known.join()
+            games.act()
+            leaving.request("POST", "/api/v1/drain", {"deadline_s": 60})
+            eventually(lambda: staying.metric("tickhall_games", state="running") == 4)
+            assert leaving.metric("tickhall_games") == 1
+            known.drain()
+            assert known.ask("KEY h").startswith(("DISPLAY", "GOLD"))
+        assert leaving.request("GET", "/readyz").status == 503
+        assert leaving.create("arena")["state"] == "waiting"
+        assert games.sit(staying) == games.seat
+        games.miner.drain()
+        games.act()
+        solo.send("QUIT")
+        assert leaving.process.wait(PATIENCE_S) == 0
+        asked = [int(request["headers"]["X-Tickhall-Tick"]) for request in games.bot.requests]
+        assert asked == sorted(asked)
+        for game_id in games.ids.values():
+            staying.api("DELETE", f"/{game_id}")
+            verify(staying, game_id)
+
+
+def test_games_pause_when_the_lease_lapses_and_go_on_where_they_were(redis, nodes):
+    with HttpBot(lambda _: "L") as bot:
+        made = [nodes[0].create("arena", bots=[bot.url], tick_ms=50, ticks=9999) for _ in "abcd"]
+        homes = [set(node.lobby.games) for node in nodes]
+        redis.kill()
+        for node in nodes:
+            eventually(lambda node=node: node.metric("tickhall_games", state="running") == 0)
+            refusal = node.api("POST", "", {"game": "arena"})
+            assert (refusal.status, "out of reach" in refusal.json["detail"]) == (503, True)
+            assert [node.request("GET", path).status for path in ("/healthz", "/readyz")] == [
+                200
+            ] * 2
+            with Bomber(node) as newcomer:
+                assert "out of reach" in newcomer.start()["error"]
+        paused = [nodes[1].show(game) for game in made]
+        time.sleep(0.3)
+        assert [nodes[0].show(game) for game in made] == paused
+        redis.start()
+        for game, before in zip(made, paused, strict=True):
+            assert before["state"] == "paused"
+            eventually(lambda g=game, tick=before["tick"]: nodes[0].show(g)["tick"] > tick)
+        time.sleep(2.5)  # Until burying has begun again.
+        assert [set(node.lobby.games) for node in nodes] == homes
+        assert sum(node.metric("tickhall_games_moved_total") for node in nodes) == 0
+        for game in made:
+            nodes[1].api("DELETE", f"/{game['id']}")
+            verify(nodes[1], game["id"])
+
+
+def test_live_games_survive_a_redis_that_has_lost_its_data(redis, start_node):
+    node = start_node()
+    game = node.create("arena", bots=["builtin"], tick_ms=10, ticks=100_000)
+    live = node.api("GET").json["games"]
+    redis.say("FLUSHALL")
+    eventually(lambda: redis.say(f"HEXISTS tickhall:game:{game['id']} snapshot") == ":1\r\n")
+    heir = start_node()
+    eventually(
+        lambda: [one["id"] for one in heir.api("GET").json["games"]] == [one["id"] for one in live]
+    )
+    node.stop()
+    assert heir.api("DELETE", f"/{game['id']}").json["state"] == "finished"
+    replay = read_replay(heir.api("GET", f"/{game['id']}/replay").data)
+    assert list(Playback(replay, RULES["arena"]).ticks())
+
+
+def test_a_game_whose_adoption_went_unanswered_is_not_left_lying(start_node):
+    first, heir = start_node(), start_node()
+    store = heir.lobby.archive.store
+    adopt = store.adopt
+
+    async def lose_the_answer(most):
+        store.adopt = adopt
+        await adopt(most)
+        raise StoreError("Redis: no answer")
+
+    store.adopt = lose_the_answer
+    game_id = first.call(first.lobby.create, "arena").id
+    first.stop()
+    eventually(lambda: game_id in heir.lobby.games)
+    assert store.adopt == adopt
+
+
+def test_once_a_newer_format_has_joined_older_nodes_take_no_games(redis, start_node):
+    old, leaving = start_node(), start_node()
+    game_id = leaving.call(leaving.lobby.create, "arena").id
+    redis.say("SET tickhall:format 2")
+    eventually(lambda: old.node.membership.census.newest_format == 2)
+    leaving.stop()
+    eventually(lambda: old.node.membership.census.waiting == 1)
+    time.sleep(2)
+    assert game_id not in old.lobby.games
+    with refused_with(r"newer release \(format 2; this one reads 1\)"):
+        start_node()
+
+
+@pytest.mark.parametrize("oldest", [1, 2])
+def test_a_newer_node_joins_only_if_it_speaks_the_others_protocol(start_node, monkeypatch, oldest):
+    old = start_node()
+    monkeypatch.setattr(
+        premises, "Card", functools.partial(Card, protocol=2, oldest_protocol=oldest)
+    )
+    if oldest == 1:
+        assert start_node().api("GET").json == old.api("GET").json
+    else:
+        with refused_with("a running node speaks protocol 1 and this one speaks 2"):
+            start_node()
+
+
+def test_a_node_that_cannot_reach_redis_says_so(redis, tmp_path):
+    redis.kill()
+    url = redis.url.replace("//", "//:hush@")
+    failed = run_tickhall("serve", "--port=0", "--udp-port=0", f"--store={url}", cwd=tmp_path)
+    assert (failed.returncode, failed.stderr.splitlines()[-1][:16]) == (1, "tickhall: Redis:")
+    assert str(redis.port) in failed.stderr
+    assert "hush" not in failed.stderr

@@ -1,0 +1,92 @@
+"""One of a server's workers: `python -m tickhall.worker DESCRIPTOR`, as its supervisor runs it.
+
+The two talk in lines over that socket. The first is the worker's `Orders`. When the socket closes
+the worker stops, so it never outlives its supervisor.
+"""
+
+import signal
+import socket
+import sys
+from collections.abc import AsyncIterator
+from contextlib import suppress
+from functools import partial
+
+import msgspec
+import trio
+from msgspec import Struct
+
+from actors.metrics import Metrics
+from actors.storage.store import StoreError
+from tickhall.errors import CommandError, first_error
+from tickhall.logs import logging_to_stderr
+from tickhall.premises import Post
+from tickhall.process import first_of, read_lines, stop_signals, tune_collector
+from tickhall.server import Server, open_server
+from tickhall.settings import ServerSettings
+
+READY, ALIVE, DRAINING, FAILED, RETIRE = b"ready", b"alive", b"draining", b"failed ", b"retire"
+_PULSE_S = 1.0
+
+
+class Orders(Struct, frozen=True):
+    settings: ServerSettings
+    admin_token: str
+    post: Post
+
+
+async def _say(line: bytes, supervisor: trio.SocketStream) -> None:
+    with suppress(trio.BrokenResourceError):
+        await supervisor.send_all(line + b"\n")
+
+
+async def _pulse(server: Server, supervisor: trio.SocketStream) -> None:
+    await _say(READY, supervisor)
+    while True:
+        await trio.sleep(_PULSE_S)
+        await _say(DRAINING if server.node.drain.ordered else ALIVE, supervisor)
+
+
+async def _obey(server: Server, lines: AsyncIterator[bytes], settings: ServerSettings) -> None:
+    with suppress(trio.BrokenResourceError):
+        async for line in lines:
+            if line == RETIRE:
+                server.listener.stop_accepting()
+                server.node.drain.retire(settings.restart_deadline_s)
+
+
+async def _serve(
+    orders: Orders, supervisor: trio.SocketStream, lines: AsyncIterator[bytes], metrics: Metrics
+) -> None:
+    with stop_signals() as signals:
+        async with open_server(orders.settings, orders.admin_token, metrics, orders.post) as server:
+            tune_collector(metrics.collector_pauses.observe)
+            await first_of(
+                partial(_pulse, server, supervisor),
+                partial(_obey, server, lines, orders.settings),
+                server.node.drain.wait,
+                partial(anext, signals),
+            )
+            if server.node.drain.ordered:
+                await _say(DRAINING, supervisor)
+
+
+async def _work(descriptor: int) -> int:
+    supervisor = trio.SocketStream(trio.socket.from_stdlib_socket(socket.socket(fileno=descriptor)))
+    lines, metrics, status = read_lines(supervisor), Metrics(), 0
+    if not (first := await anext(lines, b"")):
+        return status
+    orders = msgspec.json.decode(first, type=Orders)
+    metrics.worker_restarts.inc(orders.post.deaths)
+    on_drop, on_error = metrics.log_lines_dropped.inc, metrics.latest_errors.append
+    with logging_to_stderr(orders.settings.log_format, on_drop=on_drop, on_error=on_error):
+        try:
+            await _serve(orders, supervisor, lines, metrics)
+        except* (CommandError, StoreError) as errors:
+            status = 1
+            await _say(FAILED + str(first_error(errors)).encode(), supervisor)
+    return status
+
+
+if __name__ == "__main__":
+    signal.signal(signal.SIGHUP, signal.SIG_IGN)  # It is meant for the supervisor.
+    sys.exit(trio.run(_work, int(sys.argv[1])))
