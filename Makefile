@@ -29,6 +29,7 @@ lint: .venv/has-lint
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	.ci/lint-scripts
 
 $(BIN)/pip:
 	@test -n "$(PYTHON)" || { echo "Tickhall needs Python 3.11 or later." >&2; exit 1; }

@@ -22,7 +22,7 @@ from worlds.world import AnyWorld
 log = structlog.get_logger()
 
 STORE_WITHIN_S = 5.0
-# Ended games that wait for the store. When full, the oldest one's result is dropped.
+# Ended games that wait for a store that is behind. When full, the oldest one's result is dropped.
 UNSAVED_RESULTS = 2000
 
 _read_report = msgspec.msgpack.Decoder(Report).decode
@@ -63,20 +63,26 @@ class Archive:
 
     async def save_for_good(self, journal: Journal) -> bool:
         """Tries until it works. False if it is not ours, or too many others wait behind it."""
-        waiting = self._unsaved_results
-        if len(waiting) >= UNSAVED_RESULTS:
-            waiting.pop(next(iter(waiting))).cancel()
-        with waiting.setdefault(journal, trio.CancelScope()):
+        with trio.CancelScope() as scope:
+            if journal.has_ended:  # One that is only put down takes no more room than it did.
+                self._unsaved_results[journal] = scope
+            if self.scribe.is_behind:
+                self._drop_the_excess()
             while True:
                 await (receipt := self.scribe.save_now(journal)).done.wait()
                 if receipt.error is None:
-                    waiting.pop(journal, None)
+                    self._unsaved_results.pop(journal, None)
                     return not journal.lost
+                self._drop_the_excess()
                 await trio.sleep(SAVE_EVERY_S)
         self.scribe.forget(journal)
         self._metrics.unsaved_dropped.labels("result").inc()
         log.error("an unsaved result was dropped", game=journal.title.id)
         return False
+
+    def _drop_the_excess(self) -> None:
+        while len(self._unsaved_results) > UNSAVED_RESULTS:
+            self._unsaved_results.pop(next(iter(self._unsaved_results))).cancel()
 
     async def reopen(self, orphan: Orphan, rules: type[AnyWorld]) -> Journal | None:
         """A game that cannot be read is marked as failed, with a log line that says why."""

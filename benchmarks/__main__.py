@@ -27,16 +27,21 @@ TARGETS = [
     ("1,000 idle Nuggets games, % of a core", "nuggets idle", None, "core_percent", 1),
     ("1,000 live games back after kill -9, seconds", "recovery", None, "note", 5),
     ("Others' p99 tick lateness beside the largest map, ms", "largest map", None, "note", 25),
+    ("p99 tick lateness of a game with 200 watchers, ms", "watchers", None, "note", 25),
+    ("CPU a game with two workers, beside one", "two workers", "one worker", CPU, 1.15),
+    ("The busier of two workers, beside their mean", "two workers", None, "note", 1.15),
 ]
 NOTES = {
     "nuggets key": "DISPLAYs a key",
     "recovery": "Recovery, seconds",
     "largest map": "Lateness beside the largest map, ms",
+    "watchers": "Lateness with 200 watchers, ms",
+    "two workers": "The busier of two workers, beside their mean",
 }
 
 
 def spread(costs: list[Cost], figure: str) -> str:
-    values = [getattr(cost, figure) for cost in costs]
+    values = [{**vars(cost), **cost.details}[figure] for cost in costs]
     if not any(values):
         return ""
     digits = 0 if min(values) >= 10 else 2
@@ -53,6 +58,10 @@ def report(results: dict[str, list[Cost]]) -> bool:
     for name, note in NOTES.items():
         if name in results:
             print(f"\n{note}: {spread(results[name], 'note')}")
+    for name, costs in results.items():
+        if costs[0].details:
+            figures = (f"{one} {spread(costs, one)}" for one in (*costs[0].details, MEMORY))
+            print(f"\n{name}: {', '.join(figures)}")
     print("\n| Ratio of medians | Measured | Target, at most | |\n|---|---|---|---|")
     all_met = True
     for title, ours, peer, figure, most in TARGETS:

@@ -5,7 +5,7 @@ import socket
 import tempfile
 import threading
 from collections import Counter
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import AbstractAsyncContextManager, ExitStack
 from functools import partial
 from pathlib import Path
@@ -23,6 +23,8 @@ from benchmarks.meter import (
     start_peer,
     start_tickhall,
 )
+from benchmarks.redis_traffic import on_redis
+from benchmarks.watchers import two_hundred_watchers
 from tickhall.load.api import open_api
 from tickhall.load.fleet import open_fleet
 from tickhall.load.plan import Behaviour
@@ -41,11 +43,13 @@ def _reader(counts: Counter[str], name: str) -> Callable[[], Awaitable[float]]:
     return read
 
 
-async def simulated(kind: str, games: int, unit: str, **behaviour: float) -> Cost:
+async def simulated(
+    kind: str, games: int, unit: str, flags: Sequence[str] = (), **behaviour: float
+) -> Cost:
     """The load tester's clients, which really play. A run with errors does not count."""
     recorder = Recorder()
     async with (
-        start_tickhall() as server,
+        start_tickhall(more=flags) as server,
         open_fleet(server.target, Behaviour(**behaviour), 1) as fleet,  # type: ignore[arg-type]
     ):
 
@@ -148,7 +152,7 @@ async def recovery() -> Cost:
         async with start_tickhall(folder=folder) as server, open_api(server.target) as api:
             running = sum(
                 float(line.split()[-1])
-                for line in (await api.metrics()).splitlines()
+                for line in (await api.metrics(server.target.url, 30)).splitlines()
                 if line.startswith("tickhall_games{") and "running" in line
             )
             seconds = trio.current_time() - began
@@ -185,6 +189,8 @@ async def beside_the_largest_map() -> Cost:
 CASES: dict[str, Case] = {
     "dynablaster 500": partial(simulated, "dynablaster", 500, "actions"),
     "dynablaster 50": partial(simulated, "dynablaster", 50, "actions"),
+    "one worker": partial(simulated, "dynablaster", 1000, "actions", ["--workers=1"]),
+    "two workers": partial(simulated, "dynablaster", 1000, "actions", ["--workers=2"]),
     "no rules 500": partial(plain_sockets, partial(start_tickhall, "benchmarks.peers.no_rules")),
     "colyseus 500": colyseus,
     "quart 500": partial(
@@ -203,4 +209,6 @@ CASES: dict[str, Case] = {
     "arena 50": partial(simulated, "arena", 50, "messages"),
     "recovery": recovery,
     "largest map": beside_the_largest_map,
+    "watchers": two_hundred_watchers,
+    **{f"redis {kind}": partial(on_redis, kind) for kind in ("dynablaster", "nuggets", "arena")},
 }

@@ -1,13 +1,14 @@
 """Starts a program, and measures its CPU and memory for some work. Linux only."""
 
 import os
+import statistics
 import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import asynccontextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import psutil
 import trio
@@ -26,6 +27,7 @@ class Cost:
     core_percent: float
     kib_a_game: float = 0
     note: float = 0
+    details: dict[str, float] = field(default_factory=dict)
 
 
 class Program:
@@ -41,21 +43,27 @@ class Program:
     def mark_idle(self) -> None:
         self._idle_memory = self._memory()
 
-    def _memory(self) -> int:
-        return int(psutil.Process(self.process.pid).memory_info().rss)
+    def _processes(self) -> list[psutil.Process]:
+        return [whole := psutil.Process(self.process.pid), *whole.children()]
 
-    def _cpu_s(self) -> float:
-        """The kernel's clock for another process: all threads, user and system, in nanoseconds."""
-        return time.clock_gettime(~self.process.pid << 3 | 2)
+    def _memory(self) -> int:
+        return sum(int(one.memory_info().rss) for one in self._processes())
+
+    def _cpu_s(self) -> list[float]:
+        """The kernel's clock for each process: all threads, user and system, in nanoseconds."""
+        return [time.clock_gettime(~one.pid << 3 | 2) for one in self._processes()]
 
     async def measure(self, work_done: Callable[[], Awaitable[float]], games: int = 0) -> Cost:
+        """With workers, the note is the busiest one's CPU beside their mean."""
         await trio.sleep(WARM_UP_S)
-        work, cpu, began = await work_done(), self._cpu_s(), time.monotonic()
+        work, before, began = await work_done(), self._cpu_s(), time.monotonic()
         await trio.sleep(MEASURE_S)
-        cpu, seconds = self._cpu_s() - cpu, time.monotonic() - began
+        cpus = [now - then for now, then in zip(self._cpu_s(), before, strict=True)]
+        seconds, cpu, workers = time.monotonic() - began, sum(cpus), cpus[1:]
         work = await work_done() - work
         memory = (self._memory() - self._idle_memory) / 1024 / games if games else 0
-        return Cost(cpu * 1e6 / work, 100 * cpu / seconds, memory)
+        unevenness = max(workers) / statistics.mean(workers) if workers else 0
+        return Cost(cpu * 1e6 / work, 100 * cpu / seconds, memory, unevenness)
 
 
 @asynccontextmanager

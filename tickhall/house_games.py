@@ -11,11 +11,15 @@ from actors.game import Game
 from actors.kind import Attach, Entrant, Unavailable
 from actors.lobby import Lobby
 from actors.messages import Why
-from protocols.arena.poller import BUILT_IN
 from worlds.settings import with_changes
 
 DEMO = "demo"
-_DEMO_BOTS = [Entrant(f"demo {number}", BUILT_IN) for number in range(1, 5)]
+_DEMO_BOTS = [
+    Entrant("Sapper", "builtin:hard"),
+    Entrant("Tinder", "builtin:medium"),
+    Entrant("Flint", "builtin:medium"),
+    Entrant("Wick", "builtin:easy"),
+]
 _REST_S = 1.0  # After a fault or a refusal.
 
 

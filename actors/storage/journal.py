@@ -49,6 +49,10 @@ class Journal:
         self.gaps = 0
         self.lost = False  # The store has refused it: the game has another owner.
 
+    @property
+    def has_ended(self) -> bool:
+        return self._result is not None
+
     def resume(self, position: int, parts: list[bytes], *, damaged: bool) -> None:
         """For a stored game, whose snapshot is the world that we were given."""
         for entry in formats.read_parts(type(self.world), parts):

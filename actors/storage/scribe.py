@@ -44,6 +44,10 @@ class Scribe:
         self._complained_at: float | None = None
         self._trouble = "it is slow"
 
+    @property
+    def is_behind(self) -> bool:
+        return trio.current_time() - self._saved_until >= _COMPLAIN_AFTER_S
+
     def note_change(self, journal: Journal) -> None:
         self._changed[journal] = None
 

@@ -35,7 +35,6 @@ class Creation:
 
     async def run(self) -> Report | Response:
         """The game if it is on this node, or else another node's whole answer."""
-        body = await request.get_data(cache=True, as_text=False, parse_form_data=False)
         if (relayed := relayed_request()) is not None:
             self._game_id = relayed.game_id
             return await self._create_here(await read_body(models.NewGame))
@@ -44,7 +43,7 @@ class Creation:
             peer = await self._claim(self._key, new, peer)
         if peer is not None:
             with suppress(NotSent):
-                answer = await self._relay.send(peer, body, self._game_id)
+                answer = await self._relay.send(peer, self._game_id)
                 if answer.status_code != 503:  # It may have begun to drain since we last heard.
                     return answer
         return await self._create_here(new)

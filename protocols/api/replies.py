@@ -60,15 +60,19 @@ def _check_maps(values: object, most: int, place: str = "") -> None:
         _check_maps(value, most, f"{place}{name[:40]}.")
 
 
-async def read_body(kind: type[S]) -> S:
-    """Whatever the Content-Type says: `curl -d` gets it wrong."""
+async def read_bytes() -> bytes:
     limits = current_gate().limits
     try:
-        data = await request.get_data(cache=False, as_text=False, parse_form_data=False)
+        return await request.get_data(cache=True, as_text=False, parse_form_data=False)
     except RequestEntityTooLarge:
         raise _over(413, "body_bytes", f"the body is over {limits.body_bytes} bytes") from None
     except RequestTimeout:
         raise _over(408, "handshake_s", f"the body took over {limits.handshake_s:g} s") from None
+
+
+async def read_body(kind: type[S]) -> S:
+    """Whatever the Content-Type says: `curl -d` gets it wrong."""
+    data, limits = await read_bytes(), current_gate().limits
     if nests_deeper(data, limits.json_depth):
         raise _over(400, "json_depth", f"the body nests over {limits.json_depth} deep")
     try:

@@ -13,6 +13,7 @@ from actors.kind import Unavailable
 from actors.storage.store import Query
 from protocols.api import models
 from protocols.api.access import ADMIN_TOKEN, is_admin
+from protocols.api.replies import read_bytes
 from protocols.cluster.channel import PeerError
 from protocols.cluster.finder import Finder, NotFound
 from protocols.cluster.messages import Http, HttpReply, ListGames
@@ -50,20 +51,19 @@ class HttpRelay:
             for _ in range(_TRIES):
                 if relayed_request() or (peer := await destination()) is None:
                     return None
-                body = await request.get_data(cache=True, as_text=False, parse_form_data=False)
                 with suppress(NotSent):
-                    return await self.send(peer, body)
+                    return await self.send(peer)
             raise Unavailable("the node that has it does not answer; try again soon")
 
         return hooks
 
-    async def send(self, peer: Peer, body: bytes, game_id: str = "") -> Response:
+    async def send(self, peer: Peer, game_id: str = "") -> Response:
         """The present request. Raises `NotSent` if it is safe to try again, else `Unavailable`."""
         scope = request.scope
         headers = [header for header in scope["headers"] if header[0].lower() not in _HOP_BY_HOP]
         where = request.method, scope["path"], scope["query_string"]
         try:
-            asked = Http(*where, headers, body, scope["client"], is_admin(), game_id)
+            asked = Http(*where, headers, await read_bytes(), scope["client"], is_admin(), game_id)
             reply: HttpReply = await self.peers.ask(peer, asked, HttpReply, _ANSWER_WITHIN_S)
         except PeerError as error:
             if isinstance(error, NotSent) or request.method in ("GET", "HEAD"):

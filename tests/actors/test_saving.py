@@ -129,6 +129,17 @@ async def test_unsaved_results_do_not_pile_up(lobby, store, autojump_clock, monk
     assert not await lobby.close()
 
 
+async def test_a_sound_store_takes_any_number_of_endings_and_stops_at_once(
+    lobby, store, autojump_clock, monkeypatch
+):
+    monkeypatch.setattr(archive, "UNSAVED_RESULTS", 3)
+    for game in [lobby.create("tally") for _ in range(20)][:10]:
+        game.end()
+    assert await lobby.close()
+    assert (len(await store.results(Query())), len(await store.adopt())) == (10, 10)
+    assert not metric(lobby, "unsaved_dropped_total", what="result")
+
+
 async def test_a_game_that_has_a_newer_owner_stops_here(lobby, store, autojump_clock):
     link = join(game := lobby.create("tally"), "a")
     await lobby.confirm(game)

@@ -1,0 +1,64 @@
+"""What one live game asks of Redis."""
+
+import socket
+import tempfile
+from typing import NamedTuple
+
+import coredis
+import trio
+
+from benchmarks.meter import WARM_UP_S, Cost, start, start_tickhall
+from tickhall.load.fleet import open_fleet
+from tickhall.load.plan import Behaviour
+
+_GAMES = 200
+_MEASURE_S = 10  # One snapshot of each game.
+
+
+class RedisCost(NamedTuple):
+    """For one game and one second."""
+
+    bytes_in: float
+    commands: float
+    redis_cpu_us: float
+    growth_bytes: float
+
+
+async def _read(redis: coredis.Redis[bytes]) -> RedisCost:
+    info = await redis.info()
+    return RedisCost(
+        info["total_net_input_bytes"],
+        info["total_commands_processed"],
+        1e6 * (info["used_cpu_sys"] + info["used_cpu_user"]),
+        int(await redis.get("tickhall:history_bytes") or 0),
+    )
+
+
+async def on_redis(kind: str) -> Cost:
+    """The load tester's default clients, with Redis set up as the docs ask."""
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    url = f"redis://127.0.0.1:{port}"
+    with tempfile.TemporaryDirectory() as folder:
+        flags = (
+            f"--bind 127.0.0.1 --port {port} --dir {folder} --appendonly yes --appendfsync always"
+        )
+        async with start("redis-server", *flags.split(), "--save", "") as started:
+            while b"Ready to accept" not in await anext(started.lines):
+                pass
+            async with (
+                coredis.Redis.from_url(url) as redis,
+                start_tickhall(more=[f"--store={url}"]) as server,
+                open_fleet(server.target, Behaviour(), 1) as fleet,
+            ):
+                empty = (await redis.info())["used_memory"]
+                await fleet.order({kind: _GAMES}, ramp_up_s=2)
+                await trio.sleep(2 + WARM_UP_S)
+                before = await _read(redis)
+                await trio.sleep(_MEASURE_S)
+                after = await _read(redis)
+                held = (await redis.info())["used_memory"] - empty
+                if (live := (await fleet.order())[0].live[kind]) < 0.95 * _GAMES:
+                    raise RuntimeError(f"only {live} games were being played")
+    rates = [(now - then) / _MEASURE_S / _GAMES for now, then in zip(after, before, strict=True)]
+    return Cost(0, 0, held / 1024 / _GAMES, details=RedisCost(*rates)._asdict())
