@@ -10,12 +10,19 @@ from actors.cluster.card import DrainOrder
 from actors.cluster.duty import Duty
 from actors.cluster.membership import Membership
 from actors.cluster.ownership import Ownership
+from actors.game import Game
 from actors.lobby import Lobby
 from actors.storage.formats import GameState
 
 log = structlog.get_logger()
 
 _LOOK_EVERY_S = 0.25  # Also gives the answer to the operator time to go out.
+
+
+def _is_worth_waiting_for(game: Game) -> bool:
+    """One that the server keeps going counts only while a person plays in it."""
+    has_people = bool(game.record.bindings) and not game.kind.takes_entrants
+    return not game.record.label or (has_people and game.state != GameState.WAITING)
 
 
 class Drain:
@@ -47,12 +54,7 @@ class Drain:
 
     @property
     def _games_here(self) -> int:
-        """One that the server keeps going counts only while someone plays in it."""
-        return sum(
-            not game.record.label
-            or (bool(game.record.bindings) and game.state != GameState.WAITING)
-            for game in self._lobby.games.values()
-        )
+        return sum(map(_is_worth_waiting_for, self._lobby.games.values()))
 
     async def wait(self) -> None:
         """Returns when a drain has run its course."""
