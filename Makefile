@@ -5,7 +5,7 @@ PYTHON ?= $(shell for python in python3 python3.14 python3.13 python3.12 python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
 
-.PHONY: run test test-faults test-install lint bench
+.PHONY: run test test-faults test-install lint bench soak
 
 run: .venv/has-tickhall
 	@exec $(BIN)/tickhall serve $(ARGS)
@@ -23,6 +23,9 @@ bench: .venv/has-test
 	node=$$(benchmarks/find-node) && export PATH="$$node:$$PATH" \
 	&& (cd benchmarks/peers/colyseus && npm install --silent --no-package-lock) \
 	&& $(BIN)/python -m benchmarks $(ARGS)
+
+soak: .venv/has-test
+	$(BIN)/python -m benchmarks.soak $(ARGS)
 
 lint: .venv/has-lint
 	$(BIN)/ruff check .

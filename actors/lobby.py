@@ -8,7 +8,6 @@ import time
 from collections.abc import AsyncIterator, Callable, Iterable, Mapping, Sequence
 from contextlib import asynccontextmanager
 from functools import partial
-from itertools import islice
 from operator import attrgetter
 from typing import Any
 
@@ -33,6 +32,7 @@ from worlds.world import AnyWorld
 log = structlog.get_logger()
 
 _SEED_BITS = 53  # What JavaScript's numbers hold exactly.
+_GAMES_A_TURN = 250
 KEEP_ALL = Retention(float("inf"), 2**62, 2**62)
 
 
@@ -155,11 +155,18 @@ class Lobby:
         game = self.games.get(game_id)
         return game.report() if game else await self.archive.result(game_id)
 
-    def live_reports(self, query: Query) -> list[tuple[int, Report]]:
+    async def live_reports(self, query: Query) -> list[tuple[int, Report]]:
         """Of the games in this process, in order, each with its number."""
         games = sorted(self.games.values(), key=_number_of, reverse=query.newest_first)
-        found = (game for game in games if query.comes_next(game.number) and game.matches(query))
-        return [(game.number, game.report()) for game in islice(found, query.limit)]
+        found: list[tuple[int, Report]] = []
+        for looked_at, game in enumerate(games, 1):
+            if query.comes_next(game.number) and game.matches(query):
+                found.append((game.number, game.report()))
+            if len(found) == query.limit:
+                break
+            if looked_at % _GAMES_A_TURN == 0:
+                await trio.lowlevel.checkpoint()
+        return found
 
     async def outcome(self, game_id: str) -> Report | None:
         """Waits for a game's stored result. None if there is no such game. Raises `StoreError`."""

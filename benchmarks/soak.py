@@ -21,7 +21,7 @@ from tickhall.load.api import Api, open_api
 from tickhall.load.fleet import open_children
 from tickhall.load.plan import Behaviour
 from tickhall.load.tables import open_tables
-from tickhall.process import raise_open_file_limit, tune_collector
+from tickhall.process import raise_open_file_limit, tune_interpreter
 from tickhall.simulated.timing import LAG
 
 _BAD_SHARE = 0.1
@@ -110,7 +110,7 @@ def main() -> None:
     if not 0.5 <= minutes <= 10_000:
         parser.error("--minutes must be from 0.5 to 10000")
     raise_open_file_limit()
-    tune_collector()
+    tune_interpreter()
     outcome = trio.run(_soak, minutes * 60)
     checks = list(judge(outcome))
     for passed, text in checks:

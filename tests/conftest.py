@@ -13,6 +13,7 @@ settings.load_profile("seeded")
 
 for variable in [name for name in os.environ if name.startswith("TICKHALL_")]:
     del os.environ[variable]
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # Hundreds of commands would each compile the code.
 
 
 @pytest.fixture

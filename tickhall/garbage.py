@@ -1,6 +1,6 @@
 """Frees ended games. Their parts refer to each other, so only a full collection can.
 
-Those are otherwise rare (see `tune_collector`), and a small server would grow for an hour between
+Those are otherwise rare (see `tune_interpreter`), and a small server would grow for an hour between
 two. A collection's pause grows with the live games, so the wait for it does too.
 """
 

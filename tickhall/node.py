@@ -116,7 +116,7 @@ class Node:
             case messages.Has(id_or_key):
                 return self._finder.has(id_or_key)
             case messages.ListGames(query, host):
-                return self._games.live_games(query, host)
+                return await self._games.live_games(query, host)
             case messages.Http():
                 return await answer_http(app, request)
             case messages.ShowOverview():

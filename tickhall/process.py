@@ -3,6 +3,7 @@
 import gc
 import resource
 import signal
+import sys
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -22,8 +23,10 @@ def raise_open_file_limit() -> int:
     return soft
 
 
-def tune_collector(on_pause: Callable[[float], None] | None = None) -> None:
+def tune_interpreter(on_pause: Callable[[float], None] | None = None) -> None:
     """Call it once everything is imported. `on_pause` is told each collection's seconds."""
+    # While a thread works, as on a large map, each system call of the event loop waits this long.
+    sys.setswitchinterval(0.0002)
     gc.collect()
     gc.freeze()  # Modules and classes are most of a small heap, and never garbage.
     # A full collection stops every game for as long as it takes to visit them all. This puts one

@@ -126,7 +126,8 @@ def _house_jobs(lobby: Lobby, known: Mapping[str, Attach], *, demo: bool) -> lis
 def _own_ports(settings: ServerSettings) -> PortRange:
     """Processes that share a range begin apart, so as not to take the port of a game on its way."""
     ports, shared = settings.udp_ports, settings.workers or settings.store
-    return PortRange(settings.host, ports, secrets.randbelow(len(ports)) if shared else 0)
+    start = secrets.randbelow(len(ports)) if shared else 0
+    return PortRange(settings.host, ports, start, keeps_to_range=bool(settings.store))
 
 
 def _retention(settings: ServerSettings) -> Retention:

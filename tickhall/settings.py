@@ -3,6 +3,7 @@
 import difflib
 import re
 import tomllib
+import unicodedata
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -60,7 +61,7 @@ class ServerSettings(Settings, frozen=True, kw_only=True):
 
     @property
     def data_folder(self) -> Path:
-        return Path(self.data_dir).expanduser()
+        return _path_of("data_dir", self.data_dir)
 
     @property
     def udp_ports(self) -> range:
@@ -85,6 +86,15 @@ _VARIABLES = {
         for name in kind.__struct_fields__
     },
 }
+
+
+def _path_of(key: str, text: str) -> Path:
+    if "\0" in text:
+        raise BadSetting(key, "a path cannot hold a NUL")
+    try:
+        return Path(text).expanduser()
+    except RuntimeError:
+        raise BadSetting(key, f"there is no home folder {text.partition('/')[0]!a}") from None
 
 
 def is_map_name(text: str) -> bool:
@@ -131,10 +141,11 @@ def _setting_named(variable: str) -> str | None:
 
 def _read_toml(path: Path) -> dict[str, Any]:
     """Keys in a table come back as `table.key`, and paths as seen from the file's folder."""
+    source = read_text(path, "settings file")
     try:
-        document = tomllib.loads(read_text(path, "settings file"))
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise CommandError(f"{path}: not valid TOML: {error}") from None
+        document = tomllib.loads(source)
+    except (ValueError, RecursionError) as error:
+        raise CommandError(f"{path}: not valid TOML: {error}{_culprit(source, error)}") from None
     values: dict[str, Any] = {}
     for key, value in document.items():
         if key in _TABLES and isinstance(value, dict):
@@ -143,8 +154,20 @@ def _read_toml(path: Path) -> dict[str, Any]:
             values[key.replace("-", "_")] = value
     for key in ("map", "data_dir"):
         if isinstance(text := values.get(key), str) and text and not is_map_name(text):
-            values[key] = str(path.parent / Path(text).expanduser())
+            try:
+                values[key] = str(path.parent / _path_of(key, text))
+            except BadSetting as error:
+                raise CommandError(f"{path}: {error}") from None
     return values
+
+
+def _culprit(source: str, error: Exception) -> str:
+    """Names a character that looks like a space or a quote, as pasting from a page leaves."""
+    if place := re.search(r"line (\d+), column (\d+)", str(error)):
+        found = source.split("\n")[int(place[1]) - 1][int(place[2]) - 1 :][:1]
+        if not found.isascii():
+            return f"; that is a {unicodedata.name(found, 'strange character').lower()}"
+    return ""
 
 
 def _apply(
@@ -173,7 +196,7 @@ def _place_for(key: str) -> str:
 
 
 def _checked(settings: ServerSettings) -> ServerSettings:
-    _ = settings.udp_ports
+    _ = settings.udp_ports, settings.data_folder, _path_of("map", settings.map or "")
     if settings.public_url is not None and not _is_base_url(settings.public_url):
         raise BadSetting("public_url", "expected a URL such as https://games.example.org")
     host = settings.public_udp_host

@@ -20,7 +20,7 @@ from actors.storage.store import StoreError
 from tickhall.errors import CommandError, first_error
 from tickhall.logs import logging_to_stderr
 from tickhall.premises import Post
-from tickhall.process import first_of, read_lines, stop_signals, tune_collector
+from tickhall.process import first_of, read_lines, stop_signals, tune_interpreter
 from tickhall.server import Server, open_server
 from tickhall.settings import ServerSettings
 
@@ -59,7 +59,7 @@ async def _serve(
 ) -> None:
     with stop_signals() as signals:
         async with open_server(orders.settings, orders.admin_token, metrics, orders.post) as server:
-            tune_collector(metrics.collector_pauses.observe)
+            tune_interpreter(metrics.collector_pauses.observe)
             await first_of(
                 partial(_pulse, server, supervisor),
                 partial(_obey, server, lines, orders.settings),

@@ -51,16 +51,16 @@ class GameRoutes:
             limit=limit + 1,
         )
         # The live ones first, or a game that ends meanwhile is in neither.
-        listed = self.live_games(query, request.host) + await self._relay.live_games(query)
+        listed = await self.live_games(query, request.host) + await self._relay.live_games(query)
         listed += self._listed(await self._lobby.archive.results(query), request.host)
         latest = {game.id: (number, game) for number, game in listed}
         found = sorted(latest.values(), key=itemgetter(0), reverse=query.newest_first)
         games = [game for _, game in found[:limit]]
         return reply(models.GamePage(games, str(found[limit - 1][0]) if found[limit:] else None))
 
-    def live_games(self, query: Query, host: str) -> list[tuple[int, models.Game]]:
+    async def live_games(self, query: Query, host: str) -> list[tuple[int, models.Game]]:
         """This node's part of a list."""
-        return self._listed(self._lobby.live_reports(query), host)
+        return self._listed(await self._lobby.live_reports(query), host)
 
     def _listed(self, found: list[tuple[int, Report]], host: str) -> list[tuple[int, models.Game]]:
         addresses = self._addresses.as_reached_by(host)

@@ -30,7 +30,8 @@ def ticks(server):
     return {game["id"]: game["tick"] for game in server.games("state=running")}
 
 
-def test_600_games_run_through_three_faults_and_leave_nothing_behind(server, monkeypatch):
+def test_600_games_run_through_three_faults_and_leave_nothing_behind(start_server, monkeypatch):
+    server = start_server(limits={"overload_lateness_ms": 10**6})  # It shares a core with us.
     raise_open_file_limit()
     before = census(server)
     with ExitStack() as stack:

@@ -25,10 +25,11 @@ MARKS = (b"\xef\xbb\xbf", b"\xff\xfe", b"\r\n", b"\n", b"\0")
 MAPS = pieced_from(*MARKS, b"....", b"#", b"+--+", b"|", b"   ", b"A", b"@*") | damaged(
     b"+--------+\n|........|\n|........#\n+--------+\n"
 )
-TOML = b'port = 1\nmap = "a/b"\n[limits]\ntrusted_proxies = ["::1"]\n[arena]\ntick_ms = 100\n'
+TOML = b'port = 1\nmap = "~/a"\n[limits]\ntrusted_proxies = ["::1"]\n[arena]\ntick_ms = 100\n'
 TABLES = {"": ServerSettings, "limits.": Limits, "nuggets.": NuggetsSettings}
 KEYS = [prefix + name for prefix, table in TABLES.items() for name in table.__struct_fields__]
 VALUES = [
+    *('"~nobody-at-all/a"', "9" * 5000),
     *('""', '"\\u0000"', '"é"', '"http://["', "nan", "inf", "-1", "1e400"),
     *("9" * 30, "true", "[]", "[[1]]", "{}", "{a = 1}", "1979-05-27", "07:32:00"),
 ]

@@ -56,6 +56,8 @@ def test_a_file_from_windows_means_the_same(config, encoding):
     ("text", "message"),
     [
         ("prot = 1", "toml: prot: unknown name; did you mean port?"),
+        ("port =\u00a01", "column 7); that is a no-break space"),
+        ('data_dir = "~nobody-at-all/a"', "data_dir: there is no home folder '~nobody-at-all'"),
         ('port = "high"', "toml: port: expected int, got str"),
         ("port = 70000", "toml: port: expected int <= 65535"),
         ("tick_ms = 100", "tick_ms: put it under [arena] or [dynablaster]"),

@@ -15,7 +15,7 @@ from tickhall.admin_token import ensure_token, token_file
 from tickhall.directions import directions
 from tickhall.logs import logging_to_stderr
 from tickhall.premises import public_addresses
-from tickhall.process import first_of, raise_open_file_limit, stop_signals, tune_collector
+from tickhall.process import first_of, raise_open_file_limit, stop_signals, tune_interpreter
 from tickhall.server import open_server
 from tickhall.settings import ServerSettings, load_settings, stray_variables
 from tickhall.supervisor import open_supervisor
@@ -84,7 +84,7 @@ def serve(
 async def _serve(settings: ServerSettings, token: str, greet: _Greet, metrics: Metrics) -> None:
     with stop_signals() as signals:
         async with open_server(settings, token, metrics) as server:
-            tune_collector(metrics.collector_pauses.observe)
+            tune_interpreter(metrics.collector_pauses.observe)
             greet(server.addresses, server.udp_port, server.cs50_port)
             await first_of(server.node.drain.wait, partial(anext, signals))
             log.info("stopping")

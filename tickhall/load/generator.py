@@ -16,7 +16,7 @@ from msgspec import Struct
 from tickhall.errors import exit_on_command_error
 from tickhall.load.plan import KINDS, Behaviour, Levels, Target
 from tickhall.load.tables import Tables, open_tables
-from tickhall.process import raise_open_file_limit, read_lines, tune_collector
+from tickhall.process import raise_open_file_limit, read_lines, tune_interpreter
 from tickhall.simulated.recorder import Snapshot
 
 _SHORTEST_GAME_S = 1.0  # A game that fails at once is not tried again at once.
@@ -93,7 +93,7 @@ async def _generate() -> None:
         trio.open_nursery() as nursery,
     ):
         generator = _Generator(briefing, tables, nursery)
-        tune_collector()
+        tune_interpreter()
         async for line in lines:
             order = msgspec.json.decode(line, type=Order)
             if order.levels is not None:

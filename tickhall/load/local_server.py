@@ -16,7 +16,7 @@ from tickhall.errors import exit_on_command_error
 from tickhall.load.fleet import open_children
 from tickhall.load.plan import Target
 from tickhall.logs import logging_to_stderr
-from tickhall.process import raise_open_file_limit, tune_collector
+from tickhall.process import raise_open_file_limit, tune_interpreter
 from tickhall.server import open_server
 from tickhall.settings import ServerSettings
 
@@ -31,7 +31,7 @@ async def _serve(data_dir: str) -> None:
     settings = ServerSettings(port=0, udp_port=0, demo=False, rate_limits=False, data_dir=data_dir)
     token, metrics = secrets.token_hex(16), Metrics()
     async with open_server(settings, token, metrics) as server:
-        tune_collector(metrics.collector_pauses.observe)
+        tune_interpreter(metrics.collector_pauses.observe)
         print(msgspec.json.encode(Target(server.addresses.http, token)).decode(), flush=True)
         await trio.lowlevel.FdStream(os.dup(sys.stdin.fileno())).receive_some()
 
