@@ -82,7 +82,7 @@ def test_a_search_backs_off_from_a_level_where_games_are_refused(start_server, t
     [
         ([], "say how many games"),
         (["--arena=1", "--json=absent/run.json"], "cannot write to absent/run.json"),
-        (["--nuggets=500"], "needs 2064 open files and the hard limit is 256: raise it with"),
+        (["--nuggets=500"], "needs 2128 open files and the hard limit is 256: raise it with"),
         (["{url}", "--arena=1"], "needs the admin token"),
         (["{url}", "--arena=1", "--token=wrong"], "not the admin token. Check --token"),
     ],

@@ -19,7 +19,7 @@ from tickhall.load.results import Capacity, Moment, Result
 from tickhall.load.run import Run, Violated
 from tickhall.process import raise_open_file_limit, stop_signals
 
-_SPARE_FILES = 64
+_SPARE_FILES = 128  # A server keeps half of these back.
 
 
 class Job(Struct, frozen=True, kw_only=True):
