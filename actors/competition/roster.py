@@ -88,13 +88,13 @@ class Roster:
         return bot, key
 
     async def amend(self, bot_id: str, name: str | None, url: str | None, *, stranger: bool) -> Bot:
-        """A URL is as trusted as whoever gave it."""
+        """A URL is as trusted as whoever first gave it: a form may send it back unchanged."""
         async with self._ledger.changing() as change:
             bot = self._changeable(bot_id)
             if name is not None:
                 bot = replace(bot, name=read_name(name))
                 self._check_free(bot.name, bot_id)
-            if url is not None and (url != bot.url or not stranger):
+            if url is not None and url != bot.url:
                 bot = replace(bot, url=url, stranger=stranger)
             change.put(bot)
         return bot

@@ -76,7 +76,7 @@ def _judge(
     board: Board, seat: Seat, action: Action | None, reply: Reply | None
 ) -> tuple[bool, str]:
     if reply is not None and reply.outcome != Outcome.OK:
-        outcome, detail = Outcome(reply.outcome), getattr(reply, "detail", "")
+        outcome, detail = Outcome(reply.outcome), reply.detail
         mend = advice(outcome, detail, reply.start)
         return False, f"Stands still: {cause(outcome, detail)}. {mend}"
     if action is None:

@@ -74,8 +74,8 @@ class ArenaWire(Wire):
         target = read_target(entrant.url, self._guard if entrant.stranger else None)
         return Poller(self, target, sit).link
 
-    def record(self, reply: Reply, detail: str) -> None:
-        seat, outcome = reply.seat, reply.outcome
+    def record(self, reply: Reply) -> None:
+        seat, outcome, detail = reply.seat, reply.outcome, reply.detail
         self.game.journal.add(reply)
         self.latest[seat] = reply
         self._replies[outcome].inc()
@@ -124,8 +124,8 @@ class Poller:
             outcome, detail = Outcome.LATE, "the tick had been played"
         self._last_reply = outcome.value
         ms = round((trio.current_time() - asked_at) * 1000)
-        reply = Reply(question.tick, self.link.seat, self._last_reply, ms, body[:_KEPT_BYTES])
-        self._wire.record(reply, detail)
+        start = body[:_KEPT_BYTES]
+        self._wire.record(Reply(question.tick, self.link.seat, self._last_reply, ms, start, detail))
 
     def _request(self, question: Question) -> bytes:
         letter = self.link.seat

@@ -69,7 +69,9 @@ class BotRoutes:
         """Change a bot's name or URL, from its next match on."""
         self._admit_owner(bot_id)
         change = await read_body(models.BotChange)
-        url = None if change.url is None else await self._desk.vet(change.url)
+        url = None
+        if change.url is not None and change.url != self._find(bot_id).url:
+            url = await self._desk.vet(change.url)
         roster = self._desk.director.roster
         bot = await roster.amend(bot_id, change.name, url, stranger=not is_admin())
         return reply(views.bot(bot, with_url=True))

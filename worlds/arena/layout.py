@@ -6,7 +6,7 @@ from functools import lru_cache
 from string import ascii_uppercase
 
 from worlds.cells import Cell, Cells, blast, cells_of
-from worlds.maptext import BadMap, read_rows
+from worlds.maptext import BadMap, read_rows, split_rows
 
 MAX_SIDE = 64
 _FLOOR_FOR_EACH_PLAYER = 10
@@ -32,6 +32,17 @@ class Layout:
 
     def blast(self, cell: Cell, power: int) -> Cells:
         return blast(cell, power, self.stride, self.floor)
+
+
+def without_margins(text: str) -> str:
+    """Blanks that an editor left below or to the right of a closed wall are not floor."""
+    rows = [row.rstrip(" ") for row in split_rows(text.rstrip("\r\n "))]
+    is_walled = (
+        any(row.strip("#") for row in rows)
+        and set(rows[0] + rows[-1]) == {"#"}
+        and all(len(row) == len(rows[0]) and row[:1] == row[-1:] == "#" for row in rows)
+    )
+    return "\n".join(rows) + "\n" if is_walled and rows != split_rows(text) else text
 
 
 @lru_cache(maxsize=64)

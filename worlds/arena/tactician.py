@@ -23,10 +23,10 @@ _DEATH = 1.0
 _SACRIFICE = 0.4
 _PENALTY_POINT = 2.0  # Dearer than a kill, or it would trade its life for nothing.
 _TRAP = 0.6
-_AMBUSH = 0.1  # A trap that kills the rival too, and so gains it little.
+_AMBUSH = 0.2  # A trap that kills the rival too, and so gains it little.
 # Stepping closer, and a rival in a bomb's reach. In a crowd, bombs left about catch somebody. In a
 # duel, they are what the rival sets off to catch us.
-_EAGERNESS_IN_A_CROWD = 0.15, 0.3
+_EAGERNESS_IN_A_CROWD = 0.2, 0.5
 _EAGERNESS_IN_A_DUEL = 0.05, 0.07
 _WHIM = 0.03  # It breaks ties, and stand-offs.
 

@@ -7,7 +7,7 @@ from typing import Self
 from msgspec import Struct
 
 from worlds.arena.board import Board, SeenBomb
-from worlds.arena.layout import pillars, read_layout
+from worlds.arena.layout import pillars, read_layout, without_margins
 from worlds.arena.settings import ArenaSettings
 from worlds.cells import Cell, Cells, cells_of, holds, members
 from worlds.rng import Rng
@@ -55,7 +55,7 @@ class Arena(World[ArenaState, Action, Board]):
         text = settings.map
         if text is None:
             text = pillars(min(max(expected_players, settings.min_players), len(ascii_uppercase)))
-        return cls(ArenaState(rng=Rng(seed), settings=settings, map=text))
+        return cls(ArenaState(rng=Rng(seed), settings=settings, map=without_margins(text)))
 
     @property
     def ready(self) -> bool:

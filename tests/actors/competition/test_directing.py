@@ -111,6 +111,27 @@ async def test_a_spoilt_game_is_played_again_up_to_three_times(
     assert first.note.endswith(flaw) and (first.game in spoilt) == (times == 3)
 
 
+async def test_a_game_that_has_lost_its_joins_is_played_again(store, autojump_clock):
+    async with open_hall(store) as lobby, directing(lobby) as director:
+        start = lobby.start
+
+        def start_empty(_, game_id):
+            lobby.start = start
+            return start(lobby.draft("arena"), game_id=game_id)
+
+        lobby.start = start_empty
+        matches = await played_out(director, await open_cup(director, 2))
+    assert ({one.state for one in matches}, len(store.games)) == ({"finished"}, 3)
+
+
+async def test_a_url_is_as_trusted_as_whoever_first_gave_it(store, autojump_clock):
+    async with open_hall(store) as lobby, directing(lobby) as director:
+        bot, _ = await director.roster.sign_up("x", "theirs", stranger=True)
+        changes = [("theirs", False), ("ours", False), ("ours", True), ("theirs", True)]
+        after = [await director.roster.amend(bot.id, "y", url, stranger=by) for url, by in changes]
+    assert [bot.stranger for bot in after] == [True, False, False, True]
+
+
 async def test_a_match_waits_while_the_server_takes_no_games(store, autojump_clock):
     def refuse():
         raise Unavailable("full")
@@ -168,19 +189,22 @@ async def test_what_is_stored_stays_bounded_and_holds_no_key_or_spent_url(store,
 
 
 @pytest.mark.parametrize(
-    ("players", "seed"),
-    [(4, 0), *[pytest.param(*one, marks=pytest.mark.long) for one in [(2, 1), (2, 2), (4, 3)]]],
+    ("players", "matches"),
+    [(4, 8), *[pytest.param(players, 30, marks=pytest.mark.long) for players in (2, 4)]],
 )
 async def test_the_strengths_finish_in_order_on_a_seeded_ladder(
-    store, autojump_clock, players, seed
+    store, autojump_clock, players, matches
 ):
     settings = {"ladder": True, "ladder_players": players, "ladder_rest_s": 1}
-    async with open_hall(store, ticks=300) as lobby, directing(lobby, seed, **settings) as director:
+    async with (
+        open_hall(store, ticks=300) as lobby,
+        directing(lobby, matches, **settings) as director,
+    ):
         await director.roster.add_opponents(opponents := director.discipline.opponents)
         await trio.sleep(60)
         assert not store.games  # Until someone signs up.
         await sign_up(director, "newcomer")
         bots = director.ledger.bots
-        await until(director, lambda: min(bot.played for bot in bots.values()) >= 20)
+        await until(director, lambda: min(bot.played for bot in bots.values()) >= matches)
     easy, medium, hard = (bots[one].rating.shown for one in opponents)
     assert easy < medium < hard

@@ -158,6 +158,13 @@ def test_an_account_has_what_was_sent_and_answered_and_why_it_did_not_count(serv
     assert all(one["explanation"] in printed for one in ticks) and "7 ok, 1 invalid" in printed
 
 
+def test_an_account_names_the_status(server):
+    with answering(405) as bot:
+        game = play(server, bot.url, ticks=1)
+    (tick,) = get(server, f"/games/{game['id']}/players/A/ticks")["ticks"]
+    assert tick["explanation"].startswith("Stands still: the status was 405. Let the bot take POST")
+
+
 def test_only_an_ended_arena_has_an_account(server):
     live, other = server.create("arena", bots=["builtin:easy"])["id"], server.games()[0]["id"]
     assert call(server, "GET", f"/games/{live}/players/A/ticks").status == 409

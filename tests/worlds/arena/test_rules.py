@@ -186,3 +186,8 @@ def test_no_result_depends_on_the_order_of_replies(seed):
         arenas[0].step(actions)
         arenas[1].step(rng.sample(actions, 8))
     assert arenas[0].digest() == arenas[1].digest()
+
+
+@pytest.mark.parametrize("text", ["####\n#  #\n####\n\n\n", "#### \r\n#  #  \r\n#### \r\n "])
+def test_blanks_outside_a_closed_wall_are_not_floor(text):
+    assert picture(Arena.create(ArenaSettings(map=text), 0)) == ["####", "#  #", "####"]

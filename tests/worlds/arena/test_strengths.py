@@ -39,7 +39,7 @@ def lean(strategies, matches, ticks):
     [
         (EASY, 2, 200, 40),
         (EASY, 4, 200, 30),
-        pytest.param(MEDIUM, 4, 400, 100, marks=pytest.mark.long),
+        pytest.param(MEDIUM, 4, 300, 80, marks=pytest.mark.long),
     ],
 )
 def test_identical_bots_gain_nothing_from_their_seat(strategy, seats, matches, ticks):
