@@ -8,8 +8,8 @@ import pytest
 
 from tests.protocols.arena.test_polling import outcomes, play
 from tests.support.clients import HttpBot
+from tests.support.competing import command
 from tests.support.programs import need
-from tests.support.servers import run_tickhall
 from tests.support.waiting import eventually
 
 STARTERS = Path(__file__).parents[2] / "docs" / "starters"
@@ -36,8 +36,8 @@ def starter(request):
 
 
 def test_a_starter_bot_passes_the_check_and_plays_a_whole_match(server, starter):
-    checked = run_tickhall("check-bot", starter, "--tick-ms=10000")
-    assert checked.returncode == 0 and "All 9 replies count" in checked.stdout
+    checked = command("check-bot", starter, "--tick-ms=10000")
+    assert checked.exit_code == 0 and "All 9 replies count" in checked.stdout
     with HttpBot(lambda _: " ") as statue:
         game = play(server, starter, statue.url, ticks=100, map="AB \n # \n   ")
     assert game["players"][0]["score"] > 0 and list(outcomes(server)) == ["ok"]

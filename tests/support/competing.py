@@ -1,10 +1,18 @@
-"""Calls to the competition's API."""
+"""Calls to the competition's API and commands."""
+
+from typer.testing import CliRunner
 
 from tests.support.waiting import eventually
+from tickhall.cli import app
 
 CODE = "open sesame"
 CLASSROOM = {"invitation": CODE, "allow_networks": "127.0.0.0/8", "ladder": False}
 SHORT = {"ticks": 5, "tick_ms": 10_000}  # So that no prompt bot is ever late.
+
+
+def command(*arguments):
+    """Runs `tickhall` in this process, which saves a second. A `CommandError` is `.exception`."""
+    return CliRunner().invoke(app, list(map(str, arguments)))
 
 
 def call(server, method, path, body=None, *, key=None):

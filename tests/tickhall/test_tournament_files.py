@@ -1,7 +1,7 @@
 import pytest
 
-from tests.support.competing import get
-from tests.support.servers import TOKEN, run_tickhall
+from tests.support.competing import command, get
+from tests.support.servers import TOKEN
 from tickhall.entrant_list import read_entrant_list
 from tickhall.errors import CommandError
 from tickhall.tournament_file import read_tournament
@@ -102,15 +102,15 @@ def test_a_wrong_tournament_file_is_explained(write, text, message):
 
 def test_the_command_starts_lists_shows_and_cancels(server, write):
     def tournament(*arguments):
-        return run_tickhall("tournament", *arguments, "--url", server.url, "--token", TOKEN)
+        return command("tournament", *arguments, "--url", server.url, "--token", TOKEN)
 
     file = write("cup.toml", 'name = "[red]Cup"\nentrants = "list.csv"\n[settings]\npace = "clock"')
     write("list.csv", "name,url\na,builtin\n\nb,bot.example")
-    assert "list.csv: line 4: url: must start with http://" in tournament(file).stderr
+    assert "list.csv: line 4: url: must start with http://" in str(tournament(file).exception)
     write("list.csv", "name,url\n[bold]a,builtin\nb,builtin")
     started = tournament(file, "--no-wait").stdout
     assert "[bold]a" in started and "running: 0 of 2 matches" in started
     (listed,) = get(server, "/tournaments")["tournaments"]
     assert tournament().stdout.split()[4:] == [listed["id"], "running", "0/2", "[red]Cup"]
-    assert tournament(listed["id"], "--cancel").returncode == 0
-    assert tournament(listed["id"]).returncode == 1
+    assert tournament(listed["id"], "--cancel").exit_code == 0
+    assert tournament(listed["id"]).exit_code == 1

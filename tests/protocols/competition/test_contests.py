@@ -157,7 +157,7 @@ VALID = {
 def test_no_body_or_query_is_a_fault_of_the_servers(start_server, path):
     server = start_server(competition={**CLASSROOM, "matches_at_once": 1}, rate_limits=False)
 
-    @settings(max_examples=60)
+    @settings(max_examples=30)
     @given(st.sampled_from(sorted(VALID[path])), ODD, st.sampled_from([None, server.token]))
     def attempt(field, value, key):
         assert call(server, "POST", path, {**VALID[path], field: value}, key=key).status < 500

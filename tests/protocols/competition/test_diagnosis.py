@@ -14,8 +14,7 @@ from protocols.arena.target import read_target
 from protocols.competition.diagnosis import CHECKS_AT_ONCE
 from tests.protocols.arena.test_polling import play
 from tests.support.clients import HttpBot, SocketBot
-from tests.support.competing import CLASSROOM, CODE, call, get, refusal, sign_up
-from tests.support.servers import run_tickhall
+from tests.support.competing import CLASSROOM, CODE, call, command, get, refusal, sign_up
 from tests.support.waiting import PATIENCE_S, eventually
 
 
@@ -89,9 +88,9 @@ def test_a_slow_bot_is_told_by_how_much_and_a_silent_one_ends_the_check():
 def test_the_commands_exit_code_says_whether_all_replies_count():
     with HttpBot(lambda _: "\x1b[2J") as fool, socket.socket() as unused:
         unused.bind(("127.0.0.1", 0))
-        wrong = run_tickhall("check-bot", fool.url)
-        down = run_tickhall("check-bot", f"http://127.0.0.1:{unused.getsockname()[1]}", "--json")
-    assert (wrong.returncode, down.returncode, run_tickhall("check-bot", "x").returncode) == (
+        wrong = command("check-bot", fool.url)
+        down = command("check-bot", f"http://127.0.0.1:{unused.getsockname()[1]}", "--json")
+    assert (wrong.exit_code, down.exit_code, command("check-bot", "x").exit_code) == (
         1,
         1,
         2,
@@ -154,7 +153,7 @@ def test_an_account_has_what_was_sent_and_answered_and_why_it_did_not_count(serv
     assert page["ticks"] + rest["ticks"] == [one for one in ticks if not one["counted"]]
 
     (file := tmp_path / "replay").write_bytes(server.api("GET", f"/{game['id']}/replay").data)
-    printed = run_tickhall("replay", file, "--player=a").stdout
+    printed = command("replay", file, "--player=a").stdout
     assert all(one["explanation"] in printed for one in ticks) and "7 ok, 1 invalid" in printed
 
 

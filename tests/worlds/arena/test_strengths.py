@@ -10,7 +10,7 @@ EASY, MEDIUM, HARD = STRENGTHS.values()
 RARE = {2: 10.83, 4: 16.27}
 
 
-@pytest.mark.parametrize("within", [0, 1, 2])
+@pytest.mark.parametrize("within", [1, *[pytest.param(n, marks=pytest.mark.long) for n in (0, 2)]])
 def test_the_strongest_beats_bots_that_answer_1_over_a_round_of_the_seats(within):
     hard, one, chasing, _ = totals([HARD, always_one, chaser(within), EASY], range(4))
     assert hard > max(one, chasing) + 20
@@ -37,7 +37,7 @@ def lean(strategies, matches, ticks):
 @pytest.mark.parametrize(
     ("strategy", "seats", "matches", "ticks"),
     [
-        (EASY, 2, 200, 40),
+        pytest.param(EASY, 2, 200, 40, marks=pytest.mark.long),
         (EASY, 4, 200, 30),
         pytest.param(MEDIUM, 4, 300, 80, marks=pytest.mark.long),
     ],
