@@ -2,38 +2,16 @@
 
 import io
 import sys
+from importlib import import_module
 from typing import Annotated
 
 import typer
 
-from tickhall.commands import (
-    backup,
-    bot,
-    check_bot,
-    games,
-    load,
-    map,
-    match,
-    play,
-    replay,
-    serve,
-    tournament,
-)
 from tickhall.errors import exit_on_command_error
 from tickhall.version import VERSION
 
-app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-app.command()(serve.serve)
-app.command()(bot.bot)
-app.command()(check_bot.check_bot)
-app.command()(match.match)
-app.command()(tournament.tournament)
-app.command()(load.load)
-app.command()(replay.replay)
-app.command()(backup.backup)
-app.add_typer(play.app, name="play")
-app.add_typer(map.app, name="map")
-app.add_typer(games.app, name="games")
+# Each is a module of `tickhall.commands`, with a function of its own name or an `app` of several.
+_COMMANDS = "serve play bot check-bot match tournament games load replay backup map".split()  # noqa: SIM905
 
 
 def _show_version(asked: bool) -> None:
@@ -42,7 +20,6 @@ def _show_version(asked: bool) -> None:
         raise typer.Exit
 
 
-@app.callback()
 def _options(
     version: Annotated[
         bool, typer.Option("--version", callback=_show_version, help="Show the version.")
@@ -51,8 +28,21 @@ def _options(
     """A server for thousands of games at once: arena, dynablaster and nuggets."""
 
 
+def _build_app(asked_for: str) -> typer.Typer:
+    """With only the command that is asked for, if one is: importing them all takes a second."""
+    app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+    app.callback()(_options)
+    for command in [asked_for] if asked_for in _COMMANDS else _COMMANDS:
+        module = import_module(f"tickhall.commands.{(name := command.replace('-', '_'))}")
+        if hasattr(module, "app"):
+            app.add_typer(module.app, name=command)
+        else:
+            app.command()(getattr(module, name))
+    return app
+
+
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):  # A name may not fit the terminal's encoding.
         sys.stdout.reconfigure(errors="replace")
     with exit_on_command_error():
-        app(prog_name="tickhall")
+        _build_app("".join(sys.argv[1:2]))(prog_name="tickhall")

@@ -1,33 +1,44 @@
 """Registers the games: each one's rules, cadence, built-in bot and wire."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 from functools import partial
+from typing import NamedTuple
 
 from actors.cadence import OnClock, OnInput, OnReplies
 from actors.competition.settings import Network
 from actors.kind import GameKind
+from actors.lobby import Lobby
 from protocols.arena.guard import AddressGuard
 from protocols.arena.poller import ArenaWire
-from protocols.dynablaster.connection import DynablasterWire
+from protocols.dynablaster import connection as dynablaster
+from protocols.nuggets import connection as nuggets
 from protocols.nuggets.port import open_own_port
 from protocols.options import WireOptions
 from protocols.seating import Seating
-from protocols.transport.datagrams import PortRange
+from protocols.transport.websocket import SocketRoutes
+from tickhall.nuggets_setup import USUAL, nuggets_defaults, own_ports
+from tickhall.settings import ServerSettings
 from worlds.arena.bot import ArenaBot
 from worlds.arena.settings import ArenaSettings
 from worlds.arena.world import Arena
 from worlds.dynablaster.bot import DynablasterBot
-from worlds.dynablaster.settings import DynablasterSettings
 from worlds.dynablaster.world import Dynablaster
 from worlds.nuggets.bot import NuggetsBot
-from worlds.nuggets.settings import NuggetsSettings
 from worlds.nuggets.world import Nuggets
 from worlds.world import AnyWorld
 
-RULES: dict[str, type[AnyWorld]] = {"arena": Arena, "dynablaster": Dynablaster, "nuggets": Nuggets}
+
+@dataclass(frozen=True)
+class Hosting:
+    """One game, as one server offers it."""
+
+    kind: GameKind
+    sockets: Callable[[Lobby], SocketRoutes] = lambda _: {}
+    seating: Seating | None = None  # If its seats can be taken back with a key.
 
 
-def arena(
+def arena_kind(
     defaults: ArenaSettings, options: WireOptions, networks: Iterable[Network] = ()
 ) -> GameKind:
     """Strangers' bots may be in `networks`, and at any public address."""
@@ -42,25 +53,47 @@ def arena(
     )
 
 
-def dynablaster(defaults: DynablasterSettings, seating: Seating) -> GameKind:
-    return GameKind(
+def _host_arena(settings: ServerSettings, options: WireOptions) -> Hosting:
+    return Hosting(arena_kind(settings.arena, options, settings.competition.networks))
+
+
+def _host_dynablaster(settings: ServerSettings, options: WireOptions) -> Hosting:
+    seating = dynablaster.new_seating()
+    kind = GameKind(
         name="dynablaster",
         rules=Dynablaster,
-        defaults=defaults,
+        defaults=settings.dynablaster,
         cadence=lambda settings: OnClock(settings.tick_ms),
         bot=lambda seat, seed, _: DynablasterBot(seat, seed),
-        attach=partial(DynablasterWire, seating),
+        attach=partial(dynablaster.DynablasterWire, seating),
+    )
+    return Hosting(
+        kind, lambda lobby: dynablaster.Service(lobby, seating, options).routes(), seating
     )
 
 
-def nuggets(
-    defaults: NuggetsSettings, seating: Seating, options: WireOptions, ports: PortRange
-) -> GameKind:
-    return GameKind(
+def _host_nuggets(settings: ServerSettings, options: WireOptions) -> Hosting:
+    seating = nuggets.new_seating()
+    kind = GameKind(
         name="nuggets",
         rules=Nuggets,
-        defaults=defaults,
+        defaults=nuggets_defaults(settings),
         cadence=lambda settings: OnInput(settings.built_in_players and settings.bot_step_ms),
         bot=lambda seat, seed, _: NuggetsBot(seat, seed),
-        attach=partial(open_own_port, ports, seating, options),
+        attach=partial(open_own_port, own_ports(settings), seating, options),
     )
+    return Hosting(
+        kind, lambda lobby: nuggets.Service(lobby, seating, options, USUAL).routes(), seating
+    )
+
+
+class Registration(NamedTuple):
+    rules: type[AnyWorld]  # All that a replay needs.
+    host: Callable[[ServerSettings, WireOptions], Hosting]
+
+
+GAMES = {
+    "arena": Registration(Arena, _host_arena),
+    "dynablaster": Registration(Dynablaster, _host_dynablaster),
+    "nuggets": Registration(Nuggets, _host_nuggets),
+}

@@ -24,7 +24,7 @@ from protocols.cluster.sockets import SocketRelay
 from protocols.cluster.udp import Courier, SharedPort
 from protocols.nuggets.connection import PATH as NUGGETS_PATH
 from protocols.seating import Seating
-from protocols.transport.datagrams import DatagramSocket
+from protocols.transport.datagrams import Datagrams, DatagramSocket
 from protocols.transport.listener import Listener
 from tickhall.premises import Premises
 
@@ -47,8 +47,10 @@ class Node:
         self.overview: Callable[[], bytes] = bytes
         self._playing = trio.CancelScope()
 
-    def share(self, label: str, sock: DatagramSocket) -> SharedPort:
+    def share(self, label: str, sock: DatagramSocket) -> Datagrams:
         """A well-known port, as one that every machine's clients come in by."""
+        if not self._premises.spans_machines:
+            return sock
         self._shared_ports[label] = SharedPort(label, sock, self._courier)
         return self._shared_ports[label]
 

@@ -44,6 +44,7 @@ class Premises:
     store: Store
     roll: Roll
     card: Card
+    spans_machines: bool
     admin_token: str
     node_socket: socket.socket | None
     chute: socket.socket | None
@@ -77,6 +78,7 @@ async def open_premises(
             store=store,
             roll=roll,
             card=card,
+            spans_machines=bool(settings.store),
             admin_token=admin_token,
             node_socket=node_socket,
             chute=chute,

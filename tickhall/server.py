@@ -1,13 +1,10 @@
 """Wires one server together from its settings."""
 
-import secrets
 from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from functools import partial
-from pathlib import Path
 
-import msgspec
 import trio
 
 from actors.cluster.duty import Job
@@ -17,28 +14,20 @@ from actors.metrics import Metrics
 from actors.storage.store import Retention
 from protocols.addresses import Addresses
 from protocols.api.app import Site, build_app
-from protocols.dynablaster import connection as dynablaster
-from protocols.nuggets import connection as nuggets
 from protocols.nuggets.port import use_known_port
-from protocols.transport.datagrams import PortRange
 from protocols.transport.listener import Listener
-from tickhall import kinds
 from tickhall.competition import Competition
 from tickhall.console import Console
 from tickhall.errors import CommandError
 from tickhall.guards import Guards
 from tickhall.house_games import keep_demo_running, keep_nuggets_open
+from tickhall.kinds import GAMES
 from tickhall.node import Node
+from tickhall.nuggets_setup import CS50, KNOWN_PORTS, USUAL
 from tickhall.premises import Post, open_premises
-from tickhall.settings import ServerSettings, is_map_name
-from tickhall.textfiles import read_map
+from tickhall.settings import ServerSettings
 from tickhall.version import VERSION
-from worlds.nuggets.settings import NuggetsSettings
 from worlds.settings import BadSetting, with_changes
-
-# The well-known Nuggets ports, by the label of their games, with those games' own settings.
-_USUAL, _CS50 = "udp_port", "cs50_port"
-_KNOWN_PORTS = {_USUAL: {}, _CS50: {"rules": "cs50", "dialect": "cs50"}}
 
 
 @dataclass(frozen=True)
@@ -61,12 +50,9 @@ async def open_server(
     """
     guards = Guards(settings, metrics)
     options = guards.options
-    bombers, miners = dynablaster.new_seating(), nuggets.new_seating()
-    game_kinds = [
-        kinds.arena(settings.arena, options, settings.competition.networks),
-        kinds.dynablaster(settings.dynablaster, bombers),
-        kinds.nuggets(_nuggets_defaults(settings), miners, options, _own_ports(settings)),
-    ]
+    hostings = {name: game.host(settings, options) for name, game in GAMES.items()}
+    game_kinds = [hosting.kind for hosting in hostings.values()]
+    seatings = {name: one.seating for name, one in hostings.items() if one.seating}
     _check_defaults(game_kinds, settings)
     async with (
         open_premises(settings, admin_token, post) as premises,
@@ -75,7 +61,7 @@ async def open_server(
     ):
         guards.guard(lobby)
         ports, addresses = premises.ports, premises.addresses
-        node = Node(lobby, premises, [bombers, miners])
+        node = Node(lobby, premises, list(seatings.values()))
         competition = Competition(settings, lobby, addresses, options)
         console = Console(
             lobby, addresses, options, (ports.udp.port, ports.cs50.port), node.overviews
@@ -90,17 +76,13 @@ async def open_server(
             options=options,
             blueprints=[*node.blueprints(on_duty=competition.blueprints), *console.blueprints],
         )
-        sockets = {
-            **dynablaster.Service(lobby, bombers, options).routes(),
-            **nuggets.Service(lobby, miners, options, _USUAL).routes(),
-            **console.sockets,
-        }
+        sockets = dict(console.sockets)
+        for hosting in hostings.values():
+            sockets |= hosting.sockets(lobby)
         listener = guards.listener(ports.tcp, app := build_app(site), sockets)
         known: dict[str, Attach] = {
-            label: partial(
-                use_known_port, node.share(label, sock) if settings.store else sock, miners, options
-            )
-            for label, sock in ((_USUAL, ports.udp), (_CS50, ports.cs50))
+            label: partial(use_known_port, node.share(label, sock), seatings["nuggets"], options)
+            for label, sock in ((USUAL, ports.udp), (CS50, ports.cs50))
         }
         jobs = [*_house_jobs(lobby, known, demo=settings.demo), competition.run]
         await nursery.start(node.serve, app, listener)
@@ -117,17 +99,10 @@ async def open_server(
 
 def _house_jobs(lobby: Lobby, known: Mapping[str, Attach], *, demo: bool) -> list[Job]:
     ports: list[Job] = [
-        partial(keep_nuggets_open, lobby, label, _KNOWN_PORTS[label], attach)
+        partial(keep_nuggets_open, lobby, label, KNOWN_PORTS[label], attach)
         for label, attach in known.items()
     ]
     return [*ports, partial(keep_demo_running, lobby, demo)]
-
-
-def _own_ports(settings: ServerSettings) -> PortRange:
-    """Processes that share a range begin apart, so as not to take the port of a game on its way."""
-    ports, shared = settings.udp_ports, settings.workers or settings.store
-    start = secrets.randbelow(len(ports)) if shared else 0
-    return PortRange(settings.host, ports, start, keeps_to_range=bool(settings.store))
 
 
 def _retention(settings: ServerSettings) -> Retention:
@@ -135,18 +110,10 @@ def _retention(settings: ServerSettings) -> Retention:
     return Retention(age_s, size, settings.keep_results)
 
 
-def _nuggets_defaults(settings: ServerSettings) -> NuggetsSettings:
-    if settings.map is None:
-        return settings.nuggets
-    named = is_map_name(settings.map) and not Path(settings.map).is_file()
-    text = settings.map if named else read_map(Path(settings.map))
-    return msgspec.structs.replace(settings.nuggets, map=text)
-
-
 def _check_defaults(game_kinds: list[GameKind], settings: ServerSettings) -> None:
     for kind in game_kinds:
         try:
-            for changes in _KNOWN_PORTS.values() if kind.name == "nuggets" else [{}]:
+            for changes in KNOWN_PORTS.values() if kind.name == "nuggets" else [{}]:
                 kind.rules.create(with_changes(kind.defaults, changes), seed=0)
         except BadSetting as error:
             from_file = (kind.name, error.field) == ("nuggets", "map") and settings.map

@@ -32,6 +32,7 @@ class Creation:
         self._key = request.headers.get(KEY)
         self._game_id = new_game_id()
         self._draft: Draft | None = None
+        self._may_have_ended = self._key is not None
 
     async def run(self) -> Report | Response:
         """The game if it is on this node, or else another node's whole answer."""
@@ -57,6 +58,7 @@ class Creation:
         ours = f"{self._game_id} {peer.id if peer else self._membership.id} {body}"
         name = "game " + hashlib.sha256(key.encode()).hexdigest()
         if (first := await self._membership.roll.claim(name, ours, _KEEP_KEYS_S)) == ours:
+            self._may_have_ended = False
             return peer
         self._game_id, node_id, first_body = first.split()
         if first_body != body:
@@ -76,7 +78,7 @@ class Creation:
     async def _create_here(self, new: models.NewGame) -> Report:
         lobby, draft = self._lobby, await self._make_draft(new)
         game = lobby.games.get(self._game_id)
-        if game is None and self._key is not None:
+        if game is None and self._may_have_ended:
             if result := await lobby.archive.result(self._game_id):
                 return result
             game = lobby.games.get(self._game_id)

@@ -6,7 +6,7 @@ from contextlib import ExitStack, suppress
 
 from actors.storage.replay import Playback, read_replay
 from tests.support.clients import Bomber, HttpBot, Miner
-from tickhall.kinds import RULES
+from tickhall.kinds import GAMES
 
 
 def free_ports():
@@ -22,7 +22,7 @@ def free_ports():
 def verify(server, game_id):
     """Returns the game's replay, having played it to its end."""
     replay = read_replay(server.api("GET", f"/{game_id}/replay").data)
-    playback = Playback(replay, RULES[replay.result.kind])
+    playback = Playback(replay, GAMES[replay.result.kind].rules)
     assert (len(list(playback.ticks())) - 1, playback.gaps) == (server.show(game_id)["tick"], [])
     return replay
 

@@ -12,7 +12,7 @@ from actors.storage.replay import BadReplay, Playback, read_replay, write_replay
 from protocols.limits import Limits
 from tests.support.fuzzing import damaged, pieced_from
 from tickhall.errors import CommandError
-from tickhall.kinds import RULES
+from tickhall.kinds import GAMES
 from tickhall.settings import ServerSettings, load_settings
 from tickhall.textfiles import read_map
 from worlds.arena.settings import ArenaSettings
@@ -48,7 +48,7 @@ def path(tmp_path_factory):
 def test_a_map_can_be_played_or_is_refused(path, kind, settings, data):
     path.write_bytes(data)
     try:
-        world = RULES[kind].create(settings(map=read_map(path)), seed=0)
+        world = GAMES[kind].rules.create(settings(map=read_map(path)), seed=0)
     except (CommandError, BadSetting):
         return
     seat, _ = world.join("tester", Role.PLAYER)
@@ -75,7 +75,7 @@ def test_any_setting_with_an_odd_value(path, value):
                 assert load_settings({}, *source).data_folder
 
 
-@pytest.mark.parametrize("kind", RULES)
+@pytest.mark.parametrize("kind", GAMES)
 @given(data=st.data())
 def test_a_replay_verifies_or_is_refused(kind, data):
     sound = (SAMPLES / f"{kind}.replay").read_bytes()
@@ -86,6 +86,6 @@ def test_a_replay_verifies_or_is_refused(kind, data):
     )
     with suppress(BadReplay):
         replay = read_replay(data.draw(st.binary() | damaged(sound) | with_a_true_checksum))
-        playback = Playback(replay, RULES[kind])
+        playback = Playback(replay, GAMES[kind].rules)
         list(playback.ticks())
         assert playback.world.standings() == original.result.players

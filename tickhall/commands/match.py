@@ -88,7 +88,7 @@ class _Order(NamedTuple):
 async def _play(order: _Order, store: Store) -> bool:
     """False if the match was interrupted."""
     console = Console(highlight=False)
-    kind = kinds.arena(ArenaSettings(), WireOptions(trace=order.trace))
+    kind = kinds.arena_kind(ArenaSettings(), WireOptions(trace=order.trace))
     with stop_signals() as signals:
         async with open_lobby([kind], store, Metrics()) as lobby, trio.open_nursery() as nursery:
 

@@ -11,7 +11,7 @@ from typer import Argument, Option
 from actors.storage.replay import BadReplay, Playback, Replay, read_replay
 from protocols.arena.account import Account
 from tickhall.errors import CommandError
-from tickhall.kinds import RULES
+from tickhall.kinds import GAMES
 from tickhall.outfiles import write_file
 from tickhall.replay_export import export_lines
 from tickhall.terminal.replay import picture, watch_replay
@@ -36,8 +36,9 @@ def replay(
     """Play a replay in this terminal. With no terminal, print its last board and its scores."""
     try:
         recorded = read_replay(file.read_bytes())
-        if (rules := RULES.get(recorded.result.kind)) is None:
+        if recorded.result.kind not in GAMES:
             raise BadReplay(f"it is of a game that this release lacks: {recorded.result.kind}")
+        rules = GAMES[recorded.result.kind].rules
     except OSError as error:
         raise CommandError(f"cannot read {file}: {error.strerror}") from None
     except BadReplay as error:

@@ -22,7 +22,7 @@ TEN_SECONDS = {"pace": "clock", "tick_ms": 1000, "ticks": 10}
 @asynccontextmanager
 async def open_hall(store, ticks=10):
     """A server's lobby. Leaving the block is a crash."""
-    kind = kinds.arena(ArenaSettings(ticks=ticks), WireOptions())
+    kind = kinds.arena_kind(ArenaSettings(ticks=ticks), WireOptions())
     async with open_lobby([kind], store, Metrics()) as lobby:
         await lobby.recover({})
         yield lobby

@@ -11,7 +11,7 @@ from tests.support.servers import run_tickhall
 from tests.support.three_games import ThreeGames, verify
 from tests.support.waiting import PATIENCE_S, eventually
 from tickhall import premises
-from tickhall.kinds import RULES
+from tickhall.kinds import GAMES
 
 
 def refused_with(text):
@@ -90,7 +90,7 @@ def test_live_games_survive_a_redis_that_has_lost_its_data(redis, start_node):
     node.stop()
     assert heir.api("DELETE", f"/{game['id']}").json["state"] == "finished"
     replay = read_replay(heir.api("GET", f"/{game['id']}/replay").data)
-    assert list(Playback(replay, RULES["arena"]).ticks())
+    assert list(Playback(replay, GAMES["arena"].rules).ticks())
 
 
 def test_a_game_whose_adoption_went_unanswered_is_not_left_lying(start_node):

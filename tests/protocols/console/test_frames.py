@@ -14,7 +14,7 @@ from actors.storage.replay import read_replay
 from protocols.console import replays, watching
 from tests.support.clients import Bomber, HttpBot, Miner
 from tests.support.waiting import PATIENCE_S, eventually
-from tickhall.kinds import RULES
+from tickhall.kinds import GAMES
 
 
 def watch(server, game, **options):
@@ -126,7 +126,7 @@ def test_a_replay_that_would_cost_too_much_is_refused(server, monkeypatch, bound
     assert reel(server, server.wait_for(game, "finished")) == 503
 
 
-@pytest.mark.parametrize("kind", RULES)
+@pytest.mark.parametrize("kind", GAMES)
 def test_the_sample_replays_are_filmed_with_rests_for_other_tasks(kind, monkeypatch):
     monkeypatch.setattr(replays, "_SLICE_S", 0)
     replay = read_replay((Path(__file__).parents[2] / f"samples/1/{kind}.replay").read_bytes())
@@ -136,6 +136,6 @@ def test_the_sample_replays_are_filmed_with_rests_for_other_tasks(kind, monkeypa
         rests.append(seconds)
 
     monkeypatch.setattr(replays.trio, "sleep", rest)
-    film = json.loads(gzip.decompress(trio.run(replays._film, replay, RULES[kind], 0)))
+    film = json.loads(gzip.decompress(trio.run(replays._film, replay, GAMES[kind].rules, 0)))
     assert [frame["tick"] for frame in film["frames"]] == [*range(replay.result.tick + 1)]
     assert len(rests) > replay.result.tick

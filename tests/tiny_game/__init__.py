@@ -1,0 +1,1 @@
+"""The example of docs/adding-a-game.md: a whole game, added as any other would be."""

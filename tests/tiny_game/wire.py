@@ -1,0 +1,71 @@
+"""The race over WebSocket: any message is a roll, and each tick is answered with all places."""
+
+from contextlib import suppress
+from functools import partial
+
+import msgspec
+import trio
+
+from actors.cadence import OnInput
+from actors.kind import GameKind, Wire
+from actors.mailbox import Mailbox
+from actors.messages import Dismissal
+from protocols.seating import CLOSE_CODES, NoSeat, Seating, Ticket
+from protocols.transport.websocket import NORMAL, SocketClosed
+from tests.tiny_game.rules import Race, RaceSettings
+from tickhall.kinds import Hosting
+
+PATH = "/ws/race"
+OUTBOX_LIMIT = 16  # When full, one view replaces the backlog.
+
+
+def host(settings, options):
+    seating = Seating(hold_s=lambda game: 30)
+    kind = GameKind(
+        name="race",
+        rules=Race,
+        defaults=RaceSettings(),
+        cadence=lambda settings: OnInput(),
+        attach=partial(attach, seating),
+    )
+    return Hosting(kind, lambda lobby: {PATH: partial(serve, lobby, seating)}, seating)
+
+
+def attach(seating, game):
+    for seat, binding in game.record.bindings.items():
+        seating.recover(game, seat, binding)
+    wire = Wire()
+    wire.websocket_path = f"{PATH}?game={game.id}"
+    return wire
+
+
+async def serve(lobby, seating, socket, query):
+    ticket, outbox = Ticket.from_query(query), Mailbox(OUTBOX_LIMIT)
+    new = partial(lobby.create, "race")
+    try:
+        place = seating.claim(ticket, partial(ticket.choose_game, lobby, "race", new, new), outbox)
+    except NoSeat as why:
+        await socket.close(NORMAL, str(why))
+        return
+
+    async def roll(_):
+        place.link.act("roll")
+
+    try:
+        async with trio.open_nursery() as nursery:
+            nursery.start_soon(write, socket, outbox)
+            with suppress(SocketClosed):
+                await socket.read(roll)
+            nursery.cancel_scope.cancel()
+    finally:
+        seating.abandon(place, outbox)
+
+
+async def write(socket, outbox):
+    with suppress(SocketClosed):
+        while True:
+            for message in await outbox.take():
+                if isinstance(message, Dismissal):
+                    await socket.close(CLOSE_CODES.get(message.why, NORMAL), message.text)
+                    return
+                await socket.send([msgspec.json.encode(message)])
