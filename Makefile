@@ -14,7 +14,7 @@ test: .venv/has-test
 	$(BIN)/pytest -n 3 --dist worksteal $(ARGS)
 
 test-faults: .venv/has-test
-	$(BIN)/pytest -m long $(ARGS)
+	$(BIN)/pytest -n 2 --dist worksteal -m long $(ARGS)
 
 test-install: $(BIN)/pip
 	.ci/check-install $(abspath $(BIN))/python

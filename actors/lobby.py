@@ -108,8 +108,7 @@ class Lobby:
         title = Title(
             game_id or new_game_id(), self._last_number, draft.kind.name, house=bool(label)
         )
-        note_change = self.archive.scribe.note_change
-        journal = Journal(title, Record(draft.seed, label), draft.world, note_change)
+        journal = Journal(title, Record(draft.seed, label), draft.world, lambda _: None)
         game = Game(self._services[title.kind], journal)
         game.wire = (attach or draft.kind.attach)(game)
         for index, entrant in enumerate(draft.entrants):
@@ -117,7 +116,7 @@ class Lobby:
                 game.wire.add_bot(entrant)
             except BadSetting as error:
                 raise error.under(f"bots[{index}]") from None
-        journal.record_changed()
+        game.spawn("journal", partial(self._save_once_seated, game))
         self._admit(game, "game created")
         return game
 
@@ -219,6 +218,12 @@ class Lobby:
         self.games[game.id], self._gone[game.id] = game, trio.Event()
         self._labelled[game.record.label] = game.id
         start_apart(self._nursery, partial(self._host, game))
+
+    async def _save_once_seated(self, game: Game) -> None:
+        """Stored without its entrants, a game would come back from a crash to wait for ever."""
+        await game.settled()
+        game.journal.on_change = self.archive.scribe.note_change
+        game.journal.record_changed()
 
     async def _host(self, game: Game) -> None:
         await game.run()

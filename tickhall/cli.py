@@ -28,7 +28,7 @@ def _options(
     """A server for thousands of games at once: arena, dynablaster and nuggets."""
 
 
-def _build_app(asked_for: str) -> typer.Typer:
+def build_app(asked_for: str) -> typer.Typer:
     """With only the command that is asked for, if one is: importing them all takes a second."""
     app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
     app.callback()(_options)
@@ -45,4 +45,4 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):  # A name may not fit the terminal's encoding.
         sys.stdout.reconfigure(errors="replace")
     with exit_on_command_error():
-        _build_app("".join(sys.argv[1:2]))(prog_name="tickhall")
+        build_app("".join(sys.argv[1:2]))(prog_name="tickhall")

@@ -21,7 +21,6 @@ from actors.supervision import Boundary
 from worlds.settings import BadSetting
 
 RETRY_S = 1.0
-_SEATED_WITHIN_S = 30.0
 MOST_ATTEMPTS = 3  # For a tournament's match. The ladder just goes on to its next.
 
 
@@ -55,13 +54,7 @@ class Referee:
 
     async def _take_a_step(self, match: Match) -> None:
         assert match.game is not None
-        with trio.move_on_after(_SEATED_WITHIN_S) as wait:
-            result = await self._lobby.outcome(match.game)
-        if wait.cancelled_caught:
-            # A crash may have kept a game and lost its joins. It would wait for ever.
-            if (game := self._lobby.find(match.game)) and game.state is GameState.WAITING:
-                game.end()
-        elif result is not None:
+        if (result := await self._lobby.outcome(match.game)) is not None:
             await self._record(match, self._judge(match, result))
         elif self._is_current(match) and (changed := self._start(match)) is not None:
             await self._record(match, changed)

@@ -32,7 +32,7 @@ class Journal:
         on_change: Callable[["Journal"], None],
     ) -> None:
         """For a new game. `on_change` is called when there is something new to save."""
-        self.title, self.record, self.world, self._on_change = title, record, world, on_change
+        self.title, self.record, self.world, self.on_change = title, record, world, on_change
         self._snapshot, self._position = world.save(), 0
         self._parts: list[bytes] = []
         self._entries: list[Entry] = []
@@ -63,7 +63,7 @@ class Journal:
         self._saved_snapshot = position
         if damaged:  # A new snapshot clears away what could not be read.
             self._saved_snapshot = -1
-            self._on_change(self)
+            self.on_change(self)
 
     def join(self, name: str, role: Role) -> tuple[Seat, Updates[Any]]:
         self._attempt = formats.Join(name, role)
@@ -94,17 +94,17 @@ class Journal:
 
     def add(self, entry: Entry) -> None:
         if not self._entries:
-            self._on_change(self)
+            self.on_change(self)
         self._entries.append(entry)
 
     def record_changed(self) -> None:
         self._record = None
-        self._on_change(self)
+        self.on_change(self)
 
     def doubt_the_store(self) -> None:
         """It may have lost writes, so all is sent again, with a state for the replay."""
         self._saved_snapshot, self._saved_record, self._restates = -1, b"", True
-        self._on_change(self)
+        self.on_change(self)
 
     def rewind(self, error: Exception) -> None:
         """Replaces a world that has raised with one in its last good state."""

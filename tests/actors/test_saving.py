@@ -1,5 +1,6 @@
 import random
 
+import msgspec
 import pytest
 import trio
 from structlog.testing import capture_logs
@@ -138,6 +139,14 @@ async def test_a_sound_store_takes_any_number_of_endings_and_stops_at_once(
     assert await lobby.close()
     assert (len(await store.results(Query())), len(await store.adopt())) == (10, 10)
     assert not metric(lobby, "unsaved_dropped_total", what="result")
+
+
+async def test_no_game_is_stored_before_its_first_joins(lobby, store, autojump_clock):
+    game = lobby.create("tally")
+    join(game, "a")
+    assert game.journal not in lobby.archive.scribe._changed
+    await trio.sleep(1)
+    assert list(msgspec.msgpack.decode(store.games[game.id]["record"])["bindings"]) == ["a"]
 
 
 async def test_a_game_that_has_a_newer_owner_stops_here(lobby, store, autojump_clock):

@@ -3,7 +3,7 @@
 from typer.testing import CliRunner
 
 from tests.support.waiting import eventually
-from tickhall.cli import app
+from tickhall.cli import build_app
 
 CODE = "open sesame"
 CLASSROOM = {"invitation": CODE, "allow_networks": "127.0.0.0/8", "ladder": False}
@@ -12,7 +12,7 @@ SHORT = {"ticks": 5, "tick_ms": 10_000}  # So that no prompt bot is ever late.
 
 def command(*arguments):
     """Runs `tickhall` in this process, which saves a second. A `CommandError` is `.exception`."""
-    return CliRunner().invoke(app, list(map(str, arguments)))
+    return CliRunner().invoke(build_app(str(arguments[0])), list(map(str, arguments)))
 
 
 def call(server, method, path, body=None, *, key=None):

@@ -153,6 +153,13 @@ class ServerProcess(Reachable):
                 text=True,
                 **{"stderr": log, **options},
             )
+        try:
+            self._read_the_banner(folder)
+        except BaseException:
+            self.kill()
+            raise
+
+    def _read_the_banner(self, folder):
         self.banner = ""
         while "Ctrl-C" not in self.banner:
             line = self.process.stdout.readline()

@@ -24,7 +24,7 @@ async def open_hall(store, ticks=10):
     """A server's lobby. Leaving the block is a crash."""
     kind = kinds.arena_kind(ArenaSettings(ticks=ticks), WireOptions())
     async with open_lobby([kind], store, Metrics()) as lobby:
-        await lobby.recover({})
+        await lobby.recover(await store.adopt(), {})
         yield lobby
         assert not [sample for sample in lobby.metrics.errors.collect()[0].samples if sample.value]
 

@@ -111,19 +111,6 @@ async def test_a_spoilt_game_is_played_again_up_to_three_times(
     assert first.note.endswith(flaw) and (first.game in spoilt) == (times == 3)
 
 
-async def test_a_game_that_has_lost_its_joins_is_played_again(store, autojump_clock):
-    async with open_hall(store) as lobby, directing(lobby) as director:
-        start = lobby.start
-
-        def start_empty(_, game_id):
-            lobby.start = start
-            return start(lobby.draft("arena"), game_id=game_id)
-
-        lobby.start = start_empty
-        matches = await played_out(director, await open_cup(director, 2))
-    assert ({one.state for one in matches}, len(store.games)) == ({"finished"}, 3)
-
-
 async def test_a_url_is_as_trusted_as_whoever_first_gave_it(store, autojump_clock):
     async with open_hall(store) as lobby, directing(lobby) as director:
         bot, _ = await director.roster.sign_up("x", "theirs", stranger=True)
