@@ -189,8 +189,8 @@ async def beside_the_largest_map() -> Cost:
 CASES: dict[str, Case] = {
     "dynablaster 500": partial(simulated, "dynablaster", 500, "actions"),
     "dynablaster 50": partial(simulated, "dynablaster", 50, "actions"),
-    "one worker": partial(simulated, "dynablaster", 1000, "actions", ["--workers=1"]),
-    "two workers": partial(simulated, "dynablaster", 1000, "actions", ["--workers=2"]),
+    "one worker": partial(simulated, "dynablaster", 300, "actions", ["--workers=1"]),
+    "two workers": partial(simulated, "dynablaster", 300, "actions", ["--workers=2"]),
     "no rules 500": partial(plain_sockets, partial(start_tickhall, "benchmarks.peers.no_rules")),
     "colyseus 500": colyseus,
     "quart 500": partial(

@@ -3,6 +3,7 @@ from collections import Counter
 from contextlib import ExitStack, suppress
 
 import psutil
+import pytest
 
 from actors.game import Game
 from actors.link import Link
@@ -16,7 +17,6 @@ from tickhall.process import raise_open_file_limit
 from worlds.arena.world import Arena
 from worlds.world import World
 
-EACH = 200
 
 
 def census(server):
@@ -30,19 +30,21 @@ def ticks(server):
     return {game["id"]: game["tick"] for game in server.games("state=running")}
 
 
-def test_600_games_run_through_three_faults_and_leave_nothing_behind(start_server, monkeypatch):
-    server = start_server(limits={"overload_lateness_ms": 10**6})  # It shares a core with us.
+@pytest.mark.parametrize("each", [20, pytest.param(200, marks=pytest.mark.long)])
+def test_many_games_run_through_three_faults_and_leave_nothing_behind(start_server, monkeypatch, each):
+    slow = {"tick_ms": 1000}  # It shares an interpreter with us.
+    server = start_server(limits={"overload_lateness_ms": 10**6}, arena=slow, dynablaster=slow)
     raise_open_file_limit()
     before = census(server)
     with ExitStack() as stack:
         bot = stack.enter_context(SocketBot(lambda peer: peer.sendall(READABLE["plain"])))
-        arenas = [server.create("arena", bots=[bot.url, "builtin"]) for _ in range(EACH)]
-        miners = [stack.enter_context(Miner(server.create("nuggets"))) for _ in range(EACH)]
-        bombers = [stack.enter_context(Bomber(server, f"/?seat={n}")) for n in range(EACH)]
+        arenas = [server.create("arena", bots=[bot.url, "builtin"]) for _ in range(each)]
+        miners = [stack.enter_context(Miner(server.create("nuggets"))) for _ in range(each)]
+        bombers = [stack.enter_context(Bomber(server, f"/?seat={n}")) for n in range(each)]
         assert {miner.join()[0] for miner in miners} == {"OK A"}
         assert {len(bomber.start()["objects"]) for bomber in bombers} == {143}
         for kind in ("arena", "dynablaster", "nuggets"):
-            assert server.metric("tickhall_games", game=kind, state="running") == EACH
+            assert server.metric("tickhall_games", game=kind, state="running") == each
 
         step, doomed = Arena.step, server.lobby.find(arenas[0]["id"]).journal
         monkeypatch.setattr(Arena, "step", lambda *a: 1 / 0 if a[0] is doomed.world else step(*a))
@@ -52,7 +54,7 @@ def test_600_games_run_through_three_faults_and_leave_nothing_behind(start_serve
         eventually(lambda: server.metric("tickhall_dropped_messages_total", reason="slow_reader"))
 
         earlier = ticks(server)
-        assert len(earlier) == 3 * EACH
+        assert len(earlier) == 3 * each
         for miner, bomber in zip(miners, bombers, strict=True):
             miner.send("KEY h")
             bomber.send("GETMAP")

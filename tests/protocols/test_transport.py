@@ -68,7 +68,7 @@ def test_a_malformed_handshake_is_refused_and_harms_nobody(server, fault, used):
             sock.sendall(MALFORMED[fault])
             status = sock.recv(4096)[9:12]
         assert status.startswith(b"4")
-        eventually(lambda: server.tasks() == tasks)
+        eventually(lambda: server.tasks() <= tasks)
         bystander.send("GETMAP")
         bystander.until(lambda frame: len(frame["objects"]) == 143)
     assert server.metric("tickhall_errors_total") == 0

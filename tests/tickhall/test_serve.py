@@ -78,6 +78,7 @@ def test_trace_logs_messages_and_refusals_but_no_url_key_or_seed(launch):
         assert secret not in server.log
 
 
+@pytest.mark.long
 def test_a_log_that_nobody_reads_does_not_stop_play(launch):
     server = launch("--trace", "--no-rate-limits", stderr=subprocess.PIPE)
     with Miner(server.udp_port) as miner:

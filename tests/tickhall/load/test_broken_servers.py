@@ -91,7 +91,7 @@ async def test_a_broken_rule_is_a_violation(start_server, monkeypatch, violation
     kind, *fault = FAULTS[violation]
     wrap(monkeypatch, *fault)
     monkeypatch.setattr(dynablaster, "_GETMAP_EVERY_S", 0.3)
-    server = start_server(nuggets={"map": ("." * 12 + "\n") * 6})
+    server = start_server(rate_limits=False, nuggets={"map": ("." * 12 + "\n") * 6})
     options = {"players": 1, "actions_per_second": 200} if kind == "nuggets" else {}
     recorder = await play_until(server, kind, lambda recorder: recorder.violations, **options)
     assert violation in recorder.violations[0]
