@@ -26,6 +26,9 @@ class Stage(Protocol):
     @property
     def busy(self) -> bool: ...
 
+    @property
+    def heavy(self) -> bool: ...
+
     def wake(self) -> None: ...
 
     def tick(self, acts: list[Act], *, bots_act: bool = True) -> None: ...
@@ -58,6 +61,7 @@ class OnInput(Cadence):
     def __init__(self, bot_interval_ms: int | None = None) -> None:
         super().__init__()
         self._bot_clock = OnClock(bot_interval_ms) if bot_interval_ms else None
+        self._rests_until = -math.inf
 
     def start(self, stage: Stage) -> None:
         if self._bot_clock is not None:
@@ -65,8 +69,9 @@ class OnInput(Cadence):
 
     def advance(self, stage: Stage) -> None:
         """A tick takes one input from a seat at most, so each input gets an answer of its own."""
+        if (began := trio.current_time()) < self._rests_until:
+            return
         waiting, self.acts, done = self.acts, [], 0
-        stop_at = trio.current_time() + TURN_S
         if self._bot_clock is not None:
             self._bot_clock.advance(stage)
         while stage.running and (done < len(waiting) or stage.busy):
@@ -76,9 +81,17 @@ class OnInput(Cadence):
                 done += 1
             self.acts = waiting[done:]
             stage.tick(list(batch.values()), bots_act=False)
-            if (self.acts or stage.busy) and trio.current_time() > stop_at:
-                stage.wake()
+            if (now := trio.current_time()) > began + TURN_S:
+                self._give_way(stage, now, now - began)
                 return
+
+    def _give_way(self, stage: Stage, now: float, worked_s: float) -> None:
+        """Another game's tick takes three turns of the loop, and must not wait for us in each."""
+        if stage.heavy:
+            self._rests_until = (until_ms := math.ceil((now + worked_s) * 1000)) / 1000
+            stage.metronome.call_at(until_ms, stage.wake)
+        elif self.acts or stage.busy:
+            stage.wake()
 
 
 class OnClock(Cadence):

@@ -62,6 +62,10 @@ class WorldActor:
     def busy(self) -> bool:
         return self.journal.world.busy
 
+    @property
+    def heavy(self) -> bool:
+        return self.journal.world.heavy
+
     def wake(self) -> None:
         self.inbox.wake()
 

@@ -138,12 +138,14 @@ async def recovery() -> Cost:
     levels = {"dynablaster": 334, "nuggets": 333, "arena": 333}
     behaviour = Behaviour(actions_per_second=1)
     with tempfile.TemporaryDirectory() as folder:
+        # They may be more than a slow core holds, and must all be let in even so.
+        (config := Path(folder) / "all.toml").write_text("limits.overload_lateness_ms = 1000000")
         async with (
-            start_tickhall(folder=folder) as server,
+            start_tickhall(folder=folder, more=[f"--config={config}"]) as server,
             open_fleet(server.target, behaviour, 1) as fleet,
         ):
             await fleet.order(levels, ramp_up_s=5)
-            with trio.fail_after(90):
+            with trio.fail_after(180):
                 while sum((await fleet.order())[0].live.values()) < 1000:  # noqa: ASYNC110
                     await trio.sleep(0.2)
             await trio.sleep(12)  # Long enough for snapshots of every age.

@@ -84,6 +84,11 @@ class World(ABC, Generic[StateT, ActionT, UpdateT]):
         return False
 
     @property
+    def heavy(self) -> bool:
+        """Whether a step takes milliseconds, so that other games need time between two."""
+        return False
+
+    @property
     def reseats(self) -> bool:
         """Whether a step may change `seats`."""
         return False

@@ -18,7 +18,6 @@ from worlds.arena.world import Arena
 from worlds.world import World
 
 
-
 def census(server):
     gc.collect()
     kinds = (Game, World, Link, LeanStream)
@@ -31,7 +30,9 @@ def ticks(server):
 
 
 @pytest.mark.parametrize("each", [20, pytest.param(200, marks=pytest.mark.long)])
-def test_many_games_run_through_three_faults_and_leave_nothing_behind(start_server, monkeypatch, each):
+def test_many_games_run_through_three_faults_and_leave_nothing_behind(
+    start_server, monkeypatch, each
+):
     slow = {"tick_ms": 1000}  # It shares an interpreter with us.
     server = start_server(limits={"overload_lateness_ms": 10**6}, arena=slow, dynablaster=slow)
     raise_open_file_limit()

@@ -53,6 +53,10 @@ class Nuggets(World[NuggetsState, Key, News]):
         return not self.state.over and (bool(self.state.waiting_keys) or self._can_seat_bot())
 
     @property
+    def heavy(self) -> bool:
+        return self.terrain.is_large
+
+    @property
     def reseats(self) -> bool:
         return bool(self.state.settings.lifetime_moves or self.state.settings.built_in_players)
 
