@@ -8,6 +8,7 @@ import trio
 
 from benchmarks.cases import CASES
 from benchmarks.meter import Cost
+from tickhall.errors import first_error
 from tickhall.process import raise_open_file_limit
 
 CPU, MEMORY = "cpu_us", "kib_a_game"
@@ -84,11 +85,19 @@ def main() -> None:
         parser.error("no case has such a name")
     raise_open_file_limit()
     results: dict[str, list[Cost]] = {name: [] for name in names}
+    failures: list[str] = []
     for run in range(options.runs):  # Interleaved, so that a machine's drift touches all alike.
         for name in names:
-            results[name].append(trio.run(CASES[name]))
+            try:
+                results[name].append(trio.run(CASES[name]))
+            except Exception as error:  # The other cases' half hour is worth keeping.
+                failures.append(f"run {run + 1}, {name}: FAILED: {first_error(error)!r}")
+                print(failures[-1], file=sys.stderr)
+                continue
             print(f"run {run + 1}, {name}: {results[name][-1]}", file=sys.stderr)
-    sys.exit(0 if report(results) else 1)
+    all_met = report({name: costs for name, costs in results.items() if costs})
+    print(*failures, sep="\n")
+    sys.exit(0 if all_met and not failures else 1)
 
 
 main()

@@ -2,7 +2,6 @@
 
 import math
 import socket
-import tempfile
 import threading
 from collections import Counter
 from collections.abc import Awaitable, Callable, Sequence
@@ -23,6 +22,7 @@ from benchmarks.meter import (
     start_peer,
     start_tickhall,
 )
+from benchmarks.recovery import recovery
 from benchmarks.redis_traffic import on_redis
 from benchmarks.watchers import two_hundred_watchers
 from tickhall.load.api import open_api
@@ -131,36 +131,6 @@ async def idle_nuggets() -> Cost:
                 await player.sendto(b"PLAY idle", ("127.0.0.1", port))
                 await player.recv(16)
             return await server.measure(seconds, 1000)
-
-
-async def recovery() -> Cost:
-    """Seconds from a start to its first answer, with 1,000 killed games running again."""
-    levels = {"dynablaster": 334, "nuggets": 333, "arena": 333}
-    behaviour = Behaviour(actions_per_second=1)
-    with tempfile.TemporaryDirectory() as folder:
-        # They may be more than a slow core holds, and must all be let in even so.
-        (config := Path(folder) / "all.toml").write_text("limits.overload_lateness_ms = 1000000")
-        async with (
-            start_tickhall(folder=folder, more=[f"--config={config}"]) as server,
-            open_fleet(server.target, behaviour, 1) as fleet,
-        ):
-            await fleet.order(levels, ramp_up_s=5)
-            with trio.fail_after(180):
-                while sum((await fleet.order())[0].live.values()) < 1000:  # noqa: ASYNC110
-                    await trio.sleep(0.2)
-            await trio.sleep(12)  # Long enough for snapshots of every age.
-            server.process.kill()
-        began = trio.current_time()
-        async with start_tickhall(folder=folder) as server, open_api(server.target) as api:
-            running = sum(
-                float(line.split()[-1])
-                for line in (await api.metrics(server.target.url, 30)).splitlines()
-                if line.startswith("tickhall_games{") and "running" in line
-            )
-            seconds = trio.current_time() - began
-    if running < 1000:
-        raise RuntimeError(f"only {running:.0f} games came back")
-    return Cost(0, 0, note=seconds)
 
 
 async def beside_the_largest_map() -> Cost:
