@@ -3,6 +3,7 @@
 A game is shown as ended only once the store has its result. Until then the lobby keeps it.
 """
 
+import math
 import secrets
 import time
 from collections.abc import AsyncIterator, Callable, Iterable, Mapping, Sequence
@@ -33,6 +34,7 @@ log = structlog.get_logger()
 
 _SEED_BITS = 53  # What JavaScript's numbers hold exactly.
 _GAMES_A_TURN = 250
+_RECOVERY_TURN_S = 0.01
 KEEP_ALL = Retention(float("inf"), 2**62, 2**62)
 
 
@@ -128,11 +130,22 @@ class Lobby:
         return self.start(self.draft(kind_name, changes, **drafting), **options)
 
     async def recover(
-        self, orphans: Iterable[Orphan], attach_by_label: Mapping[str, Attach]
+        self,
+        orphans: Iterable[Orphan],
+        attach_by_label: Mapping[str, Attach],
+        *,
+        at_once: bool = False,
     ) -> None:
-        """Takes up games that the store has given us. One that cannot go on stops no other."""
+        """Takes up games that the store has given us. One that cannot go on stops no other.
+
+        Unless it is `at_once`, running games get turns meanwhile, but never most of the time.
+        """
+        give_way_at = math.inf if at_once else trio.current_time() + _RECOVERY_TURN_S
         for orphan in orphans:
-            await trio.lowlevel.checkpoint()
+            if (paused_at := trio.current_time()) > give_way_at:
+                await trio.lowlevel.checkpoint()
+                now = trio.current_time()
+                give_way_at = now + max(_RECOVERY_TURN_S, now - paused_at)
             await self._wait_until_gone(orphan.title.id)  # We may only just have lost it.
             with Boundary(self.metrics, "recovery", orphan.title.id):
                 services = self._services[orphan.title.kind]

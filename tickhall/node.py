@@ -100,7 +100,7 @@ class Node:
         with self._playing:
             async with trio.open_nursery() as nursery:
                 await nursery.start(self.duty.run, attach_by_label, jobs)
-                await self._ownership.adopt_our_share(workers)
+                await self._ownership.adopt_our_share(workers, starting=True)
                 nursery.start_soon(self._ownership.run)
                 task_status.started()
 

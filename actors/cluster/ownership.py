@@ -12,7 +12,7 @@ from actors.storage.store import StoreError
 log = structlog.get_logger()
 
 _PATIENT_BEATS = 3  # Then we take the shares of those who have not come for them.
-_A_TURN = 100  # Few enough to be playing before the lease could lapse.
+_A_TURN = 250
 
 
 class Ownership:
@@ -20,7 +20,7 @@ class Ownership:
         self._lobby, self._membership, self._store = lobby, membership, lobby.archive.store
         self._beats_with_orphans = 0
 
-    async def adopt_our_share(self, expected_nodes: int = 1) -> None:
+    async def adopt_our_share(self, expected_nodes: int = 1, *, starting: bool = False) -> None:
         """As many as bring us up to the average. Raises `StoreError`."""
         membership = self._membership
         waiting, ours = membership.census.waiting, len(self._lobby.games)
@@ -29,9 +29,10 @@ class Ownership:
         nodes = max(expected_nodes, len(others) + 1)
         share = math.ceil((waiting + ours + sum(others)) / nodes) - ours
         wanted = waiting if self._beats_with_orphans > _PATIENT_BEATS else min(waiting, share)
+        at_once = starting and math.isinf(membership.roll.lease_s)  # Nobody waits for a turn.
         while wanted > 0 and membership.sound and membership.may_adopt(membership.card):
-            orphans = await self._store.adopt(min(wanted, _A_TURN))
-            await self._lobby.recover(orphans, {})
+            orphans = await self._store.adopt(wanted if at_once else min(wanted, _A_TURN))
+            await self._lobby.recover(orphans, {}, at_once=at_once)
             self._lobby.metrics.games_moved.labels("adopted").inc(len(orphans))
             wanted = wanted - len(orphans) if orphans else 0
 

@@ -149,6 +149,24 @@ async def test_no_game_is_stored_before_its_first_joins(lobby, store, autojump_c
     assert list(msgspec.msgpack.decode(store.games[game.id]["record"])["bindings"]) == ["a"]
 
 
+async def test_at_a_start_no_game_plays_until_all_are_back(store, autojump_clock, monkeypatch):
+    async with life(store) as lobby:
+        for _ in range(5):
+            join(lobby.create("tally", LONG), "a")
+        await trio.sleep(1)
+    resume = journal.Journal.resume
+
+    def resume_slowly(*arguments, **options):
+        autojump_clock.jump(1)
+        resume(*arguments, **options)
+
+    monkeypatch.setattr(journal.Journal, "resume", resume_slowly)
+    for at_once in (True, False):
+        async with life(store) as lobby:
+            await lobby.recover(await store.adopt(), {}, at_once=at_once)
+            assert bool(metric(lobby, "games", game="tally", state="running")) is not at_once
+
+
 async def test_a_game_that_has_a_newer_owner_stops_here(lobby, store, autojump_clock):
     link = join(game := lobby.create("tally"), "a")
     await lobby.confirm(game)
