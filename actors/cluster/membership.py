@@ -23,6 +23,7 @@ log = structlog.get_logger()
 
 _LONGEST_BEAT_S = 1.0
 _BEATS_A_LEASE = 5
+_BEAT_WHEN_ALONE_S = 10.0  # Only to try again what the store has failed.
 _read_card = msgspec.msgpack.Decoder(Card).decode
 
 
@@ -30,6 +31,8 @@ class Membership:
     def __init__(self, lobby: Lobby, roll: Roll, card: Card) -> None:
         self._lobby, self.roll, self.card, self.id = lobby, roll, card, roll.node_id
         self.beat_s = min(_LONGEST_BEAT_S, roll.lease_s / _BEATS_A_LEASE)
+        if card.address is None:
+            self.beat_s = _BEAT_WHEN_ALONE_S
         self.census = Census([], 0, "", card.format)
         self.peers: dict[str, Peer] = {}
         self.wants_duty = True

@@ -18,7 +18,7 @@ from actors.storage.store import StoreError
 T = TypeVar("T")
 FILE_NAME = "tickhall.db"
 _APPLICATION_ID = int.from_bytes(b"Tick")
-_CACHE_KIB = 512  # The system caches the file too.
+_CACHE_KIB = 256  # The system caches the file too.
 _SCHEMA = f"""
 BEGIN;
 CREATE TABLE games (

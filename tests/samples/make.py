@@ -1,13 +1,16 @@
 """Makes the samples of a new format version: `python -m tests.samples.make`."""
 
 import json
+import shutil
 import tempfile
 import time
 from pathlib import Path
 
-from actors.storage.sqlite_file import FILE_NAME, VERSION, copy_store
+from actors.storage.formats import VERSION
+from actors.storage.sqlite_file import FILE_NAME, copy_store
 from tests.samples import SAMPLES
-from tests.support.servers import ServerThread
+from tests.support.redis import RedisServer
+from tests.support.servers import TOKEN, ServerThread
 from tests.support.three_games import ThreeGames
 
 
@@ -17,23 +20,40 @@ def play(games, seconds):
         time.sleep(0.1)
 
 
-def main(scratch):
-    (folder := SAMPLES / str(VERSION)).mkdir()
-    server = ServerThread(data_dir=scratch, udp_port_range="19900-19909")
+def fill(server, listing):
+    """Ends a game of each kind, and pauses another. Returns the replays of the first three."""
     with ThreeGames(server, tick_ms=100) as games:
         play(games, 14)
+        replays = {}
         for kind, game_id in games.ids.items():
             server.api("DELETE", f"/{game_id}")
-            (folder / f"{kind}.replay").write_bytes(server.api("GET", f"/{game_id}/replay").data)
+            replays[kind] = server.api("GET", f"/{game_id}/replay").data
     with ThreeGames(server, tick_ms=100) as games:
         play(games, 12)
         for game_id in games.ids.values():
             server.api("POST", f"/{game_id}/pause")
         shown = [{**game, "endpoints": {}} for game in server.games() if game["players"]]
-        (folder / "games.json").write_text(json.dumps(shown, indent=1) + "\n")
-        copy_store(Path(scratch) / FILE_NAME, folder / FILE_NAME)
+        listing.write_text(json.dumps(shown, indent=1) + "\n")
+        server.stop()
+    return replays
+
+
+def main(scratch):
+    (folder := SAMPLES / str(VERSION)).mkdir()
+    ports = {"udp_port_range": "19900-19909"}
+    replays = fill(ServerThread(data_dir=scratch, **ports), folder / "games.json")
+    for kind, replay in replays.items():
+        (folder / f"{kind}.replay").write_bytes(replay)
+    copy_store(Path(scratch) / FILE_NAME, folder / FILE_NAME)
     (folder / "admin-token").write_text("0123456789abcdef" * 3 + "\n")
-    server.stop()
+
+    redis = RedisServer(scratch)
+    try:
+        fill(ServerThread(store=redis.url, admin_token=TOKEN, **ports), folder / "redis-games.json")
+        redis.say("SAVE")
+        shutil.copy(Path(scratch) / "dump.rdb", folder)
+    finally:
+        redis.kill()
 
 
 if __name__ == "__main__":

@@ -5,6 +5,7 @@ import pytest
 
 from tests.samples import SAMPLES
 from tests.support.clients import Bomber
+from tests.support.redis import RedisServer
 from tests.support.servers import run_tickhall
 from tests.support.three_games import verify
 
@@ -28,7 +29,23 @@ def test_an_old_data_folder_opens_whole(launch, tmp_path, folder):
     shutil.copytree(folder, tmp_path / "tickhall-data")
     server = launch("--no-demo", env={"TICKHALL_KEEP_REPLAYS_DAYS": "100000"})
     assert server.token == (folder / "admin-token").read_text().strip()
-    shown = json.loads((folder / "games.json").read_text())
+    check_games(server, folder / "games.json")
+
+
+@pytest.mark.parametrize("folder", VERSIONS, ids=lambda path: path.name)
+def test_an_old_redis_opens_whole(start_server, tmp_path, folder):
+    shutil.copy(folder / "dump.rdb", tmp_path)
+    redis = RedisServer(tmp_path, "--appendonly", "no")
+    try:
+        server = start_server(store=redis.url, keep_replays_days=100_000)
+        check_games(server, folder / "redis-games.json")
+        server.stop()
+    finally:
+        redis.kill()
+
+
+def check_games(server, listing):
+    shown = json.loads(listing.read_text())
     assert [{**game, "endpoints": {}} for game in server.games() if game["players"]] == shown
     with Bomber(server, "/?seat=hush-key") as bomber:
         assert server.show(bomber.start()["gameId"])["state"] == "paused"

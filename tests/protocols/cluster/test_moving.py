@@ -7,6 +7,7 @@ from actors.cluster.card import Card
 from actors.storage.replay import Playback, read_replay
 from actors.storage.store import StoreError
 from tests.support.clients import Bomber, HttpBot, Miner
+from tests.support.competing import finished, get, open_tournament
 from tests.support.servers import run_tickhall
 from tests.support.three_games import ThreeGames, verify
 from tests.support.waiting import PATIENCE_S, eventually
@@ -91,6 +92,17 @@ def test_live_games_survive_a_redis_that_has_lost_its_data(redis, start_node):
     assert heir.api("DELETE", f"/{game['id']}").json["state"] == "finished"
     replay = read_replay(heir.api("GET", f"/{game['id']}/replay").data)
     assert list(Playback(replay, GAMES["arena"].rules).ticks())
+
+
+def test_a_tournament_goes_on_when_the_node_on_duty_stops(nodes):
+    on_duty, other = nodes
+    bots = dict.fromkeys("abcd", "builtin:easy")
+    cup = open_tournament(other, bots, settings={"ticks": 40, "tick_ms": 10, "pace": "clock"})
+    eventually(lambda: other.games("game=arena&state=finished"))
+    on_duty.stop()
+    finished(other, cup, patience=60)
+    played = [match["game"] for match in get(other, f"{cup}/matches")["matches"]]
+    assert sorted(played) == sorted(game["id"] for game in other.games("game=arena"))
 
 
 def test_a_game_whose_adoption_went_unanswered_is_not_left_lying(start_node):

@@ -4,6 +4,7 @@ from contextlib import suppress
 
 import msgspec
 import pytest
+import trio
 from websockets.exceptions import ConnectionClosed
 from websockets.sync.client import connect
 
@@ -85,6 +86,15 @@ def test_a_game_lives_where_its_connection_landed_and_others_are_relayed_to_it(n
                 friend.receive()
             assert closed.value.rcvd.code == 1000
     eventually(lambda: other.metric("tickhall_connections", wire="relay") == 0)
+
+
+def test_the_console_watches_and_sums_up_through_any_node(nodes):
+    owner, other = nodes
+    game_id = made_on(owner, "arena")
+    with connect(f"ws://{other.host}:{other.port}/ws/watch/{game_id}", proxy=None) as watcher:
+        assert watcher.recv(PATIENCE_S)
+        assert owner.metric("tickhall_connections", wire="watch") == 1
+    assert len(trio.from_thread.run(other.node.overviews, trio_token=other._trio)) == 2
 
 
 def test_a_well_known_port_is_one_game_and_answers_from_the_node_written_to(nodes):
