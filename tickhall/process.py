@@ -6,7 +6,7 @@ import signal
 import sys
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 
 import trio
 
@@ -45,10 +45,19 @@ def tune_interpreter(on_pause: Callable[[float], None] | None = None) -> None:
 
 
 @contextmanager
-def stop_signals() -> Iterator[AsyncIterator[int]]:
-    """Inside the block, Ctrl-C and SIGTERM arrive through the iterator and interrupt nothing."""
-    with trio.open_signal_receiver(signal.SIGINT, signal.SIGTERM) as signals:
-        yield signals
+def receiving(*wanted: signal.Signals) -> Iterator[AsyncIterator[int]]:
+    """Inside the block they arrive through the iterator. Any left unread are dropped."""
+    handlers = {one: signal.signal(one, signal.SIG_IGN) for one in wanted}
+    try:
+        with trio.open_signal_receiver(*wanted) as signals:
+            yield signals
+    finally:
+        for one, handler in handlers.items():
+            signal.signal(one, handler)
+
+
+def stop_signals() -> AbstractContextManager[AsyncIterator[int]]:
+    return receiving(signal.SIGINT, signal.SIGTERM)
 
 
 async def first_of(*jobs: Callable[[], Awaitable[object]]) -> None:

@@ -4,12 +4,15 @@ The two talk in lines over that socket. The first is the worker's `Orders`. When
 the worker stops, so it never outlives its supervisor.
 """
 
+import os
+import shutil
 import signal
 import socket
 import sys
 from collections.abc import AsyncIterator
 from contextlib import suppress
 from functools import partial
+from pathlib import Path
 
 import msgspec
 import trio
@@ -75,7 +78,7 @@ async def _work(descriptor: int) -> int:
     lines, metrics, status = read_lines(supervisor), Metrics(), 0
     if not (first := await anext(lines, b"")):
         return status
-    orders = msgspec.json.decode(first, type=Orders)
+    orders, parent = msgspec.json.decode(first, type=Orders), os.getppid()
     metrics.worker_restarts.inc(orders.post.deaths)
     on_drop, on_error = metrics.log_lines_dropped.inc, metrics.latest_errors.append
     with logging_to_stderr(orders.settings.log_format, on_drop=on_drop, on_error=on_error):
@@ -84,9 +87,13 @@ async def _work(descriptor: int) -> int:
         except* (CommandError, StoreError) as errors:
             status = 1
             await _say(FAILED + str(first_error(errors)).encode(), supervisor)
+    if os.getppid() != parent:  # The supervisor was killed, and left its folder behind.
+        shutil.rmtree(Path(orders.post.chute).parent, ignore_errors=True)
     return status
 
 
 if __name__ == "__main__":
-    signal.signal(signal.SIGHUP, signal.SIG_IGN)  # It is meant for the supervisor.
+    # A terminal or an init system signals the supervisor too, and that stops us by itself.
+    for shared in (signal.SIGHUP, signal.SIGINT, signal.SIGTERM):
+        signal.signal(shared, signal.SIG_IGN)
     sys.exit(trio.run(_work, int(sys.argv[1])))

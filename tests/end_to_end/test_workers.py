@@ -123,6 +123,15 @@ def test_a_drain_is_of_all_the_workers(launch):
     assert server.process.wait(PATIENCE_S) == 0
 
 
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+def test_a_signal_to_the_whole_group_stops_it_cleanly(launch, stop):
+    server = launch("--workers=1", "--no-demo", start_new_session=True)
+    server.process.send_signal(stop)
+    eventually(lambda: server.events("stopping"))
+    os.killpg(server.process.pid, stop)
+    assert (server.process.wait(PATIENCE_S), "Traceback" in server.log) == (0, False)
+
+
 def test_a_workers_reason_for_not_starting_is_shown_once(tmp_path):
     flags = "--workers=2", "--port=0", "--udp-port=0", "--map=nowhere.txt"
     failed = run_tickhall("serve", *flags, cwd=tmp_path)

@@ -15,7 +15,13 @@ from tickhall.admin_token import ensure_token, token_file
 from tickhall.directions import directions
 from tickhall.logs import logging_to_stderr
 from tickhall.premises import public_addresses
-from tickhall.process import first_of, raise_open_file_limit, stop_signals, tune_interpreter
+from tickhall.process import (
+    first_of,
+    raise_open_file_limit,
+    receiving,
+    stop_signals,
+    tune_interpreter,
+)
 from tickhall.server import open_server
 from tickhall.settings import ServerSettings, load_settings, stray_variables
 from tickhall.supervisor import open_supervisor
@@ -93,7 +99,7 @@ async def _serve(settings: ServerSettings, token: str, greet: _Greet, metrics: M
 async def _supervise(
     settings: ServerSettings, token: str, greet: _Greet, read_settings: Callable[[], ServerSettings]
 ) -> None:
-    with stop_signals() as signals, trio.open_signal_receiver(signal.SIGHUP) as restarts:
+    with stop_signals() as signals, receiving(signal.SIGHUP) as restarts:
         async with open_supervisor(settings, token) as supervisor:
 
             async def roll_on_request() -> None:
