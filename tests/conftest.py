@@ -1,6 +1,8 @@
 import os
+import sys
 
 import pytest
+import structlog
 from hypothesis import HealthCheck, settings
 
 from tests.support.redis import RedisServer
@@ -10,6 +12,8 @@ settings.register_profile(
     "seeded", derandomize=True, deadline=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+# Not to `sys.stdout`, where a server's lines would mix with a command's run in this process.
+structlog.configure(logger_factory=structlog.PrintLoggerFactory(sys.__stderr__))
 
 for variable in [name for name in os.environ if name.startswith("TICKHALL_")]:
     del os.environ[variable]

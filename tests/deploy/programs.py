@@ -94,7 +94,10 @@ class Proxy(Reachable):
     @property
     def tls(self):
         authority = self._folder / "caddy/pki/authorities/local/root.crt"
-        return ssl.create_default_context(cafile=authority)
+        context = ssl.create_default_context(cafile=authority)
+        # The WebSocket client reads and writes in two threads, which TLS 1.3's tickets upset.
+        context.maximum_version = ssl.TLSVersion.TLSv1_2
+        return context
 
     @contextmanager
     def serving(self, env):

@@ -126,9 +126,11 @@ def test_a_drain_is_of_all_the_workers(launch):
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
 def test_a_signal_to_the_whole_group_stops_it_cleanly(launch, stop):
     server = launch("--workers=1", "--no-demo", start_new_session=True)
+    os.kill(pids(server)[1], signal.SIGSTOP)  # So that both are still stopping at the second.
     server.process.send_signal(stop)
     eventually(lambda: server.events("stopping"))
     os.killpg(server.process.pid, stop)
+    os.kill(pids(server)[1], signal.SIGCONT)
     assert (server.process.wait(PATIENCE_S), "Traceback" in server.log) == (0, False)
 
 
