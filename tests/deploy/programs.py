@@ -95,7 +95,7 @@ class Proxy(Reachable):
     def tls(self):
         authority = self._folder / "caddy/pki/authorities/local/root.crt"
         context = ssl.create_default_context(cafile=authority)
-        # The WebSocket client reads and writes in two threads, which TLS 1.3's tickets upset.
+        # The WebSocket client reads and writes in two threads, and TLS 1.3 sends tickets meanwhile.
         context.maximum_version = ssl.TLSVersion.TLSv1_2
         return context
 
