@@ -1,6 +1,7 @@
 """The actor for one Dynablaster socket. One task reads commands, and another writes frames."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from functools import partial
 
 import trio
@@ -23,7 +24,7 @@ from protocols.gate import Account
 from protocols.nesting import nests_deeper
 from protocols.options import WireOptions, trace
 from protocols.seating import CLOSE_CODES, NoSeat, Place, Seating, Ticket
-from protocols.transport.websocket import SocketRoutes, WebSocket
+from protocols.transport.websocket import SocketClosed, SocketRoutes, WebSocket
 from worlds.dynablaster.view import Frame
 
 KIND = "dynablaster"
@@ -102,7 +103,11 @@ class Connection:
         """Returns when the socket closes. Cancellation counts as a dropped connection."""
         self._socket.speaker = self
         try:
-            await self._socket.converse(self._receive, self._write)
+            async with trio.open_nursery() as nursery:
+                nursery.start_soon(self._write, nursery.cancel_scope)
+                with suppress(SocketClosed):
+                    await self._socket.read(self._receive)
+                nursery.cancel_scope.cancel()
         finally:
             self._socket.speaker = None
             if self._place is not None:
@@ -156,10 +161,12 @@ class Connection:
             if dismissal.why is Why.REFUSED:
                 raise BadCommand(dismissal.text)
 
-    async def _write(self) -> None:
-        while not (last := await self._send(await self._outbox.take())):
-            pass
-        await self._socket.close(CLOSE_CODES[last.why], last.text)
+    async def _write(self, connection: trio.CancelScope) -> None:
+        with suppress(SocketClosed):
+            while not (last := await self._send(await self._outbox.take())):
+                pass
+            await self._socket.close(CLOSE_CODES[last.why], last.text)
+        connection.cancel()
 
     async def _send(self, messages: list[_Outgoing]) -> Dismissal | None:
         """Returns the dismissal that ends the connection, if one was among them."""

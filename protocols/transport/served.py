@@ -126,8 +126,7 @@ async def serve_websocket(
             stream.on_close = nursery.cancel_scope.cancel
             request = await wrap_server_stream(nursery, shortcut, 0, most)
             socket = _ServedSocket(await request.accept(), shortcut, stream, peer, gate)
-            del request  # It holds the whole handshake.
-            socket.account, socket.tasks, stream.on_close = account, nursery, None
+            socket.account, stream.on_close = account, None
             nursery.start_soon(play, socket)
             await socket.keep_alive(stopping)
             nursery.cancel_scope.cancel()

@@ -1,7 +1,7 @@
 """Game sockets on trio-websocket, at either end."""
 
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager
 from typing import Protocol
 from urllib.parse import urlsplit
 
@@ -41,8 +41,6 @@ class Speaker(Protocol):
 
 
 class WebSocket:
-    tasks: trio.Nursery  # On a server, the connection's own. One more would cost memory.
-
     def __init__(
         self, connection: WebSocketConnection, shortcut: TextShortcut, tcp: LeanStream, peer: str
     ) -> None:
@@ -60,17 +58,6 @@ class WebSocket:
             raise SocketClosed from None
         finally:
             self._shortcut.deliver_to(None)
-
-    async def converse(self, on_message: OnText, write: Callable[[], Awaitable[None]]) -> None:
-        """On a server: reads while `write` runs. When either stops, the connection ends."""
-        self.tasks.start_soon(self._write_to_the_end, write)
-        with suppress(SocketClosed):
-            await self.read(on_message)
-
-    async def _write_to_the_end(self, write: Callable[[], Awaitable[None]]) -> None:
-        with suppress(SocketClosed):
-            await write()
-        self.tasks.cancel_scope.cancel()
 
     async def send(self, texts: Sequence[bytes]) -> None:
         """Sends each as a text message. Waits only for a slow peer; raises `SocketClosed`."""
