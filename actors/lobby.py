@@ -71,8 +71,8 @@ class Lobby:
         self._labelled: dict[str, str] = {}  # The id of the latest game with each label.
         self._last_number = 0
         self.refusal: str | None = None  # Why no new game is taken.
-        self.admit_game: Callable[[], None] = lambda: None  # It may raise `Unavailable`.
         self.outage: str | None = None  # The same, while the store is away.
+        self.admit_game: Callable[[], None] = lambda: None  # It may raise `Unavailable`.
 
     def draft(
         self,

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import structlog
 
-from protocols.transport.binding import CannotListen, bind
+from protocols.transport.binding import BACKLOG, CannotListen, bind
 from protocols.transport.datagrams import DatagramSocket
 from tickhall.errors import CommandError
 from tickhall.settings import ServerSettings
@@ -16,7 +16,6 @@ from tickhall.settings import ServerSettings
 log = structlog.get_logger()
 
 _USUAL_CS50_PORT = 5051
-_BACKLOG = 4096
 
 
 class Ports(NamedTuple):
@@ -64,7 +63,7 @@ def for_workers(ports: Ports, workers: int) -> Iterator[list[Ports]]:
     with ExitStack() as opened:
         shares = (
             socket.create_server(
-                address, family=family, backlog=_BACKLOG, reuse_port=True, dualstack_ipv6=both
+                address, family=family, backlog=BACKLOG, reuse_port=True, dualstack_ipv6=both
             )
             for _ in range(workers)
         )

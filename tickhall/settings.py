@@ -215,21 +215,20 @@ def _checked(settings: ServerSettings) -> ServerSettings:
     return settings
 
 
-def _is_redis_url(url: str) -> bool:
+def _names_a_host(url: str) -> bool:
     try:
         parts = urlsplit(url)
-        named = bool(parts.hostname) and parts.port != 0
+        return bool(parts.hostname) and parts.port != 0
     except ValueError:
         return False
-    return (
-        named and parts.scheme in ("redis", "rediss") and bool(re.fullmatch(r"/?\d*", parts.path))
-    )
+
+
+def _is_redis_url(url: str) -> bool:
+    if not _names_a_host(url):
+        return False
+    parts = urlsplit(url)
+    return parts.scheme in ("redis", "rediss") and bool(re.fullmatch(r"/?\d*", parts.path))
 
 
 def _is_base_url(url: str) -> bool:
-    try:
-        parts = urlsplit(url)
-        named = bool(parts.hostname) and parts.port != 0
-    except ValueError:
-        return False
-    return named and bool(re.fullmatch(r"https?://[^\s?#@]+", url))
+    return _names_a_host(url) and bool(re.fullmatch(r"https?://[^\s?#@]+", url))

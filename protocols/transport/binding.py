@@ -6,7 +6,7 @@ from typing import Any
 
 from protocols.addresses import host_and_port
 
-_BACKLOG = 4096
+BACKLOG = 4096
 
 
 class CannotListen(OSError):
@@ -25,7 +25,7 @@ def bind(host: str, port: int, kind: socket.SocketKind) -> socket.socket:
             sock.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
         sock.bind(address)
         if kind == socket.SOCK_STREAM:
-            sock.listen(_BACKLOG)
+            sock.listen(BACKLOG)
     except OSError as error:
         if sock is not None:
             sock.close()
