@@ -23,6 +23,7 @@ from worlds.nuggets.news import Briefing, Display, Gold, News
 # What waits to be sent to one client. When full, its GOLD and DISPLAY replace it.
 BACKLOG_LIMIT = 512
 _RETRY_EVERY_MS = 50
+_ONE_MOVE = 2  # A GOLD and a DISPLAY
 
 _Outgoing = News | Dismissal | bytes
 
@@ -56,6 +57,10 @@ class Client(Guest):
 
     def clear(self) -> None:
         self.backlog.clear()
+
+
+def _display_bytes(backlog: list[_Outgoing]) -> int:
+    return sum(len(item.text) for item in backlog if isinstance(item, Display))
 
 
 def _thinned(backlog: list[_Outgoing]) -> list[_Outgoing]:
@@ -126,11 +131,14 @@ class Sender:
     def _take_datagrams(self, client: Client) -> list[bytes]:
         if client in self._held:
             client.backlog = _thinned(client.backlog)
+        # A burst sent whole would leave a debt, and the client would hear nothing until it is paid.
+        wanted = _display_bytes(client.backlog) + 1 if len(client.backlog) > _ONE_MOVE else 1
         for limit, cap in client.caps:
-            if cap.left < 1 and not cap.refill():
+            if cap.left < wanted and not (cap.refill() and cap.left >= wanted):
+                self._gate.count(limit)
                 client.backlog = _thinned(client.backlog)
-                if client.link.dismissal is None:
-                    self._hold(client, limit)
+                if cap.left < 1 and client.link.dismissal is None:
+                    self._hold(client)
                     return []
         backlog, client.backlog = client.backlog, []
         datagrams = []
@@ -143,8 +151,7 @@ class Sender:
             cap.left -= sum(map(len, datagrams))
         return datagrams
 
-    def _hold(self, client: Client, limit: str) -> None:
-        self._gate.count(limit)
+    def _hold(self, client: Client) -> None:
         if not self._held:
             slot = int(trio.current_time() * 1000) // _RETRY_EVERY_MS + 1
             self._game.metronome.call_at(slot * _RETRY_EVERY_MS, self._retry_held)

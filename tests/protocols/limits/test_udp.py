@@ -11,6 +11,7 @@ from tests.support.clients import Miner, key_towards_gold
 from tests.support.waiting import eventually
 
 HALL = ("." * 40 + "\n") * 12
+TO_THE_CORNER = "j" * 11 + "h" * 39 + "k" * 11  # Which only the last key reaches.
 CAPS = ("udp_client_bytes_per_second", "udp_address_bytes_per_second")
 
 
@@ -23,6 +24,13 @@ def seat(stack, game, count):
 
 def purses(summary):
     return [int(line.split()[1]) for line in summary.splitlines()[1:]]
+
+
+def until_in_the_corner(miner, sign):
+    heard = []
+    while not miner.rows[0].startswith(sign):
+        heard.append(miner.receive())
+    return heard
 
 
 def test_one_spectate_shows_every_move_of_a_whole_game_of_26(start_server):
@@ -56,18 +64,11 @@ def test_past_the_cap_displays_are_skipped_but_not_the_latest_gold_or_the_ending
     with Miner(port, source="127.0.0.2") as victim, Miner(game) as player:
         received = victim.join("SPECTATE")
         player.join()
-        for key in "LjHj" * 6 + "LkHk" * 6:
+        for key in TO_THE_CORNER:
             player.send(f"KEY {key}")
             victim.send("KEY x")
-        player.send("KEY x")
-        told = [player.receive()]
-        while not told[-1].startswith("NO"):
-            told.append(player.receive())
-        told += player.drain(0.5)
-        while not any("A" in row for row in victim.rows) or victim.where("A") != player.where():
-            received.append(victim.receive())
-        received += victim.drain(0.5)
-        assert victim.where("A") == player.where()
+        told = until_in_the_corner(player, "@")
+        received += until_in_the_corner(victim, "A")
         assert sum(map(len, received)) <= 4000 * (time.monotonic() - began + 1) + 2000
         golds = [
             [one.split()[3] for one in heard if one[:4] == "GOLD"] for heard in (told, received)
@@ -78,6 +79,19 @@ def test_past_the_cap_displays_are_skipped_but_not_the_latest_gold_or_the_ending
             player.send(f"KEY {key}")
         player.send("KEY Q")
         assert len(purses(victim.until("GAMEOVER"))) == 1
+
+
+def test_a_burst_past_the_cap_is_thinned_and_not_sent_on_credit(start_server):
+    server = start_server(limits={"udp_client_bytes_per_second": 1024})
+    began = time.monotonic()
+    with Miner(server.create("nuggets", map=HALL, seed=1, gold_pieces=500)) as player:
+        player.join()
+        # From the server's own thread, so that they all wait before it reads one.
+        server.call(lambda: [player.send(f"KEY {key}") for key in TO_THE_CORNER])
+        size = 0
+        while not player.rows[0].startswith("@"):
+            size += len(player.receive())
+            assert size <= 1024 * (time.monotonic() - began + 1) + 1000
 
 
 def test_forged_greetings_from_many_ports_share_the_cap_of_their_address(start_server):
