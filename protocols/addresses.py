@@ -37,6 +37,10 @@ class Addresses:
     def udp_host(self) -> str:
         return (self.public_udp_host or urlsplit(self.http).hostname or self.host).strip("[]")
 
+    def location(self, path: str) -> str:
+        """For a Location header. A proxy may serve us under a path of its own."""
+        return (self.public_url or "").rstrip("/") + path
+
     def websocket(self, path: str) -> str:
         return "ws" + self.http.removeprefix("http") + path
 

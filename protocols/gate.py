@@ -19,6 +19,7 @@ _FORGET_AFTER_S = 60  # By then every allowance is full again.
 _TIDIED_A_VISIT = 2  # More than a visit adds, so accounts cannot pile up.
 _COUNTED = (
     *(name for name in Limits.__struct_fields__ if not name.endswith(("addresses", "proxies"))),
+    "competition",
     "descriptors",
     "udp_ports",
 )

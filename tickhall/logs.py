@@ -11,12 +11,13 @@ import threading
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from typing import Any
 
 import structlog
 from structlog.typing import EventDict
 
+from actors.metrics import Metrics
 from protocols.allowance import Allowance
 
 _QUEUE_LINES = 10_000  # When full, new lines are dropped and counted.
@@ -142,3 +143,8 @@ def logging_to_stderr(
         yield
     finally:
         writer.close()
+
+
+def server_logs(log_format: str, metrics: Metrics) -> AbstractContextManager[None]:
+    on_drop, on_error = metrics.log_lines_dropped.inc, metrics.latest_errors.append
+    return logging_to_stderr(log_format, on_drop=on_drop, on_error=on_error)

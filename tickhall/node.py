@@ -127,13 +127,13 @@ class Node:
                 return worker_metrics.collect(self._lobby.metrics.registry)
             case messages.LookAtTheRoll():
                 await self.membership.look_now()
-            case messages.Datagrams():
+            case messages.Bag():
                 self._unload(request)
             case _:
                 assert_never(request)
         return None
 
-    def _unload(self, bag: messages.Datagrams) -> None:
+    def _unload(self, bag: messages.Bag) -> None:
         for label, datagram in bag.from_clients:
             self._shared_ports[label].deliver(datagram)
         for label, datagram in bag.to_clients:

@@ -2,8 +2,6 @@
 
 import difflib
 import re
-import tomllib
-import unicodedata
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -16,7 +14,7 @@ from actors.competition.settings import CompetitionSettings
 from protocols.addresses import WILDCARDS
 from protocols.limits import Limits
 from tickhall.errors import CommandError
-from tickhall.textfiles import read_text
+from tickhall.textfiles import read_toml
 from worlds.arena.settings import ArenaSettings
 from worlds.dynablaster.settings import DynablasterSettings
 from worlds.nuggets.settings import NuggetsSettings
@@ -107,7 +105,7 @@ def load_settings(
     """Flags that are None were not given. Raises `CommandError`, naming the source and the key."""
     settings = ServerSettings()
     if config := config or (Path(named) if (named := environ.get(f"{PREFIX}CONFIG")) else None):
-        for key, value in _read_toml(config).items():
+        for key, value in _read_settings_file(config).items():
             settings = _apply(settings, key, value, f"{config}: {key}")
     for variable, value in environ.items():
         if value and (name := _setting_named(variable)):
@@ -139,15 +137,10 @@ def _setting_named(variable: str) -> str | None:
     return None
 
 
-def _read_toml(path: Path) -> dict[str, Any]:
+def _read_settings_file(path: Path) -> dict[str, Any]:
     """Keys in a table come back as `table.key`, and paths as seen from the file's folder."""
-    source = read_text(path, "settings file")
-    try:
-        document = tomllib.loads(source)
-    except (ValueError, RecursionError) as error:
-        raise CommandError(f"{path}: not valid TOML: {error}{_culprit(source, error)}") from None
     values: dict[str, Any] = {}
-    for key, value in document.items():
+    for key, value in read_toml(path, "settings file").items():
         if key in _TABLES and isinstance(value, dict):
             values |= {f"{key}.{name.replace('-', '_')}": one for name, one in value.items()}
         else:
@@ -159,15 +152,6 @@ def _read_toml(path: Path) -> dict[str, Any]:
             except BadSetting as error:
                 raise CommandError(f"{path}: {error}") from None
     return values
-
-
-def _culprit(source: str, error: Exception) -> str:
-    """Names a character that looks like a space or a quote, as pasting from a page leaves."""
-    if place := re.search(r"line (\d+), column (\d+)", str(error)):
-        found = source.split("\n")[int(place[1]) - 1][int(place[2]) - 1 :][:1]
-        if not found.isascii():
-            return f"; that is a {unicodedata.name(found, 'strange character').lower()}"
-    return ""
 
 
 def _apply(

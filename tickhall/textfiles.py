@@ -1,8 +1,12 @@
 """Reads text files as people save them."""
 
 import codecs
+import re
 import sys
+import tomllib
+import unicodedata
 from pathlib import Path
+from typing import Any
 
 from tickhall.errors import CommandError
 from tickhall.terminal.text import printable
@@ -11,13 +15,20 @@ _LARGEST_BYTES = 1 << 20
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # How .xlsx and .ods, and .xls, begin.
 
 
+def from_home(path: Path) -> Path:
+    try:
+        return path.expanduser()
+    except RuntimeError:
+        raise CommandError(f"{path}: there is no home folder {path.parts[0]!a}") from None
+
+
 def read_text(path: Path, what: str, *, from_spreadsheet: bool = False) -> str:
     """UTF-8 or UTF-16, with or without a byte order mark. Every line ends in a plain newline.
 
     A spreadsheet may also have saved it in Windows-1252. That is a guess, so the user is told.
     """
     try:
-        with path.expanduser().open("rb") as file:
+        with from_home(path).open("rb") as file:
             data = file.read(_LARGEST_BYTES + 1)
     except OSError as error:
         raise CommandError(f"cannot read the {what} {path}: {error.strerror}") from None
@@ -39,6 +50,23 @@ def read_text(path: Path, what: str, *, from_spreadsheet: bool = False) -> str:
 def read_map(path: Path) -> str:
     """It always ends in a newline, so it is never taken for the name of a shipped map."""
     return read_text(path, "map").removesuffix("\n") + "\n"
+
+
+def read_toml(path: Path, what: str) -> dict[str, Any]:
+    source = read_text(path, what)
+    try:
+        return tomllib.loads(source)
+    except (ValueError, RecursionError) as error:
+        raise CommandError(f"{path}: not valid TOML: {error}{_culprit(source, error)}") from None
+
+
+def _culprit(source: str, error: Exception) -> str:
+    """Names a character that looks like a space or a quote, as pasting from a page leaves."""
+    if place := re.search(r"line (\d+), column (\d+)", str(error)):
+        found = source.split("\n")[int(place[1]) - 1][int(place[2]) - 1 :][:1]
+        if not found.isascii():
+            return f"; that is a {unicodedata.name(found, 'strange character').lower()}"
+    return ""
 
 
 def _encoding_of(data: bytes) -> str:

@@ -1,7 +1,6 @@
 """Reads a tournament's TOML file. Paths in it are relative to its folder."""
 
 import re
-import tomllib
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -10,7 +9,7 @@ import msgspec
 from protocols.competition.models import NewTournament
 from tickhall.entrant_list import Listed, read_entrant_list
 from tickhall.errors import CommandError
-from tickhall.textfiles import read_map, read_text
+from tickhall.textfiles import from_home, read_map, read_toml
 from worlds.arena.settings import ArenaSettings
 from worlds.settings import BadSetting, read_settings
 
@@ -31,10 +30,7 @@ class TournamentFile(NamedTuple):
 def read_tournament(path: Path) -> TournamentFile:
     if path.suffix.lower() in (".csv", ".tsv"):
         raise CommandError(f'{path}: name it in a TOML file, as entrants = "{path.name}"')
-    try:
-        order = _with_plain_keys(tomllib.loads(read_text(path, "tournament file")))
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise CommandError(f"{path}: not valid TOML: {error}") from None
+    order = _with_plain_keys(read_toml(path, "tournament file"))
     if not order:
         raise CommandError(f"{path}: it is empty; give at least a name")
     order.setdefault("name", path.stem[:50])
@@ -61,7 +57,7 @@ def _with_plain_keys(table: dict[str, Any]) -> dict[str, Any]:
 def _beside(path: Path, name: str) -> Path:
     if "\0" in name:
         raise CommandError(f"{path}: {name} is not a file name")
-    return path.parent / Path(name.replace("\\", "/")).expanduser()
+    return path.parent / from_home(Path(name.replace("\\", "/")))
 
 
 def _listed(entrants: object, path: Path) -> list[Listed]:

@@ -21,7 +21,7 @@ from msgspec import Struct
 from actors.metrics import Metrics
 from actors.storage.store import StoreError
 from tickhall.errors import CommandError, first_error
-from tickhall.logs import logging_to_stderr
+from tickhall.logs import server_logs
 from tickhall.premises import Post
 from tickhall.process import first_of, read_lines, stop_signals, tune_interpreter
 from tickhall.server import Server, open_server
@@ -80,8 +80,7 @@ async def _work(descriptor: int) -> int:
         return status
     orders, parent = msgspec.json.decode(first, type=Orders), os.getppid()
     metrics.worker_restarts.inc(orders.post.deaths)
-    on_drop, on_error = metrics.log_lines_dropped.inc, metrics.latest_errors.append
-    with logging_to_stderr(orders.settings.log_format, on_drop=on_drop, on_error=on_error):
+    with server_logs(orders.settings.log_format, metrics):
         try:
             await _serve(orders, supervisor, lines, metrics)
         except* (CommandError, StoreError) as errors:

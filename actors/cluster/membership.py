@@ -199,6 +199,8 @@ class Membership:
                         log.info("in touch with the store again")
 
     def _hold(self, held: bool) -> None:
+        if not (held or self._held):
+            return
         if held != self._held:
             self._held = held
             self._lobby.metrics.lease_held.set(not held)

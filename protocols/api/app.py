@@ -17,6 +17,7 @@ from actors.supervision import report_fault
 from protocols.addresses import Addresses
 from protocols.api import models, openapi
 from protocols.api.access import ADMIN_TOKEN, guard_changes, is_admin
+from protocols.api.contract import Contract
 from protocols.api.replies import GATE, Problem, client_address, current_gate, read_body, reply
 from protocols.gate import OverLimit
 from protocols.options import WireOptions
@@ -50,6 +51,7 @@ def build_app(site: Site) -> Quart:
     _add_descriptions(app, site)
 
     @app.post("/api/v1/drain")
+    @Contract(models.Draining, models.DrainOrder)
     async def drain() -> Response:
         """Take no new games, and stop when the others end or the deadline passes."""
         site.drain.begin((await read_body(models.DrainOrder)).deadline_s)

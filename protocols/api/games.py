@@ -1,6 +1,7 @@
 """The routes under /api/v1/games. A change is answered once it is made and stored."""
 
 from operator import itemgetter
+from typing import Any
 
 from quart import Blueprint, Response, request
 
@@ -11,15 +12,26 @@ from actors.storage.formats import GameState, Report
 from actors.storage.store import Query
 from protocols.addresses import Addresses
 from protocols.api import models
+from protocols.api.arguments import choice, number, number_schema
+from protocols.api.contract import GAME_NAME, Contract
 from protocols.api.creation import Creation
+from protocols.api.lookups import fetch_replay, find_report
 from protocols.api.replies import Problem, read_body, reply
 from protocols.cluster.http import HttpRelay
-from worlds.settings import BadSetting, unknown_name
 
 PREFIX = "/api/v1/games"
-REPLAY_TYPE = "application/octet-stream"
-PAGE_SIZE, LARGEST_PAGE = 100, 1000
-STATES, ORDERS = [*GameState, "live", "ended"], ["oldest", "newest"]
+LARGEST_PAGE = 1000
+_REPLAY_TYPE = "application/octet-stream"
+_STATES, _ORDERS = [*GameState, "live", "ended"], ["oldest", "newest"]
+_LIMIT, _CURSOR = number_schema(1, LARGEST_PAGE, 100), number_schema(0, 2**63 - 1, 0)
+_LIST_QUERY: dict[str, dict[str, Any]] = {
+    "game": GAME_NAME,
+    "state": {"enum": _STATES},
+    "search": {"type": "string", "description": "Part of a live game's id or player."},
+    "order": {"enum": _ORDERS},
+    "limit": _LIMIT,
+    "cursor": {"type": "string", "pattern": "^[0-9]{1,18}$"},
+}
 
 
 class GameRoutes:
@@ -39,21 +51,22 @@ class GameRoutes:
         routes.delete("/<game_id>/players/<player_id>")(self.remove_player)
         return routes
 
+    @Contract(models.GamePage, query=_LIST_QUERY)
     async def list_games(self) -> Response:
         """List games, oldest first unless `order` says otherwise."""
-        limit = _number("limit", PAGE_SIZE, range(1, LARGEST_PAGE + 1))
+        limit = number("limit", _LIMIT)
         query = Query(
-            kind=_choice("game", list(self._lobby.kinds)),
-            state=_choice("state", STATES),
+            kind=choice("game", list(self._lobby.kinds)),
+            state=choice("state", _STATES),
             search=request.args.get("search", ""),
-            newest_first=_choice("order", ORDERS) == "newest",
-            past=_number("cursor", 0, range(2**63)) or None,
+            newest_first=choice("order", _ORDERS) == "newest",
+            past=number("cursor", _CURSOR) or None,
             limit=limit + 1,
         )
         # The live ones first, or a game that ends meanwhile is in neither.
         listed = await self.live_games(query, request.host) + await self._relay.live_games(query)
         listed += self._listed(await self._lobby.archive.results(query), request.host)
-        latest = {game.id: (number, game) for number, game in listed}
+        latest = {entry[1].id: entry for entry in listed}
         found = sorted(latest.values(), key=itemgetter(0), reverse=query.newest_first)
         games = [game for _, game in found[:limit]]
         return reply(models.GamePage(games, str(found[limit - 1][0]) if found[limit:] else None))
@@ -64,38 +77,39 @@ class GameRoutes:
 
     def _listed(self, found: list[tuple[int, Report]], host: str) -> list[tuple[int, models.Game]]:
         addresses = self._addresses.as_reached_by(host)
-        return [(number, models.Game.of(report, addresses)) for number, report in found]
+        return [(place, models.Game.of(report, addresses)) for place, report in found]
 
+    @Contract(models.Game, models.NewGame, 201)
     async def create_game(self) -> Response:
         """Create a game. Sending the same `Idempotency-Key` header again makes no second one."""
         if isinstance(game := await Creation(self._lobby, self._relay).run(), Response):
             return game
         response = self._show(game, 201)
-        response.location = (
-            f"{self._addresses.public_url or ''}".rstrip("/") + f"{PREFIX}/{game.id}"
-        )
+        response.location = self._addresses.location(f"{PREFIX}/{game.id}")
         return response
 
+    @Contract(models.Game)
     async def show_game(self, game_id: str) -> Response:
         """Show a game."""
-        return self._show(await self._report(game_id))
+        return self._show(await find_report(self._lobby, game_id))
 
+    @Contract(models.Game)
     async def end_game(self, game_id: str) -> Response:
         """End a game and tell its players. Ending it again changes nothing."""
         if (game := self._lobby.games.get(game_id)) is None:
-            return self._show(await self._report(game_id))
+            return self._show(await find_report(self._lobby, game_id))
         game.end()
         return await self._show_settled(game)
 
+    @Contract(None, also=_REPLAY_TYPE)
     async def get_replay(self, game_id: str) -> Response:
         """Get the replay file of a game that has ended."""
-        if (report := await self._report(game_id)).state not in ("finished", "failed"):
-            raise Problem(409, "a game has a replay once it has ended")
-        if (replay := await self._lobby.archive.replay(report)) is None:
-            raise Problem(410, "the replay has expired, or was lost")
+        report = await find_report(self._lobby, game_id)
+        replay = await fetch_replay(self._lobby, report)
         disposition = {"Content-Disposition": f'attachment; filename="{report.id}.replay"'}
-        return Response(replay, headers=disposition, content_type=REPLAY_TYPE)
+        return Response(replay, headers=disposition, content_type=_REPLAY_TYPE)
 
+    @Contract(models.Game, models.NewBot, 201)
     async def add_bot(self, game_id: str) -> Response:
         """Add a bot to a live arena."""
         bot = await read_body(models.NewBot)
@@ -108,16 +122,19 @@ class GameRoutes:
             raise Problem(409, link.dismissal.text)
         return response
 
+    @Contract(models.Game)
     async def pause_game(self, game_id: str) -> Response:
         """Hold a game's clock."""
         (game := await self._live(game_id)).pause(True)
         return await self._show_settled(game)
 
+    @Contract(models.Game)
     async def resume_game(self, game_id: str) -> Response:
         """Let a paused game go on."""
         (game := await self._live(game_id)).pause(False)
         return await self._show_settled(game)
 
+    @Contract(models.Game)
     async def remove_player(self, game_id: str, player_id: str) -> Response:
         """Remove a player from a game."""
         game = await self._live(game_id)
@@ -126,14 +143,9 @@ class GameRoutes:
         game.remove(player_id)
         return await self._show_settled(game)
 
-    async def _report(self, game_id: str) -> Report:
-        if (report := await self._lobby.report(game_id)) is None:
-            raise Problem(404, f"there is no game {game_id[:40]!r}")
-        return report
-
     async def _live(self, game_id: str) -> Game:
         if (game := self._lobby.find(game_id)) is None:
-            await self._report(game_id)
+            await find_report(self._lobby, game_id)
             raise Problem(409, "the game has ended")
         return game
 
@@ -142,17 +154,3 @@ class GameRoutes:
 
     def _show(self, report: Report, status: int = 200) -> Response:
         return reply(models.Game.of(report, self._addresses.as_reached_by(request.host)), status)
-
-
-def _choice(name: str, choices: list[str]) -> str | None:
-    value = request.args.get(name)
-    if value is not None and value not in choices:
-        raise BadSetting(name, unknown_name(value, choices))
-    return value
-
-
-def _number(name: str, default: int, allowed: range) -> int:
-    text = request.args.get(name, str(default))
-    if not (text.isascii() and text.isdigit() and len(text) < 20 and int(text) in allowed):
-        raise BadSetting(name, f"must be a whole number from {allowed[0]} to {allowed[-1]}")
-    return int(text)

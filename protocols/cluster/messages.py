@@ -48,8 +48,8 @@ class ShowMetrics(Struct, tag=True):
     pass
 
 
-class Datagrams(Struct, tag=True):
-    """Each with the label of its well-known port."""
+class Bag(Struct, tag=True):
+    """Datagrams, each with the label of its well-known port."""
 
     from_clients: list[tuple[str, Datagram]] = []
     to_clients: list[tuple[str, Datagram]] = []
@@ -61,4 +61,4 @@ class Tunnel(Struct, tag=True):
     client: str
 
 
-Request = Has | ListGames | Http | LookAtTheRoll | ShowOverview | ShowMetrics | Datagrams
+Request = Has | ListGames | Http | LookAtTheRoll | ShowOverview | ShowMetrics | Bag

@@ -13,7 +13,7 @@ from actors.cluster.card import Peer
 from actors.mailbox import Mailbox
 from actors.metrics import Metrics
 from protocols.cluster.channel import PeerError
-from protocols.cluster.messages import Datagrams
+from protocols.cluster.messages import Bag
 from protocols.cluster.peers import Peers
 from protocols.transport.datagrams import Address, Datagram, DatagramSocket, Route
 
@@ -29,19 +29,19 @@ class Courier:
     def __init__(self, peers: Peers, metrics: Metrics) -> None:
         self._peers, self.membership = peers, peers.membership
         self.dropped = metrics.dropped.labels("nuggets", "relay")
-        self._bags: dict[str, Datagrams] = {}  # By node, for as long as a task serves it.
+        self._bags: dict[str, Bag] = {}  # By node, for as long as a task serves it.
         self._new: Mailbox[Peer] = Mailbox(0)
 
-    def bag_for(self, peer: Peer | None) -> Datagrams:
+    def bag_for(self, peer: Peer | None) -> Bag:
         """With no node or no room, a bag that goes nowhere."""
         if peer is not None:
             if (bag := self._bags.get(peer.id)) is None:
-                bag = self._bags[peer.id] = Datagrams()
+                bag = self._bags[peer.id] = Bag()
                 self._new.force(peer)
             if len(bag.from_clients) + len(bag.to_clients) < _WAITING:
                 return bag
         self.dropped.inc()
-        return Datagrams()
+        return Bag()
 
     async def run(self) -> None:
         async with trio.open_nursery() as nursery:
@@ -51,7 +51,7 @@ class Courier:
 
     async def _carry(self, peer: Peer) -> None:
         while (bag := self._bags.pop(peer.id)).from_clients or bag.to_clients:
-            self._bags[peer.id] = Datagrams()
+            self._bags[peer.id] = Bag()
             try:
                 await self._peers.ask(peer, bag, None)
             except PeerError:

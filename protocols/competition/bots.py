@@ -5,10 +5,10 @@ from quart import Blueprint, Response
 
 from actors.competition.records import Bot
 from protocols.api.access import bearer, checks_its_own_access, is_admin
-from protocols.api.openapi import Contract
+from protocols.api.arguments import number, number_schema
+from protocols.api.contract import Contract
 from protocols.api.replies import Problem, read_body, reply
 from protocols.competition import models, views
-from protocols.competition.arguments import number, number_schema
 from protocols.competition.desk import Desk, new_blueprint
 from protocols.competition.throttle import Throttle
 

@@ -4,7 +4,7 @@ from quart import Blueprint, Response, request
 
 from actors.competition.records import LADDER, Format, Tournament
 from protocols.addresses import Addresses
-from protocols.api.openapi import Contract
+from protocols.api.contract import Contract
 from protocols.api.replies import Problem, read_body, reply
 from protocols.arena.poller import check_url
 from protocols.competition import models, views
@@ -63,8 +63,7 @@ class ContestRoutes:
         entries = director.tournaments.entries(listed)
         tournament = await director.tournaments.open(new.name, entries, format, settings, new.seed)
         response = reply(views.TournamentView(tournament, director.ledger).whole(), 201)
-        base = (self._addresses.public_url or "").rstrip("/")
-        response.location = f"{base}/api/v1/tournaments/{tournament.id}"
+        response.location = self._addresses.location(f"/api/v1/tournaments/{tournament.id}")
         return response
 
     @Contract(models.Tournament)

@@ -9,15 +9,16 @@ from actors.lobby import Lobby
 from actors.storage.formats import GameState
 from actors.storage.replay import BadReplay, read_replay
 from protocols.api.access import bearer, checks_its_own_access, is_admin
-from protocols.api.openapi import Contract
+from protocols.api.arguments import choice, number, number_schema
+from protocols.api.contract import Contract
+from protocols.api.lookups import fetch_replay
 from protocols.api.replies import Problem, read_body, reply
 from protocols.arena.account import Account
 from protocols.arena.checking import BotCheck, check_bot
 from protocols.arena.target import Target, read_target
 from protocols.competition import models
-from protocols.competition.arguments import choice, number, number_schema
 from protocols.competition.desk import Desk, new_blueprint
-from protocols.competition.throttle import Throttle
+from protocols.competition.throttle import Throttle, too_many
 from worlds.settings import BadSetting
 from worlds.world import Standing
 
@@ -49,7 +50,7 @@ class DiagnosisRoutes:
         """Send a bot some positions and judge its replies. It takes the invitation or a key."""
         target = self._admit(await read_body(models.CheckOrder))
         if self._checking >= CHECKS_AT_ONCE:
-            raise Problem(429, "too many bots are being checked; try again in a few seconds")
+            raise too_many("bots are being checked; try again in a few seconds")
         deadline_ms = self._desk.director.match_settings({})["tick_ms"]
         self._desk.limit(self._all_checks, "")
         self._checking += 1
@@ -87,10 +88,9 @@ class DiagnosisRoutes:
         if report.tick * len(report.players) > _LONGEST_ACCOUNT:
             raise Problem(409, "the game is too long: use `tickhall replay --player` on its replay")
         if self._accounting.statistics().tasks_waiting >= _ACCOUNTS_WAITING:
-            raise Problem(429, "too many accounts are being read; try again in a few seconds")
+            raise too_many("accounts are being read; try again in a few seconds")
         async with self._accounting:
-            if (data := await self._lobby.archive.replay(report)) is None:
-                raise Problem(410, "the replay has expired, or was lost")
+            data = await fetch_replay(self._lobby, report)
             return reply(await trio.to_thread.run_sync(_account, data, player, *page))
 
 

@@ -9,7 +9,7 @@ from msgspec import Struct
 from msgspec.structs import astuple
 from quart import Response
 
-from protocols.competition.arguments import choice
+from protocols.api.arguments import choice
 
 CSV_TYPE = "text/csv"
 FORMAT = {"format": {"enum": ["json", "csv"], "default": "json"}}

@@ -4,9 +4,14 @@ import math
 
 import trio
 
-from protocols.api.replies import Problem
+from protocols.api.replies import Problem, current_gate
 
 _CALLERS = 10_000  # When full, the one heard from longest ago is forgotten.
+
+
+def too_many(what: str) -> Problem:
+    current_gate().count("competition")
+    return Problem(429, f"too many {what}")
 
 
 class Throttle:
@@ -19,7 +24,7 @@ class Throttle:
     def check(self, caller: str) -> None:
         owed_s = self._rested_at.get(caller, -math.inf) - trio.current_time()
         if (wait_s := owed_s - (self._burst - 1) * self._interval_s) > 0:
-            raise Problem(429, f"too many {self._what}; try again in {math.ceil(wait_s)} s")
+            raise too_many(f"{self._what}; try again in {math.ceil(wait_s)} s")
 
     def take(self, caller: str) -> None:
         self.check(caller)

@@ -14,6 +14,7 @@ import trio
 from actors.lobby import Lobby
 from actors.storage.formats import GameState, Reply
 from actors.storage.replay import BadReplay, Playback, Replay, read_replay
+from protocols.api.lookups import fetch_replay, find_report
 from protocols.api.replies import Problem
 from protocols.console.frames import Polls, frame_of, scenery_of
 from worlds.world import AnyWorld, Seat
@@ -54,14 +55,10 @@ class Reels:
         self._kept[key] = reel
 
     async def _make(self, game_id: str, number: int) -> bytes:
-        if (report := await self._lobby.report(game_id)) is None:
-            raise Problem(404, f"there is no game {game_id[:40]!r}")
-        if report.state not in (GameState.FINISHED, GameState.FAILED):
-            raise Problem(409, "a game has a replay once it has ended")
+        report = await find_report(self._lobby, game_id)
+        data = await fetch_replay(self._lobby, report)
         if number * REEL_TICKS > report.tick:
             raise Problem(404, f"the game ended at tick {report.tick}")
-        if (data := await self._lobby.archive.replay(report)) is None:
-            raise Problem(410, "the replay has expired, or was lost")
         rules = self._lobby.kinds[report.kind].rules
         if len(data) <= _LARGEST_REPLAY_BYTES:
             with trio.move_on_after(_WITHIN_S):

@@ -12,6 +12,7 @@ from urllib.parse import urlencode
 
 import yaml
 
+from tests.support.ports import free_port
 from tests.support.programs import need
 from tests.support.servers import Answer, Reachable
 from tests.support.waiting import PATIENCE_S, eventually
@@ -31,11 +32,6 @@ def run(program, *arguments, env=(), status=0, **options):
     )
     assert done.returncode == status, done.stdout + done.stderr
     return done.stdout if status == 0 else done.stdout + done.stderr
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as sock:
-        return sock.getsockname()[1]
 
 
 def succeeds(probe):

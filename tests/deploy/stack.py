@@ -6,7 +6,8 @@ import shutil
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 
-from tests.deploy.programs import DEPLOY, Proxy, free_port, run, valkey
+from tests.deploy.programs import DEPLOY, Proxy, run, valkey
+from tests.support.ports import free_port
 from tests.support.servers import ServerProcess
 from tests.support.waiting import eventually
 

@@ -9,8 +9,9 @@ from pathlib import Path
 
 import pytest
 
-from tests.deploy.programs import DEPLOY, ROOT, free_port, run
+from tests.deploy.programs import DEPLOY, ROOT, run
 from tests.support.clients import Bomber, Miner
+from tests.support.ports import free_port
 from tests.support.waiting import PATIENCE_S
 
 _LINES = re.sub(r"\\\n\s*", "", (DEPLOY / "Dockerfile").read_text())

@@ -3,13 +3,9 @@
 import socket
 import subprocess
 
+from tests.support.ports import free_port
 from tests.support.programs import need
 from tests.support.waiting import eventually
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as sock:
-        return sock.getsockname()[1]
 
 
 class RedisServer:

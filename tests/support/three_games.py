@@ -1,22 +1,18 @@
 """One game of each kind in play, with clients that outlast their server."""
 
 import random
-import socket
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 
 from actors.storage.replay import Playback, read_replay
 from tests.support.clients import Bomber, HttpBot, Miner
+from tests.support.ports import free_port
 from tickhall.kinds import GAMES
 
 
 def free_ports():
-    """Flags for a server that will come back on the same ports, below the ephemeral range."""
-    while True:
-        port = random.SystemRandom().randrange(10_000, 19_000)
-        with suppress(OSError), socket.create_server(("127.0.0.1", port)), ExitStack() as stack:
-            for number in range(port, port + 4):
-                stack.enter_context(socket.socket(type=2)).bind(("127.0.0.1", number))
-            return f"--port={port}", f"--udp-port={port}", f"--udp-port-range={port + 1}-{port + 3}"
+    """Flags for a server that will come back on the same ports."""
+    port = free_port(4)
+    return f"--port={port}", f"--udp-port={port}", f"--udp-port-range={port + 1}-{port + 3}"
 
 
 def verify(server, game_id):

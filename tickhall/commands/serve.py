@@ -13,7 +13,7 @@ from actors.metrics import Metrics
 from protocols.addresses import Addresses
 from tickhall.admin_token import ensure_token, token_file
 from tickhall.directions import directions
-from tickhall.logs import logging_to_stderr
+from tickhall.logs import server_logs
 from tickhall.premises import public_addresses
 from tickhall.process import (
     first_of,
@@ -76,8 +76,7 @@ def serve(
     flags = {name: value for name, value in locals().items() if name != "config"}
     read_settings = partial(load_settings, flags, os.environ, config)
     settings, metrics = read_settings(), Metrics()
-    on_drop, on_error = metrics.log_lines_dropped.inc, metrics.latest_errors.append
-    with logging_to_stderr(settings.log_format, on_drop=on_drop, on_error=on_error):
+    with server_logs(settings.log_format, metrics):
         open_files = raise_open_file_limit()
         token = settings.admin_token or ensure_token(token_file(settings.data_folder))
         greet = partial(_greet, settings, open_files)

@@ -1,0 +1,19 @@
+"""Finds a game or its replay for a route, or raises the `Problem` that says why not."""
+
+from actors.lobby import Lobby
+from actors.storage.formats import GameState, Report
+from protocols.api.replies import Problem
+
+
+async def find_report(lobby: Lobby, game_id: str) -> Report:
+    if (report := await lobby.report(game_id)) is None:
+        raise Problem(404, f"there is no game {game_id[:40]!r}")
+    return report
+
+
+async def fetch_replay(lobby: Lobby, report: Report) -> bytes:
+    if report.state not in (GameState.FINISHED, GameState.FAILED):
+        raise Problem(409, "a game has a replay once it has ended")
+    if (replay := await lobby.archive.replay(report)) is None:
+        raise Problem(410, "the replay has expired, or was lost")
+    return replay
