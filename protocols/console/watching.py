@@ -4,7 +4,7 @@ The world sees the broadcast as a single onlooker, so watchers take no seat and 
 """
 
 from collections.abc import Mapping
-from contextlib import suppress
+from functools import partial
 
 import msgspec
 import trio
@@ -16,7 +16,7 @@ from actors.messages import Dismissal, Why
 from protocols.arena.poller import ArenaWire
 from protocols.console.frames import Polls, frame_of, scenery_of
 from protocols.seating import CLOSE_CODES
-from protocols.transport.websocket import NORMAL, SocketClosed, SocketRoutes, WebSocket
+from protocols.transport.websocket import NORMAL, SocketRoutes, WebSocket
 from worlds.world import Seat
 
 PATH = "/ws/watch/"
@@ -102,11 +102,7 @@ class Watching:
         broadcast.watchers.add(wakes)
         try:
             with self._connections.track_inprogress():
-                async with trio.open_nursery() as nursery:
-                    nursery.start_soon(_write, socket, broadcast, wakes, nursery.cancel_scope)
-                    with suppress(SocketClosed):
-                        await socket.read(_ignore)
-                    nursery.cancel_scope.cancel()
+                await socket.converse(_ignore, partial(_write, socket, broadcast, wakes))
         finally:
             broadcast.watchers.discard(wakes)
 
@@ -123,19 +119,14 @@ class Watching:
         return self._broadcasts[game]
 
 
-async def _write(
-    socket: WebSocket, broadcast: Broadcast, wakes: Mailbox[None], connection: trio.CancelScope
-) -> None:
-    with suppress(SocketClosed):
-        await socket.send([broadcast.scenery, sent := broadcast.frame])
-        while broadcast.ending is None or sent is not broadcast.frame:
-            if sent is broadcast.frame:
-                await wakes.take()
-            else:
-                await socket.send([sent := broadcast.frame])
-        ending = broadcast.ending
-        await socket.close(CLOSE_CODES.get(ending.why, NORMAL), ending.text)
-    connection.cancel()
+async def _write(socket: WebSocket, broadcast: Broadcast, wakes: Mailbox[None]) -> tuple[int, str]:
+    await socket.send([broadcast.scenery, sent := broadcast.frame])
+    while broadcast.ending is None or sent is not broadcast.frame:
+        if sent is broadcast.frame:
+            await wakes.take()
+        else:
+            await socket.send([sent := broadcast.frame])
+    return CLOSE_CODES.get(broadcast.ending.why, NORMAL), broadcast.ending.text
 
 
 async def _ignore(_: str | bytes) -> None:

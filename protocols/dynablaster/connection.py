@@ -1,7 +1,6 @@
 """The actor for one Dynablaster socket. One task reads commands, and another writes frames."""
 
 from collections.abc import Mapping
-from contextlib import suppress
 from functools import partial
 
 import trio
@@ -24,7 +23,7 @@ from protocols.gate import Account
 from protocols.nesting import nests_deeper
 from protocols.options import WireOptions, trace
 from protocols.seating import CLOSE_CODES, NoSeat, Place, Seating, Ticket
-from protocols.transport.websocket import SocketClosed, SocketRoutes, WebSocket
+from protocols.transport.websocket import SocketRoutes, WebSocket
 from worlds.dynablaster.view import Frame
 
 KIND = "dynablaster"
@@ -76,15 +75,13 @@ class Service:
             raise BadCommand(gate.refusal("json_depth", f"the message nests over {most} deep"))
 
     def routes(self) -> SocketRoutes:
-        return {PATH: self._serve, "/": self._serve, "/websocket/bomberman": self._serve_browser}
+        plain, browser = partial(self._serve, Framing), partial(self._serve, BrowserFraming)
+        return {PATH: plain, "/": plain, "/websocket/bomberman": browser}
 
-    async def _serve(self, socket: WebSocket, query: Mapping[str, str]) -> None:
-        await self._run(socket, query, Framing(names_seat="game" in query or "seat" in query))
-
-    async def _serve_browser(self, socket: WebSocket, query: Mapping[str, str]) -> None:
-        await self._run(socket, query, BrowserFraming(names_seat=True))
-
-    async def _run(self, socket: WebSocket, query: Mapping[str, str], framing: Framing) -> None:
+    async def _serve(
+        self, form: type[Framing], socket: WebSocket, query: Mapping[str, str]
+    ) -> None:
+        framing = form(names_seat="game" in query or "seat" in query)
         with self._connections.track_inprogress():
             name = read_name(query.get("name", ""))
             await Connection(self, socket, Ticket.from_query(query), framing, name).run()
@@ -101,15 +98,9 @@ class Connection:
 
     async def run(self) -> None:
         """Returns when the socket closes. Cancellation counts as a dropped connection."""
-        self._socket.speaker = self
         try:
-            async with trio.open_nursery() as nursery:
-                nursery.start_soon(self._write, nursery.cancel_scope)
-                with suppress(SocketClosed):
-                    await self._socket.read(self._receive)
-                nursery.cancel_scope.cancel()
+            await self._socket.converse(self._receive, self._write, self)
         finally:
-            self._socket.speaker = None
             if self._place is not None:
                 self._service.seating.abandon(self._place, self._outbox)
 
@@ -161,12 +152,10 @@ class Connection:
             if dismissal.why is Why.REFUSED:
                 raise BadCommand(dismissal.text)
 
-    async def _write(self, connection: trio.CancelScope) -> None:
-        with suppress(SocketClosed):
-            while not (last := await self._send(await self._outbox.take())):
-                pass
-            await self._socket.close(CLOSE_CODES[last.why], last.text)
-        connection.cancel()
+    async def _write(self) -> tuple[int, str]:
+        while not (last := await self._send(await self._outbox.take())):
+            pass
+        return CLOSE_CODES[last.why], last.text
 
     async def _send(self, messages: list[_Outgoing]) -> Dismissal | None:
         """Returns the dismissal that ends the connection, if one was among them."""

@@ -1,7 +1,6 @@
 """Nuggets over WebSocket: the same messages as over UDP, into the same games."""
 
 from collections.abc import Mapping
-from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -18,7 +17,7 @@ from protocols.nuggets.codec import DIALECTS, BadMessage, Dialect, Key, Play, Re
 from protocols.nuggets.guest import KIND, NO_SEAT, Guest
 from protocols.options import WireOptions, trace
 from protocols.seating import CLOSE_CODES, NoSeat, Place, Seating, Ticket
-from protocols.transport.websocket import NORMAL, SocketClosed, SocketRoutes, WebSocket
+from protocols.transport.websocket import NORMAL, SocketRoutes, WebSocket
 from worlds.nuggets.news import News
 from worlds.settings import BadSetting
 from worlds.world import Role
@@ -98,15 +97,9 @@ class Connection:
         self._turning_player = False
 
     async def run(self) -> None:
-        self._socket.speaker = self
         try:
-            async with trio.open_nursery() as nursery:
-                nursery.start_soon(self._write, nursery.cancel_scope)
-                with suppress(SocketClosed):
-                    await self._socket.read(self._receive)
-                nursery.cancel_scope.cancel()
+            await self._socket.converse(self._receive, self._write, self)
         finally:
-            self._socket.speaker = None
             if self._place is not None:
                 self._service.seating.abandon(self._place, self._outbox)
             if self._ticket.game == "new" and (guest := self._guest) and guest.spectates:
@@ -172,12 +165,10 @@ class Connection:
         guest.link, self._dialect = place.link, guest.dialect
         await place.game.settled()
 
-    async def _write(self, connection: trio.CancelScope) -> None:
-        with suppress(SocketClosed):
-            while not (last := await self._send(await self._next_messages())):
-                pass
-            await self._socket.close(CLOSE_CODES.get(last.why, NORMAL), last.text)
-        connection.cancel()
+    async def _write(self) -> tuple[int, str]:
+        while not (last := await self._send(await self._next_messages())):
+            pass
+        return CLOSE_CODES.get(last.why, NORMAL), last.text
 
     async def _next_messages(self) -> list[News | Dismissal | bytes]:
         guest = self._guest

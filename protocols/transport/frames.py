@@ -17,6 +17,7 @@ import trio
 OnText = Callable[[str | bytes], Awaitable[None]]
 
 END_OF_HEAD = re.compile(rb"\n\r?\n")
+PING = b"\x89\0"  # From a server.
 _WHOLE_TEXT = 0x81
 _CLOSE = 0x88
 _CONTROL = (_CLOSE, 0x89, 0x8A)

@@ -27,7 +27,7 @@ from protocols.transport.heads import (
     peek_at_head,
 )
 from protocols.transport.hypercorn_bridge import HypercornBridge
-from protocols.transport.served import serve_websocket
+from protocols.transport.served import Curfew, serve_websocket
 from protocols.transport.stream import STUCK_S, LeanStream, set_option
 from protocols.transport.websocket import SocketRoutes
 
@@ -52,7 +52,7 @@ class Listener:
         self._streams: set[LeanStream] = set()
         self._http_streams: set[LeanStream] = set()
         self._accepting = trio.CancelScope()
-        self._stopping = trio.Event()
+        self._stopping, self._curfew = trio.Event(), Curfew()
         self.divert: Divert | None = None
 
     async def run(self) -> None:
@@ -77,6 +77,7 @@ class Listener:
     def stop(self) -> None:
         self.stop_accepting()
         self._stopping.set()
+        self._curfew.begin()
 
     async def _accept_for_ever(self, nursery: trio.Nursery) -> None:
         while True:
@@ -159,7 +160,7 @@ class Listener:
             uncounted.connect()
         try:
             if relayed or not (self.divert and await self.divert(stream, peer, path, query)):
-                await serve_websocket(stream, client, handler, query, self._stopping, gate, account)
+                await serve_websocket(stream, client, handler, query, self._curfew, gate, account)
         finally:
             uncounted.disconnect()
 

@@ -1,5 +1,6 @@
 """The server's end of a game socket: it holds the client to the limits, and says why it closes."""
 
+import math
 from collections.abc import Mapping
 from http import HTTPStatus
 
@@ -8,10 +9,10 @@ from trio_websocket import ConnectionClosed, WebSocketConnection, wrap_server_st
 from wsproto.utilities import ProtocolError
 
 from protocols.gate import Account, Gate
-from protocols.transport.frames import OnText, TextShortcut, close_frame
+from protocols.transport.frames import PING, OnText, TextShortcut, close_frame
 from protocols.transport.heads import Rejection
 from protocols.transport.stream import LeanStream
-from protocols.transport.websocket import GOING_AWAY, SocketHandler, WebSocket
+from protocols.transport.websocket import GOING_AWAY, SocketClosed, SocketHandler, WebSocket
 
 PING_AFTER_S = 20.0
 PONG_WITHIN_S = 20.0
@@ -26,7 +27,22 @@ class _Flood(Exception):
     pass
 
 
+class Curfew:
+    """Tells every served socket that the server is stopping. An event would need a task in each."""
+
+    def __init__(self) -> None:
+        self.has_begun = False
+        self.waits: set[trio.CancelScope] = set()
+
+    def begin(self) -> None:
+        self.has_begun = True
+        for wait in self.waits:
+            wait.cancel()
+
+
 class _ServedSocket(WebSocket):
+    """It pings a quiet peer and closes on an idle one, for as long as it is being read."""
+
     _on_message: OnText
 
     def __init__(
@@ -36,12 +52,13 @@ class _ServedSocket(WebSocket):
         tcp: LeanStream,
         peer: str,
         gate: Gate,
+        curfew: Curfew,
     ) -> None:
         super().__init__(connection, shortcut, tcp, peer)
-        self._gate, rate = gate, gate.limits.messages_per_second
+        self._gate, self._curfew, rate = gate, curfew, gate.limits.messages_per_second
         self._messages = gate.allowance(rate)
         self._excess = gate.allowance(rate * _FLOOD_TIMES, _FLOOD_S)
-        self._spoke_at, self._warned_at = tcp.last_heard, float("-inf")
+        self._spoke_at, self._warned_at, self._pinged_at = tcp.last_heard, -math.inf, -math.inf
         shortcut.owner = self
 
     async def read(self, on_message: OnText) -> None:
@@ -78,29 +95,43 @@ class _ServedSocket(WebSocket):
             self._gate.count("message_bytes")
         return close_frame(closed.code, closed.reason or "")
 
-    async def keep_alive(self, stopping: trio.Event) -> None:
-        """Returns when the peer is idle or shows no sign of life, or the server stops."""
-        idle_s = self._gate.limits.idle_s
-        while not stopping.is_set():
-            heard = self.tcp.last_heard
-            with trio.move_on_at(min(heard + PING_AFTER_S, self._spoke_at + idle_s)):
-                await stopping.wait()
-                break
-            if (now := trio.current_time()) >= self._spoke_at + idle_s:
-                if self.speaker is not None and not self.speaker.may_be_silent():
-                    why = self._gate.refusal("idle_s", f"no message in {idle_s:g} s")
-                    await self.close(_POLICY_VIOLATION, str(why))
-                    return
-                self._spoke_at = now
-            if now >= self.tcp.last_heard + PING_AFTER_S and not await self._answers_a_ping():
-                return
+    async def _next_message(self) -> str | bytes:
+        curfew = self._curfew
+        while not curfew.has_begun:
+            with trio.move_on_at(self._next_look()) as wait:
+                curfew.waits.add(wait)
+                try:
+                    return await self._connection.get_message()
+                finally:
+                    curfew.waits.discard(wait)
+            await self._look()
         await self.close(GOING_AWAY, "the server is shutting down")
+        raise SocketClosed
 
-    async def _answers_a_ping(self) -> bool:
-        heard = self.tcp.last_heard
-        with trio.move_on_after(PONG_WITHIN_S):
-            await self._connection.ping()
-        return self.tcp.last_heard != heard
+    def _next_look(self) -> float:
+        heard, idle_at = self.tcp.last_heard, self._spoke_at + self._gate.limits.idle_s
+        if self._pinged_at > heard:
+            return min(idle_at, self._pinged_at + PONG_WITHIN_S)
+        return min(idle_at, heard + PING_AFTER_S)
+
+    async def _look(self) -> None:
+        """Raises `SocketClosed` if the peer is idle, or shows no sign of life."""
+        now, heard, idle_s = trio.current_time(), self.tcp.last_heard, self._gate.limits.idle_s
+        if now >= self._spoke_at + idle_s:
+            if self.speaker is not None and not self.speaker.may_be_silent():
+                why = self._gate.refusal("idle_s", f"no message in {idle_s:g} s")
+                await self.close(_POLICY_VIOLATION, str(why))
+                raise SocketClosed
+            self._spoke_at = now
+        if self._pinged_at > heard:
+            if now >= self._pinged_at + PONG_WITHIN_S:
+                raise SocketClosed
+        elif now >= heard + PING_AFTER_S:
+            self._pinged_at = now
+            try:
+                await self.tcp.send_all(PING)  # The library's own would wait for the pong.
+            except (trio.BrokenResourceError, trio.ClosedResourceError):
+                raise SocketClosed from None
 
 
 async def serve_websocket(
@@ -108,27 +139,21 @@ async def serve_websocket(
     peer: str,
     handler: SocketHandler,
     query: Mapping[str, str],
-    stopping: trio.Event,
+    curfew: Curfew,
     gate: Gate,
     account: Account,
 ) -> None:
     """Serves one connection, whose whole handshake waits unread in the stream."""
-
-    async def play(socket: WebSocket) -> None:
-        await handler(socket, query)
-        nursery.cancel_scope.cancel()
-
     most = gate.limits.message_bytes
     shortcut, socket, last_words = TextShortcut(stream, most, peer_masks=True), None, None
     try:
         async with trio.open_nursery() as nursery:
             # After refusing a handshake, trio-websocket closes the stream and tells nobody.
             stream.on_close = nursery.cancel_scope.cancel
-            request = await wrap_server_stream(nursery, shortcut, 0, most)
-            socket = _ServedSocket(await request.accept(), shortcut, stream, peer, gate)
+            connection = await (await wrap_server_stream(nursery, shortcut, 0, most)).accept()
+            socket = _ServedSocket(connection, shortcut, stream, peer, gate, curfew)
             socket.account, stream.on_close = account, None
-            nursery.start_soon(play, socket)
-            await socket.keep_alive(stopping)
+            await handler(socket, query)
             nursery.cancel_scope.cancel()
     except* UnicodeError:
         last_words = Rejection(HTTPStatus.BAD_REQUEST, "the handshake is not ASCII").reply()

@@ -1,7 +1,7 @@
 """Game sockets on trio-websocket, at either end."""
 
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from typing import Protocol
 from urllib.parse import urlsplit
 
@@ -25,6 +25,7 @@ _LONGEST_FROM_A_SERVER = 1 << 20
 
 SocketHandler = Callable[["WebSocket", Mapping[str, str]], Awaitable[None]]  # With the query.
 SocketRoutes = Mapping[str, SocketHandler]  # By path.
+Writer = Callable[[], Awaitable[tuple[int, str]]]  # It returns the code and reason to close with.
 
 
 class SocketClosed(Exception):
@@ -48,16 +49,39 @@ class WebSocket:
         self.account = EXEMPT  # On a server, that of the client's address.
         self.speaker: Speaker | None = None
 
+    async def converse(
+        self, on_message: OnText, write: Writer, speaker: Speaker | None = None
+    ) -> None:
+        """Reads while another task writes. Returns when the socket has closed."""
+        self.speaker = speaker
+        try:
+            async with trio.open_nursery() as nursery:
+                nursery.start_soon(self._write_and_close, write, nursery.cancel_scope)
+                with suppress(SocketClosed):
+                    await self.read(on_message)
+                nursery.cancel_scope.cancel()
+        finally:
+            self.speaker = None
+
+    async def _write_and_close(self, write: Writer, conversation: trio.CancelScope) -> None:
+        with suppress(SocketClosed):
+            await self.close(*await write())
+        conversation.cancel()
+
     async def read(self, on_message: OnText) -> None:
         """Passes on each message in turn, until it raises `SocketClosed`."""
         self._shortcut.deliver_to(on_message)
         try:
             while True:
-                await on_message(await self._connection.get_message())
+                await on_message(await self._next_message())
         except ConnectionClosed:
             raise SocketClosed from None
         finally:
             self._shortcut.deliver_to(None)
+
+    def _next_message(self) -> Awaitable[str | bytes]:
+        """Of those that the short cut leaves to the library."""
+        return self._connection.get_message()
 
     async def send(self, texts: Sequence[bytes]) -> None:
         """Sends each as a text message. Waits only for a slow peer; raises `SocketClosed`."""

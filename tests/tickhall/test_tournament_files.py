@@ -86,6 +86,9 @@ def test_the_ways_to_list_entrants_agree_and_paths_are_beside_the_file(write, en
     [
         ("", "it is empty"),
         ("name = ", "not valid TOML"),
+        ("name = \u201cCup\u201d", "that is a left double quotation mark"),
+        ("seed = " + "9" * 5000, "not valid TOML"),
+        ('entrants = "~nobody-at-all/list.csv"', "there is no home folder"),
         ("rotation = 2", "did you mean rotations"),
         ("ticks = 5", r"ticks: put it under \[settings\]"),
         ("[settings]\nseed = 5", r"seed: put it above \[settings\]"),

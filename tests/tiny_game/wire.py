@@ -1,17 +1,15 @@
 """The race over WebSocket: any message is a roll, and each tick is answered with all places."""
 
-from contextlib import suppress
 from functools import partial
 
 import msgspec
-import trio
 
 from actors.cadence import OnInput
 from actors.kind import GameKind, Wire
 from actors.mailbox import Mailbox
 from actors.messages import Dismissal
 from protocols.seating import CLOSE_CODES, NoSeat, Seating, Ticket
-from protocols.transport.websocket import NORMAL, SocketClosed
+from protocols.transport.websocket import NORMAL
 from tests.tiny_game.rules import Race, RaceSettings
 from tickhall.kinds import Hosting
 
@@ -52,20 +50,14 @@ async def serve(lobby, seating, socket, query):
         place.link.act("roll")
 
     try:
-        async with trio.open_nursery() as nursery:
-            nursery.start_soon(write, socket, outbox)
-            with suppress(SocketClosed):
-                await socket.read(roll)
-            nursery.cancel_scope.cancel()
+        await socket.converse(roll, partial(write, socket, outbox))
     finally:
         seating.abandon(place, outbox)
 
 
 async def write(socket, outbox):
-    with suppress(SocketClosed):
-        while True:
-            for message in await outbox.take():
-                if isinstance(message, Dismissal):
-                    await socket.close(CLOSE_CODES.get(message.why, NORMAL), message.text)
-                    return
-                await socket.send([msgspec.json.encode(message)])
+    while True:
+        for message in await outbox.take():
+            if isinstance(message, Dismissal):
+                return CLOSE_CODES.get(message.why, NORMAL), message.text
+            await socket.send([msgspec.json.encode(message)])

@@ -111,6 +111,8 @@ def test_a_check_through_the_api_needs_a_credential_and_is_rationed(start_server
         _, key = sign_up(server, "Ada", bot.url)
         statuses = [call(server, "POST", "/bot-checks", key=key).status for _ in range(15)]
     assert statuses[:10] == [200] * 10 and 429 in statuses
+    refusals = server.metric("tickhall_limit_refusals_total", limit="competition")
+    assert refusals == statuses.count(429)
 
 
 def test_only_so_many_checks_run_at_once(start_server):
