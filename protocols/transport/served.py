@@ -44,6 +44,7 @@ class _ServedSocket(WebSocket):
     """It pings a quiet peer and closes on an idle one, for as long as it is being read."""
 
     _on_message: OnText
+    _has_flooded = False
 
     def __init__(
         self,
@@ -81,16 +82,20 @@ class _ServedSocket(WebSocket):
 
     def count_other_frames(self, frames: int) -> None:
         if self._excess is not None and not self._excess.spend(frames):
+            self._has_flooded = True  # A cancellation may replace the exception on its way out.
             raise _Flood
 
     def has_broken_the_protocol(self) -> bool:
         closed = self._connection.closed
         return closed is not None and closed.code in _PEER_FAULTS
 
-    def last_words(self) -> bytes:
+    def last_words(self) -> bytes | None:
         """trio-websocket notes why it gave up on a peer, and mostly does not tell the peer."""
-        closed = self._connection.closed
-        assert closed is not None
+        if self._has_flooded:
+            why = self._gate.refusal("messages_per_second", "far too many frames")
+            return close_frame(_POLICY_VIOLATION, str(why))
+        if (closed := self._connection.closed) is None or not self.has_broken_the_protocol():
+            return None
         if closed.code == _TOO_BIG:
             self._gate.count("message_bytes")
         return close_frame(closed.code, closed.reason or "")
@@ -157,14 +162,11 @@ async def serve_websocket(
             nursery.cancel_scope.cancel()
     except* UnicodeError:
         last_words = Rejection(HTTPStatus.BAD_REQUEST, "the handshake is not ASCII").reply()
-    except* _Flood:
-        why = gate.refusal("messages_per_second", "far too many frames")
-        last_words = close_frame(_POLICY_VIOLATION, str(why))
-    except* (ConnectionClosed, ProtocolError):
+    except* (_Flood, ConnectionClosed, ProtocolError):
         pass
     finally:
         shortcut.owner = None
-    if socket is not None and socket.has_broken_the_protocol():
-        last_words = socket.last_words()
+    if socket is not None:
+        last_words = socket.last_words() or last_words
     if last_words is not None:
         await stream.part(b"" if shortcut.has_sent_close else last_words)
