@@ -54,6 +54,8 @@ class NuggetsPlayer(Player):
         self._view = CheckedView()
         self._sent: list[_Sent] = []
         self._unaccounted = 0  # Keys that we gave up on, and that may yet move us.
+        # After a lost datagram or a repeated PLAY, a display may be matched to the wrong key.
+        self._may_mismatch = misbehaves
         self._keys_since_heard = 0
         self._visits: Counter[int] = Counter()
         self._steps: list[tuple[str, int]] = []
@@ -126,6 +128,7 @@ class NuggetsPlayer(Player):
             self._joined = trio.Event()
             with trio.move_on_after(_REPEAT_PLAY_S):
                 await self._joined.wait()
+            self._may_mismatch |= not self._view.display
         stride = self._view.stride
         self._steps = [(key, down * stride + right) for key, (down, right) in DIRECTIONS.items()]
 
@@ -151,12 +154,18 @@ class NuggetsPlayer(Player):
 
     def _give_up_on(self, before: float, cause: str | None) -> None:
         while self._sent and self._sent[0].turn < before:
-            key = self._sent.pop(0)
-            self._unaccounted += len(self._view.display) if key.runs else 1
+            self._may_mismatch = True
+            key = self._take_oldest()
             if not key.may_be_blocked:
                 self._answered(trio.current_time() - key.turn)
                 if cause is not None:
                     self._fail(cause)
+
+    def _take_oldest(self) -> _Sent:
+        key = self._sent.pop(0)
+        if self._may_mismatch:
+            self._unaccounted += len(self._view.display) if key.runs else 1
+        return key
 
     def _send(self, datagram: bytes) -> None:
         if not self._loses():
@@ -223,7 +232,7 @@ class NuggetsPlayer(Player):
         elif view.cell != start:
             self._account_for(start, now)
         elif sent and display == earlier:  # Only a blocked key is sent the same view again.
-            self._answered(now - sent.pop(0).turn)
+            self._answered(now - self._take_oldest().turn)
         if sent:
             self._note_obstacles()
 
@@ -235,7 +244,7 @@ class NuggetsPlayer(Player):
                 self._answered(now - key.turn)
                 if lost := sum([not one.may_be_blocked for one in sent[:index]]):
                     self._fail(LOST_INPUT, lost)
-                self._unaccounted = self._unaccounted + index if self._misbehaves else index
+                self._unaccounted = self._unaccounted + index if self._may_mismatch else index
                 del sent[: index + 1]
                 for later in sent if index else ():
                     later.may_be_blocked = True

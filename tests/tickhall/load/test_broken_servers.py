@@ -1,6 +1,7 @@
 """Each fault is put into a real server, and the simulated clients have to notice it."""
 
 import random
+import socket
 import time
 
 import pytest
@@ -137,6 +138,27 @@ async def test_a_stall_shows_in_every_action_that_it_held_up(server, kind):
     stalls = []
     recorder = await play_until(server, kind, stall_once_then_finish, players=1)
     assert recorder.percentile_ms(f"{kind}.latency", 75) > 300
+
+
+async def test_a_late_answer_to_a_repeated_play_is_no_violation(monkeypatch):
+    monkeypatch.setattr(nuggets, "_REPEAT_PLAY_S", 0.05)
+    view = [b"GOLD 0 0 9", b"DISPLAY @.\n"]
+    with trio.socket.socket(type=socket.SOCK_DGRAM) as server, trio.fail_after(20):
+        await server.bind(("127.0.0.1", 0))
+        player = nuggets.NuggetsPlayer(*server.getsockname())
+
+        async def answer(awaited, *datagrams):
+            while (heard := await server.recvfrom(99))[0] != awaited:
+                pass
+            for datagram in datagrams:
+                await server.sendto(datagram, heard[1])
+
+        async with trio.open_nursery() as nursery:
+            nursery.start_soon(player.play)
+            await answer(b"PLAY simulated")
+            await answer(b"PLAY simulated", b"OK A", b"GRID 1 2", *view)
+            await answer(b"KEY l", *view, b"DISPLAY .@\n", b"GAMEOVER\nA 0 simulated\n")
+    assert (player.rows, player.recorder.violations) == ([".@"], [])
 
 
 def drop(starting):
