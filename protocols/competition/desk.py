@@ -39,6 +39,11 @@ def _client() -> str:
     return str(subscriber_of(client_address()))
 
 
+def _plainly_spaced(code: str) -> bytes:
+    """A pasted code may have no-break spaces, which nobody sees or types."""
+    return " ".join(code.split()).encode()
+
+
 class Desk:
     def __init__(self, settings: CompetitionSettings, *, rate_limits: bool) -> None:
         self.settings, self._rate_limits = settings, rate_limits
@@ -60,13 +65,13 @@ class Desk:
             throttle.take(_client() if caller is None else caller)
 
     def require_invitation(self, offered: str | None) -> None:
-        if not (code := self.settings.invitation.strip()):
+        if not (code := _plainly_spaced(self.settings.invitation)):
             closed = "sign-up is closed: the setting competition.invitation opens it"
             raise Problem(403, closed, "invitation")
         if not offered:
             raise Problem(403, "send the organiser's invitation code", "invitation")
         self._guesses.check(_client())  # Or a right guess would still show.
-        if not hmac.compare_digest(offered.strip().encode(), code.encode()):
+        if not hmac.compare_digest(_plainly_spaced(offered), code):
             self.limit(self._guesses)
             raise Problem(403, "that is not the invitation code", "invitation")
 

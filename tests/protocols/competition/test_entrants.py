@@ -141,3 +141,9 @@ def test_no_url_or_key_shows_in_the_open_and_a_key_outlives_a_crash(launch):
     server.kill()
     again = launch("--no-demo", env=env)
     assert call(again, "GET", path, key=key).json["name"] == "Ada"
+
+
+def test_a_code_that_was_pasted_with_a_no_break_space_can_be_typed(start_server):
+    server = start_server(competition={**CLASSROOM, "invitation": CODE.replace(" ", "\xa0")})
+    body = {"name": "Ada", "url": "http://127.0.0.1:9/", "invitation": CODE}
+    assert call(server, "POST", "/bots", body).status == 201
