@@ -28,12 +28,13 @@ PAIR = {"a": "builtin", "b": "builtin:easy"}
 
 def test_the_ladder_starts_with_the_first_bot_and_rates_it(start_server):
     ladder = {**CLASSROOM, "ladder": True, "ladder_rest_s": 0.1}
-    server = start_server(competition=ladder, arena=SHORT)
+    # Ada dies twice in her own fire, and with this penalty no lucky kill lifts her from last place.
+    server = start_server(competition=ladder, arena={**SHORT, "suicide_penalty": 100})
     assert get(server, "/leaderboards/arena")["running"] is False
     with HttpBot(lambda _: "1") as bot:
         path, _ = sign_up(server, "Ada", bot.url)
         eventually(lambda: get(server, path)["matches"] >= 3)
-    board = get(server, "/leaderboards/arena")
+        board = get(server, "/leaderboards/arena")
     assert (board["running"], board["standings"][-1]["name"]) == (True, "Ada")
     match = get(server, f"{path}/matches")["matches"][-1]
     (ada,) = [player for player in match["players"] if player["name"] == "Ada"]
