@@ -70,6 +70,7 @@ class Lobby:
         self._gone: dict[str, trio.Event] = {}
         self._labelled: dict[str, str] = {}  # The id of the latest game with each label.
         self._last_number = 0
+        self._closed = False
         self.refusal: str | None = None  # Why no new game is taken.
         self.outage: str | None = None  # The same, while the store is away.
         self.admit_game: Callable[[], None] = lambda: None  # It may raise `Unavailable`.
@@ -147,6 +148,8 @@ class Lobby:
                 now = trio.current_time()
                 give_way_at = now + max(_RECOVERY_TURN_S, now - paused_at)
             await self._wait_until_gone(orphan.title.id)  # We may only just have lost it.
+            if self._closed:  # The rest are freed when we leave the roll.
+                return
             with Boundary(self.metrics, "recovery", orphan.title.id):
                 services = self._services[orphan.title.kind]
                 if journal := await self.archive.reopen(orphan, services.kind.rules):
@@ -209,7 +212,7 @@ class Lobby:
 
     async def close(self) -> bool:
         """Stops every game, to go on after the next start. False if some play was not saved."""
-        self.refusal = Why.SHUTDOWN.value
+        self._closed, self.refusal = True, Why.SHUTDOWN.value
         with trio.move_on_after(STORE_WITHIN_S):
             await self.put_down(list(self.games.values()))
         if self.games:

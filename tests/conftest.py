@@ -1,3 +1,4 @@
+import gc
 import os
 import sys
 
@@ -18,6 +19,10 @@ structlog.configure(logger_factory=structlog.PrintLoggerFactory(sys.__stderr__))
 for variable in [name for name in os.environ if name.startswith("TICKHALL_")]:
     del os.environ[variable]
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # Hundreds of commands would each compile the code.
+
+
+def pytest_collection_finish():
+    gc.freeze()  # Or each full collection would stall the servers that run in this process.
 
 
 @pytest.fixture

@@ -60,6 +60,17 @@ async def test_a_polite_stop_loses_nothing_not_even_a_pause(store, autojump_cloc
         assert (await lobby.report(game.id)).state == "paused"
 
 
+async def test_games_adopted_as_the_server_stops_are_left_in_the_store(store, autojump_clock):
+    async with life(store) as lobby:
+        await count_up(join(game := lobby.create("tally"), "a"), 3)
+        assert await lobby.close()
+    async with life(store) as lobby:
+        orphans = await store.adopt()
+        assert await lobby.close()
+        await lobby.recover(orphans, {})
+        assert ([one.title.id for one in orphans], lobby.games) == ([game.id], {})
+
+
 async def test_games_are_saved_together_and_idle_ones_not_at_all(lobby, store, autojump_clock):
     for cadence in ["clock"] * 20 + ["input"] * 20:
         join(lobby.create("tally", {"cadence": cadence}), "a")

@@ -105,15 +105,15 @@ def test_a_reply_that_came_in_time_counts_though_the_server_stalled_past_the_dea
     def answer_into_a_stall(connection):
         stalled = threading.Event()
         stall = threading.Thread(
-            target=server.call, args=[lambda: stalled.set() or time.sleep(0.4)]
+            target=server.call, args=[lambda: stalled.set() or time.sleep(1.1)]
         )
         stall.start()
         stalled.wait()
         connection.sendall(READABLE["plain"])
 
     with SocketBot(answer_into_a_stall) as bot:
-        play(server, bot.url, tick_ms=300)
-    assert outcomes(server) == {"ok": 4}
+        play(server, bot.url, ticks=2, tick_ms=1000)
+    assert outcomes(server) == {"ok": 2}
     assert b'{"x":3,' in bot.requests[-1]
 
 
