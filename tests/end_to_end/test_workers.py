@@ -103,7 +103,7 @@ def test_a_rolling_restart_loses_no_tick_and_reads_the_settings_again(launch, tm
         ]
         goes_on(games, server)
         asked = [int(request["headers"]["X-Tickhall-Tick"]) for request in games.bot.requests]
-        assert asked == sorted(asked)
+        assert len(asked) - len(set(asked)) <= 2  # The one that was open, at each of two moves.
         assert server.wait_for(server.create("arena", bots=["builtin"]), "finished")["tick"] == 3
         for game_id in games.ids.values():
             server.api("DELETE", f"/{game_id}")

@@ -54,8 +54,7 @@ class NuggetsPlayer(Player):
         self._view = CheckedView()
         self._sent: list[_Sent] = []
         self._unaccounted = 0  # Keys that we gave up on, and that may yet move us.
-        # After a lost datagram or a repeated PLAY, a display may be matched to the wrong key.
-        self._may_mismatch = misbehaves
+        self._views_owed = 0  # One for each PLAY, since a repeated one is answered too.
         self._keys_since_heard = 0
         self._visits: Counter[int] = Counter()
         self._steps: list[tuple[str, int]] = []
@@ -124,11 +123,11 @@ class NuggetsPlayer(Player):
         while not self._view.display:
             if trio.current_time() >= give_up_at:
                 self._stop(NO_DISPLAY if self._view.letter else NO_ANSWER)
+            self._views_owed += 1
             self._send(b"PLAY simulated")
             self._joined = trio.Event()
             with trio.move_on_after(_REPEAT_PLAY_S):
                 await self._joined.wait()
-            self._may_mismatch |= not self._view.display
         stride = self._view.stride
         self._steps = [(key, down * stride + right) for key, (down, right) in DIRECTIONS.items()]
 
@@ -154,18 +153,12 @@ class NuggetsPlayer(Player):
 
     def _give_up_on(self, before: float, cause: str | None) -> None:
         while self._sent and self._sent[0].turn < before:
-            self._may_mismatch = True
-            key = self._take_oldest()
+            key = self._sent.pop(0)
+            self._unaccounted += len(self._view.display) if key.runs else 1
             if not key.may_be_blocked:
                 self._answered(trio.current_time() - key.turn)
                 if cause is not None:
                     self._fail(cause)
-
-    def _take_oldest(self) -> _Sent:
-        key = self._sent.pop(0)
-        if self._may_mismatch:
-            self._unaccounted += len(self._view.display) if key.runs else 1
-        return key
 
     def _send(self, datagram: bytes) -> None:
         if not self._loses():
@@ -197,9 +190,13 @@ class NuggetsPlayer(Player):
 
     def _closed(self, error: OSError) -> None:
         """The error overtakes what is still queued, which may be the game's proper end."""
-        with suppress(OSError, Violation):
+        try:
             while not self._playing.cancel_called:
                 self._read(self._socket.recv(65_536))
+        except Violation as violation:
+            self._report(violation)
+        except OSError:
+            pass
         if not self._playing.cancel_called:
             self._stop(explain(error))
 
@@ -228,11 +225,16 @@ class NuggetsPlayer(Player):
         earlier, start = view.display, view.cell
         view.show(display)
         if not earlier:
+            self._views_owed -= 1
             self._joined.set()
         elif view.cell != start:
             self._account_for(start, now)
+        elif self._views_owed and display == earlier:
+            self._views_owed -= 1
         elif sent and display == earlier:  # Only a blocked key is sent the same view again.
-            self._answered(now - self._take_oldest().turn)
+            if self._misbehaves:  # Or we lost a view between the two, and the key is yet to come.
+                self._unaccounted += len(display) if sent[0].runs else 1
+            self._answered(now - sent.pop(0).turn)
         if sent:
             self._note_obstacles()
 
@@ -244,7 +246,7 @@ class NuggetsPlayer(Player):
                 self._answered(now - key.turn)
                 if lost := sum([not one.may_be_blocked for one in sent[:index]]):
                     self._fail(LOST_INPUT, lost)
-                self._unaccounted = self._unaccounted + index if self._may_mismatch else index
+                self._unaccounted = self._unaccounted + index if self._misbehaves else index
                 del sent[: index + 1]
                 for later in sent if index else ():
                     later.may_be_blocked = True

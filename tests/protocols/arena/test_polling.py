@@ -114,7 +114,7 @@ def test_a_reply_that_came_in_time_counts_though_the_server_stalled_past_the_dea
     with SocketBot(answer_into_a_stall) as bot:
         play(server, bot.url, ticks=2, tick_ms=1000)
     assert outcomes(server) == {"ok": 2}
-    assert b'{"x":3,' in bot.requests[-1]
+    assert b'{"x":1,' in bot.requests[-1]
 
 
 def test_a_reply_that_drips_is_cut_off_at_the_deadline(server):

@@ -43,7 +43,7 @@ def test_a_drain_hands_games_over_with_no_tick_lost_and_keeps_keyless_ones(redis
         solo.send("QUIT")
         assert leaving.process.wait(PATIENCE_S) == 0
         asked = [int(request["headers"]["X-Tickhall-Tick"]) for request in games.bot.requests]
-        assert asked == sorted(asked)
+        assert len(asked) - len(set(asked)) <= 1  # The one that was open is asked again.
         for game_id in games.ids.values():
             staying.api("DELETE", f"/{game_id}")
             verify(staying, game_id)
