@@ -93,7 +93,9 @@ async def test_a_broken_rule_is_a_violation(start_server, monkeypatch, violation
     wrap(monkeypatch, *fault)
     monkeypatch.setattr(dynablaster, "_GETMAP_EVERY_S", 0.3)
     server = start_server(rate_limits=False, nuggets={"map": ("." * 12 + "\n") * 6})
-    options = {"players": 1, "actions_per_second": 200} if kind == "nuggets" else {}
+    # Only a whole game needs haste. With many keys in flight, a client excuses any short move.
+    rate = 200 if "summary" in violation else 4
+    options = {"players": 1, "actions_per_second": rate} if kind == "nuggets" else {}
     recorder = await play_until(server, kind, lambda recorder: recorder.violations, **options)
     assert violation in recorder.violations[0]
 
