@@ -30,7 +30,7 @@ map = "A   B"
 
 
 def slow(_):
-    time.sleep(0.5)
+    time.sleep(5)  # Longer than any stall of the server, after which a reply would count.
     return "1"
 
 

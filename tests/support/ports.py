@@ -1,5 +1,6 @@
 """Ports for programs that must be told one, or must come back on the same one."""
 
+import os
 import random
 import socket
 from contextlib import ExitStack, suppress
@@ -14,3 +15,9 @@ def free_port(count=1):
                 for kind in (socket.SOCK_STREAM, socket.SOCK_DGRAM):
                     stack.enter_context(socket.socket(type=kind)).bind(("127.0.0.1", number))
             return port
+
+
+def udp_port_range():
+    """This test process's own, so that no other's game takes a port that ours has just closed."""
+    first = 21_000 + 1000 * (int(os.environ.get("PYTEST_XDIST_WORKER", "gw0")[2:]) % 10)
+    return f"{first}-{first + 999}"

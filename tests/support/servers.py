@@ -15,6 +15,7 @@ import trio
 from prometheus_client.parser import text_string_to_metric_families
 
 from actors.metrics import Metrics
+from tests.support.ports import udp_port_range
 from tests.support.waiting import PATIENCE_S, eventually
 from tickhall.server import open_server
 from tickhall.settings import ServerSettings
@@ -101,6 +102,7 @@ class ServerThread(Reachable):
         self._scratch = tempfile.TemporaryDirectory()
         self.data_dir = str(settings.pop("data_dir", self._scratch.name))
         settings = {"port": 0, "udp_port": 0, "demo": False, "data_dir": self.data_dir, **settings}
+        settings.setdefault("udp_port_range", udp_port_range())
         self._outcome = queue.Queue()
         arguments = (self._serve, read_settings(ServerSettings, settings))
         self._thread = threading.Thread(target=self._run, args=arguments, daemon=True)
@@ -148,7 +150,7 @@ class ServerProcess(Reachable):
             self.process = subprocess.Popen(
                 [*command, "serve", "--port=0", "--udp-port=0", "--cs50-port=0", *map(str, flags)],
                 cwd=folder,
-                env={**os.environ, **dict(env)},
+                env={**os.environ, "TICKHALL_UDP_PORT_RANGE": udp_port_range(), **dict(env)},
                 stdout=subprocess.PIPE,
                 text=True,
                 **{"stderr": log, **options},
