@@ -136,6 +136,7 @@ class OnReplies(OnClock):
         super().__init__(interval_ms)
         self.wakes_on_input = self._fast = fast
         self._asked: list[Link] | None = None  # None until the first question
+        self._gave_a_turn = False
 
     def start(self, stage: Stage) -> None:
         if self._asked is None:
@@ -146,6 +147,11 @@ class OnReplies(OnClock):
     def advance(self, stage: Stage) -> None:
         lateness = trio.current_time() - self._deadline_ms / 1000
         if lateness >= 0:
+            # After a stall, the tasks that hold timely answers wake in the same turn as we do.
+            self._gave_a_turn = not self._gave_a_turn and len(self.acts) < len(self._asked or ())
+            if self._gave_a_turn:
+                stage.wake()
+                return
             self._keep_the_beat(stage, lateness)
         elif self._fast and self._all_answered():
             self._allow_an_interval(stage)

@@ -12,7 +12,7 @@ import trio
 from prometheus_client import Gauge
 
 from actors.mailbox import Mailbox
-from actors.metronome import Metronome
+from actors.metronome import SLOT_MS, Metronome
 from protocols.arena.codec import BadReply, Outcome
 from protocols.arena.guard import REFUSAL
 from protocols.arena.reply import Reply, unpacked
@@ -25,9 +25,9 @@ from protocols.transport.stream import LeanStream, set_option
 _CONNECT_WITHIN_S = 5.0
 
 
-# A bot this quick is looked at once, after this long, with all others polled on the same beat.
-# Waking for each reply on its own costs about a quarter more.
-_GATHER_MS = 5
+# A bot this quick is looked at once, at the metronome's next slot, when the loop wakes anyway.
+# Waking for each reply on its own costs over a quarter more.
+_GATHER_MS = SLOT_MS
 
 
 class BotClient:

@@ -94,6 +94,17 @@ async def test_all_are_asked_at_once_and_the_clock_pace_waits_for_the_deadline(
     assert scores(game) == {"quick": 1, "slow": 0}
 
 
+async def test_an_answer_that_a_stall_held_past_the_deadline_counts(lobby, autojump_clock):
+    game = lobby.create("tally", {"cadence": "replies"})
+    link, alarm = join(game, "quick"), Mailbox(0)
+    for _ in range(30):  # trio shuffles the tasks that wake together.
+        question = await next_question(link)
+        lobby.metronome.call_at(round(question.deadline * 1000) - 50, alarm.wake)
+        autojump_clock.jump(0.11)
+        await alarm.take()
+        assert link.answer(question, 1)
+
+
 async def test_the_fast_pace_ticks_once_all_have_answered_or_at_the_deadline(lobby, autojump_clock):
     game = lobby.create("tally", {"cadence": "fast"})
     one, other = join(game, "one"), join(game, "other")
