@@ -12,6 +12,7 @@ from tickhall.load.plan import Levels, Phases
 from tickhall.load.results import Moment, Result, Step
 from tickhall.load.server_stats import ServiceMeter
 from tickhall.load.window import Reading, Window
+from tickhall.simulated.recorder import Snapshot
 
 _VIOLATIONS_SHOWN = 20
 
@@ -48,10 +49,14 @@ class Run:
 
     async def stop(self) -> None:
         """Ends the games. Actions still unanswered are timed now, and join the last step."""
+        if self._result.capacity is not None:  # The search has gone by each step's verdict.
+            self._window = None
         reports = await self._order(dict.fromkeys(self._levels, 0))
         while True:
-            for report in reports:  # Only those: what is counted from here is outside the window.
-                report.snapshot.counts, report.snapshot.errors = {}, {}
+            for report in reports:  # Only those: all else from here on is outside the window.
+                timings = report.snapshot.timings.items()
+                latencies = {name: one for name, one in timings if name.endswith(".latency")}
+                report.snapshot = Snapshot(latencies, {}, {}, [])
             if self._window is not None:
                 self._window.add_records(reports)
             if not any(any(one.live.values()) for one in reports):

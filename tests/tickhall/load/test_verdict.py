@@ -1,12 +1,17 @@
+from types import SimpleNamespace
+
 import pytest
 from msgspec.structs import replace
 
 from tickhall.load.capacity import find_capacity
+from tickhall.load.generator import Report
 from tickhall.load.page import render_page
-from tickhall.load.plan import Behaviour
+from tickhall.load.plan import Behaviour, Phases
 from tickhall.load.results import Capacity, KindResult, Result, Shed, Spread, Step
+from tickhall.load.run import Run
 from tickhall.load.summary import sentences
 from tickhall.load.verdict import judge
+from tickhall.simulated.recorder import Recorder
 
 PROMPT, LATE = Spread(1, 5, 90), Spread(1, 26, 90)
 SOUND = KindResult(100, 100, 400, 400, PROMPT, PROMPT, PROMPT, Shed(0, 0, 0, 0))
@@ -71,3 +76,23 @@ def test_a_servers_words_stay_text_on_the_page():
     result = Result(url="<script>2", behaviour=Behaviour(), measured=step, violations=["<script>3"])
     page = render_page(result)
     assert ("<script" in page, page.count("&lt;script&gt;")) == (False, 3)
+
+
+@pytest.mark.parametrize(("capacity", "latency_ms"), [(None, 900), (Capacity({}, "stopped"), 1)])
+async def test_ending_the_games_adds_only_overdue_answers_and_nothing_to_a_search(
+    autojump_clock, capacity, latency_ms
+):
+    async def order(levels=None, _=0):
+        recorder, ending = Recorder(), levels == {"arena": 0}
+        for timing in ("arena.latency", "arena.lateness"):
+            recorder.time(timing, 0.9 if ending else 0.001)
+        return [Report(recorder.take(), {"arena": int(not ending)}, 0, 0)]
+
+    result = Result(url="", behaviour=Behaviour(), capacity=capacity)
+    api = SimpleNamespace(nodes=SimpleNamespace(answering=list))
+    run = Run(SimpleNamespace(order=order), api, result, lambda _: None)
+    await run.measure({"arena": 1}, Phases(0, 0, 3))
+    await run.stop()
+    arena = result.steps[-1].kinds["arena"]
+    assert (arena.latency.max, arena.lateness.max) == pytest.approx((latency_ms, 1), rel=0.01)
+    assert result.steps[-1].overloaded_by == []
