@@ -15,7 +15,7 @@ from protocols.api import models
 from protocols.api.arguments import choice, number, number_schema
 from protocols.api.contract import GAME_NAME, Contract
 from protocols.api.creation import Creation
-from protocols.api.lookups import fetch_replay, find_report
+from protocols.api.lookups import fetch_replay, find_ended, find_report
 from protocols.api.replies import Problem, read_body, reply
 from protocols.cluster.http import HttpRelay
 
@@ -104,7 +104,7 @@ class GameRoutes:
     @Contract(None, also=_REPLAY_TYPE)
     async def get_replay(self, game_id: str) -> Response:
         """Get the replay file of a game that has ended."""
-        report = await find_report(self._lobby, game_id)
+        report = await find_ended(self._lobby, game_id)
         replay = await fetch_replay(self._lobby, report)
         disposition = {"Content-Disposition": f'attachment; filename="{report.id}.replay"'}
         return Response(replay, headers=disposition, content_type=_REPLAY_TYPE)

@@ -11,9 +11,14 @@ async def find_report(lobby: Lobby, game_id: str) -> Report:
     return report
 
 
-async def fetch_replay(lobby: Lobby, report: Report) -> bytes:
+async def find_ended(lobby: Lobby, game_id: str) -> Report:
+    report = await find_report(lobby, game_id)
     if report.state not in (GameState.FINISHED, GameState.FAILED):
         raise Problem(409, "a game has a replay once it has ended")
+    return report
+
+
+async def fetch_replay(lobby: Lobby, report: Report) -> bytes:
     if (replay := await lobby.archive.replay(report)) is None:
         raise Problem(410, "the replay has expired, or was lost")
     return replay

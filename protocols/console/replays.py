@@ -14,7 +14,7 @@ import trio
 from actors.lobby import Lobby
 from actors.storage.formats import GameState, Reply
 from actors.storage.replay import BadReplay, Playback, Replay, read_replay
-from protocols.api.lookups import fetch_replay, find_report
+from protocols.api.lookups import fetch_replay, find_ended
 from protocols.api.replies import Problem
 from protocols.console.frames import Polls, frame_of, scenery_of
 from worlds.world import AnyWorld, Seat
@@ -55,10 +55,10 @@ class Reels:
         self._kept[key] = reel
 
     async def _make(self, game_id: str, number: int) -> bytes:
-        report = await find_report(self._lobby, game_id)
-        data = await fetch_replay(self._lobby, report)
+        report = await find_ended(self._lobby, game_id)
         if number * REEL_TICKS > report.tick:
             raise Problem(404, f"the game ended at tick {report.tick}")
+        data = await fetch_replay(self._lobby, report)
         rules = self._lobby.kinds[report.kind].rules
         if len(data) <= _LARGEST_REPLAY_BYTES:
             with trio.move_on_after(_WITHIN_S):
