@@ -8,8 +8,8 @@ import trio
 
 from benchmarks.cases import CASES
 from benchmarks.meter import Cost
-from tickhall.errors import first_error
-from tickhall.process import raise_open_file_limit
+from tickhall.system.errors import first_error
+from tickhall.system.process import raise_open_file_limit
 
 CPU, MEMORY = "cpu_us", "kib_a_game"
 # What is compared, ours, the peer's (None: an absolute figure), the measure, and the most allowed.

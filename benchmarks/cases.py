@@ -28,7 +28,7 @@ from benchmarks.watchers import two_hundred_watchers
 from tickhall.load.api import open_api
 from tickhall.load.fleet import open_fleet
 from tickhall.load.plan import Behaviour
-from tickhall.simulated.recorder import Recorder
+from tickhall.load.recorder import Recorder
 
 Case = Callable[[], Awaitable[Cost]]
 Starter = Callable[[], AbstractAsyncContextManager[Program]]

@@ -14,7 +14,7 @@ import psutil
 import trio
 
 from tickhall.load.plan import Target
-from tickhall.process import read_lines
+from tickhall.system.process import read_lines
 
 WARM_UP_S, MEASURE_S = 4, 6
 PYTHON = (sys.executable, "-m")

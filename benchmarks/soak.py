@@ -21,8 +21,8 @@ from tickhall.load.api import Api, open_api
 from tickhall.load.fleet import open_children
 from tickhall.load.plan import Behaviour
 from tickhall.load.tables import open_tables
-from tickhall.process import raise_open_file_limit, tune_interpreter
-from tickhall.simulated.timing import LAG
+from tickhall.load.timing import LAG
+from tickhall.system.process import raise_open_file_limit, tune_interpreter
 
 _BAD_SHARE = 0.1
 _WARM_UP_S, _SHORTEST_CLEAN_S, _SAMPLE_EVERY_S = 10, 30, 2

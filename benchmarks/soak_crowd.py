@@ -7,9 +7,9 @@ from typing import Any
 
 import trio
 
+from tickhall.games.dynablaster.simulated import DynablasterPlayer
+from tickhall.games.nuggets.simulated import NuggetsPlayer
 from tickhall.load.tables import Tables
-from tickhall.simulated.dynablaster import DynablasterPlayer
-from tickhall.simulated.nuggets import NuggetsPlayer
 
 _GAMES = {"dynablaster": 20, "nuggets": 8, "arena": 8}  # Made and ended through the API.
 _SOLO_PLAYERS = 8  # They start their own games, and drop without a word.

@@ -6,7 +6,7 @@ from statistics import median
 from msgspec import Struct
 
 from tickhall.load.plan import KINDS
-from tickhall.simulated.recorder import Recorder, Snapshot
+from tickhall.load.recorder import Recorder, Snapshot
 
 # How far the last quarter's median may be above the second's. The first quarter fills caches.
 # Tasks and descriptors swing with the crowd, and have a strict check once it has gone.

@@ -10,8 +10,8 @@ from contextlib import ExitStack, suppress
 import trio
 
 from protocols.transport.websocket import open_websocket
-from tickhall.simulated.recorder import Recorder
-from tickhall.simulated.timing import Schedule
+from tickhall.load.recorder import Recorder
+from tickhall.load.timing import Schedule
 
 
 async def send_four_commands_a_second(port: int, counts: Counter[str]) -> None:

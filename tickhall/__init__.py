@@ -9,20 +9,20 @@ from typing import TYPE_CHECKING
 from tickhall.version import VERSION
 
 if TYPE_CHECKING:
-    from tickhall.simulated.arena import ArenaPlayer
-    from tickhall.simulated.bot_host import open_bot_host
-    from tickhall.simulated.dynablaster import DynablasterPlayer
-    from tickhall.simulated.nuggets import NuggetsPlayer
-    from tickhall.simulated.recorder import Recorder
+    from tickhall.games.arena.bot_host import open_bot_host
+    from tickhall.games.arena.simulated import ArenaPlayer
+    from tickhall.games.dynablaster.simulated import DynablasterPlayer
+    from tickhall.games.nuggets.simulated import NuggetsPlayer
+    from tickhall.load.recorder import Recorder
 
 __all__ = ["ArenaPlayer", "DynablasterPlayer", "NuggetsPlayer", "Recorder", "open_bot_host"]
 __version__ = VERSION
 _MODULES = {
-    "ArenaPlayer": "arena",
-    "DynablasterPlayer": "dynablaster",
-    "NuggetsPlayer": "nuggets",
-    "Recorder": "recorder",
-    "open_bot_host": "bot_host",
+    "ArenaPlayer": "tickhall.games.arena.simulated",
+    "DynablasterPlayer": "tickhall.games.dynablaster.simulated",
+    "NuggetsPlayer": "tickhall.games.nuggets.simulated",
+    "Recorder": "tickhall.load.recorder",
+    "open_bot_host": "tickhall.games.arena.bot_host",
 }
 
 if not TYPE_CHECKING:
@@ -31,4 +31,4 @@ if not TYPE_CHECKING:
         """Imports on first use, since every command starts by importing this package."""
         if name not in _MODULES:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        return getattr(import_module(f"tickhall.simulated.{_MODULES[name]}"), name)
+        return getattr(import_module(_MODULES[name]), name)

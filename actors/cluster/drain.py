@@ -6,12 +6,12 @@ import time
 import structlog
 import trio
 
-from actors.cluster.card import DrainOrder
-from actors.cluster.duty import Duty
+from actors.cluster.leader import Leader
 from actors.cluster.membership import Membership
+from actors.cluster.node_info import DrainOrder
 from actors.cluster.ownership import Ownership
-from actors.game import Game
-from actors.lobby import Lobby
+from actors.runtime.handle import Game
+from actors.runtime.lobby import Lobby
 from actors.storage.formats import GameState
 
 log = structlog.get_logger()
@@ -27,10 +27,10 @@ def _is_worth_waiting_for(game: Game) -> bool:
 
 class Drain:
     def __init__(
-        self, lobby: Lobby, membership: Membership, ownership: Ownership, duty: Duty
+        self, lobby: Lobby, membership: Membership, ownership: Ownership, leader: Leader
     ) -> None:
         self._lobby, self._membership = lobby, membership
-        self._ownership, self._duty = ownership, duty
+        self._ownership, self._leader = ownership, leader
         self._deadline = math.inf
 
     def begin(self, within_s: float) -> None:
@@ -44,12 +44,12 @@ class Drain:
     @property
     def ordered(self) -> bool:
         """Whether the whole server is draining."""
-        return self._membership.card.drain is not None
+        return self._membership.info.drain is not None
 
     @property
     def games_left(self) -> int:
         family = self._membership.family if self.ordered else []
-        theirs = (peer.card.games_left if peer.card.drain else peer.games for peer in family)
+        theirs = (peer.info.games_left if peer.info.drain else peer.games for peer in family)
         return self._games_here + sum(theirs)
 
     @property
@@ -64,20 +64,20 @@ class Drain:
             await membership.next_beat()
         while True:
             self._follow_the_family()
-            if membership.sound and membership.heirs():
-                self._duty.resign()
+            if membership.sound and membership.adopters():
+                self._leader.resign()
                 with trio.move_on_at(self._deadline):
                     await self._ownership.hand_over()
-            if self._games_here != membership.card.games_left:
+            if self._games_here != membership.info.games_left:
                 membership.announce(games_left=self._games_here)
             await trio.sleep(_LOOK_EVERY_S)
-            all_know = not self.ordered or all(peer.card.drain for peer in membership.family)
+            all_know = not self.ordered or all(peer.info.drain for peer in membership.family)
             if (all_know and not self.games_left) or trio.current_time() >= self._deadline:
                 return
 
     def _follow_the_family(self) -> None:
         for peer in self._membership.family:
-            theirs, ours = peer.card.drain, self._membership.card.drain
+            theirs, ours = peer.info.drain, self._membership.info.drain
             if theirs is not None and (ours is None or theirs.given_at > ours.given_at):
                 self._obey(theirs)
 

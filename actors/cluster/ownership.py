@@ -6,7 +6,7 @@ from contextlib import suppress
 import structlog
 
 from actors.cluster.membership import Membership
-from actors.lobby import Lobby
+from actors.runtime.lobby import Lobby
 from actors.storage.store import StoreError
 
 log = structlog.get_logger()
@@ -23,14 +23,16 @@ class Ownership:
     async def adopt_our_share(self, expected_nodes: int = 1, *, starting: bool = False) -> None:
         """As many as bring us up to the average. Raises `StoreError`."""
         membership = self._membership
-        waiting, ours = membership.census.waiting, len(self._lobby.games)
+        waiting, ours = membership.cluster.waiting, len(self._lobby.games)
         self._beats_with_orphans = self._beats_with_orphans + 1 if waiting else 0
-        others = [peer.games for peer in membership.heirs()]
+        others = [peer.games for peer in membership.adopters()]
         nodes = max(expected_nodes, len(others) + 1)
         share = math.ceil((waiting + ours + sum(others)) / nodes) - ours
         wanted = waiting if self._beats_with_orphans > _PATIENT_BEATS else min(waiting, share)
-        at_once = starting and math.isinf(membership.roll.lease_s)  # Nobody waits for a turn.
-        while wanted > 0 and membership.sound and membership.may_adopt(membership.card):
+        at_once = starting and math.isinf(
+            membership.node_registry.lease_s
+        )  # Nobody waits for a turn.
+        while wanted > 0 and membership.sound and membership.may_adopt(membership.info):
             orphans = await self._store.adopt(wanted if at_once else min(wanted, _A_TURN))
             await self._lobby.recover(orphans, {}, at_once=at_once)
             self._lobby.metrics.games_moved.labels("adopted").inc(len(orphans))
@@ -58,8 +60,8 @@ class Ownership:
     async def _release_strays(self) -> None:
         """Those that the store has as ours and we do not play, as when its answer was lost."""
         membership = self._membership
-        stored = sum(one.games for one in membership.census.members if one.id == membership.id)
-        if stored <= len(self._lobby.games) or membership.card.address is None:
+        stored = sum(one.games for one in membership.cluster.members if one.id == membership.id)
+        if stored <= len(self._lobby.games) or membership.info.address is None:
             return
         if strays := await self._store.owned() - self._lobby.games.keys():
             await self._store.release(sorted(strays))

@@ -12,23 +12,23 @@ import msgspec
 import trio
 
 from actors.competition.ladder import Ladder
-from actors.competition.ledger import Change, Ledger
 from actors.competition.records import LADDER, Match, MatchState
 from actors.competition.referee import RETRY_S, Referee
 from actors.competition.roster import Roster
 from actors.competition.settings import CompetitionSettings
+from actors.competition.state import Change, CompetitionState
 from actors.competition.tournaments import Tournaments
-from actors.kind import Unavailable
-from actors.lobby import Lobby
+from actors.runtime.kind import Unavailable
+from actors.runtime.lobby import Lobby
+from actors.runtime.supervision import Boundary
 from actors.storage.store import StoreError
-from actors.supervision import Boundary
-from worlds.rng import Rng
+from worlds.contract.rng import Rng
 
 _LOOK_EVERY_S = 1.0  # Even with no change, since the lobby does not say when it reopens.
 
 
 @dataclass(frozen=True, kw_only=True)
-class Discipline:
+class MatchRules:
     """The game that bots compete in. Its setting `ticks` is the length of a match."""
 
     game: str
@@ -41,26 +41,26 @@ class Director:
     def __init__(
         self,
         lobby: Lobby,
-        ledger: Ledger,
-        discipline: Discipline,
+        competition: CompetitionState,
+        match_rules: MatchRules,
         settings: CompetitionSettings,
         rng: Rng,
     ) -> None:
-        self._lobby, self.ledger, self.discipline = lobby, ledger, discipline
+        self._lobby, self.competition, self.match_rules = lobby, competition, match_rules
         self._settings = settings
-        self.roster = Roster(ledger, settings.max_bots)
-        self.ladder = Ladder(ledger, settings, rng)
-        self.tournaments = Tournaments(ledger, self.roster, settings.keep_tournaments)
+        self.roster = Roster(competition, settings.max_bots)
+        self.ladder = Ladder(competition, settings, rng)
+        self.tournaments = Tournaments(competition, self.roster, settings.keep_tournaments)
         usual = self.match_settings({})
-        self._referee = Referee(lobby, ledger, discipline.game, usual, self._conclude)
+        self._referee = Referee(lobby, competition, match_rules.game, usual, self._conclude)
         self._followed: set[str] = set()
         self._ladder_rests_until = -math.inf
 
     def match_settings(self, changes: Mapping[str, Any]) -> dict[str, Any]:
         """Every setting, for a match with these changes. Raises `BadSetting`."""
-        discipline = self.discipline
-        draft = self._lobby.draft(discipline.game, {**discipline.usual, **changes}, seed=0)
-        return {**msgspec.structs.asdict(draft.world.state.settings), **discipline.fixed}
+        match_rules = self.match_rules
+        draft = self._lobby.draft(match_rules.game, {**match_rules.usual, **changes}, seed=0)
+        return {**msgspec.structs.asdict(draft.world.state.settings), **match_rules.fixed}
 
     async def cancel(self, tournament_id: str) -> None:
         for match in await self.tournaments.cancel(tournament_id):
@@ -72,9 +72,9 @@ class Director:
         try:
             async with trio.open_nursery() as nursery:
                 while True:
-                    changed = self.ledger.changed
+                    changed = self.competition.changed
                     went_well = await self._book_matches()
-                    for document in sorted(self.ledger.running.keys() - self._followed):
+                    for document in sorted(self.competition.running.keys() - self._followed):
                         self._followed.add(document)
                         nursery.start_soon(self._follow, document)
                     if not went_well:
@@ -85,7 +85,7 @@ class Director:
                     ):
                         await changed.wait()
         finally:
-            self.ledger.closed = True
+            self.competition.closed = True
 
     async def _follow(self, document: str) -> None:
         await self._referee.follow(document)
@@ -93,8 +93,8 @@ class Director:
 
     async def _book_matches(self) -> bool:
         with Boundary(self._lobby.metrics, "competition"), suppress(StoreError, Unavailable):
-            async with self.ledger.changing() as change:
-                room = self._settings.matches_at_once - len(self.ledger.running)
+            async with self.competition.changing() as change:
+                room = self._settings.matches_at_once - len(self.competition.running)
                 if room > 0 and self._lobby.refusal is None:
                     change.put(*map(self._referee.book, islice(self._playable(), room)))
             return True
@@ -102,10 +102,12 @@ class Director:
 
     def _playable(self) -> Iterator[Match]:
         """Tournaments come first. The ladder takes only bots that have nothing else to do."""
-        load = Counter(one.bot for match in self.ledger.running.values() for one in match.players)
+        load = Counter(
+            one.bot for match in self.competition.running.values() for one in match.players
+        )
         for tournament in self.tournaments.running:
             cap = tournament.format.matches_per_bot
-            for match in self.ledger.matches(tournament.id).values():
+            for match in self.competition.matches(tournament.id).values():
                 if match.state is not MatchState.PENDING:
                     continue
                 if all(load[player.bot] < cap for player in match.players):

@@ -7,8 +7,8 @@ from string import ascii_uppercase
 
 from actors.competition.records import Format, Match, Player, Tournament
 from actors.competition.tables import drawn_from
-from worlds.rng import Rng
-from worlds.settings import BadSetting
+from worlds.contract.rng import Rng
+from worlds.contract.settings import BadSetting
 
 MOST_MATCHES = 5000
 

@@ -6,11 +6,11 @@ from itertools import count
 from msgspec.structs import replace
 from openskill.models import PlackettLuce
 
-from actors.competition.ledger import Change, Ledger
 from actors.competition.records import LADDER, Bot, Match, MatchState, Player, Rating
 from actors.competition.settings import CompetitionSettings
+from actors.competition.state import Change, CompetitionState
 from actors.competition.tables import drawn_from, place_of, result_of
-from worlds.rng import Rng
+from worlds.contract.rng import Rng
 
 _MODEL = PlackettLuce()
 # Added at random to each difference in skill, or the same neighbours would meet for ever.
@@ -42,23 +42,27 @@ def rate(match: Match, bots: Mapping[str, Bot]) -> tuple[Match, list[Bot]]:
 
 
 class Ladder:
-    def __init__(self, ledger: Ledger, settings: CompetitionSettings, rng: Rng) -> None:
-        self._ledger, self._settings, self._rng = ledger, settings, rng
+    def __init__(
+        self, competition: CompetitionState, settings: CompetitionSettings, rng: Rng
+    ) -> None:
+        self._competition, self._settings, self._rng = competition, settings, rng
         self._turns = count(1)
         self._last_turn = {
             player.bot: next(self._turns)
-            for match in ledger.matches(LADDER).values()
+            for match in competition.matches(LADDER).values()
             for player in match.players
         }
 
     @property
     def is_running(self) -> bool:
         """The built-in opponents alone have nothing to prove."""
-        return self._settings.ladder and any(not bot.built_in for bot in self._ledger.bots.values())
+        return self._settings.ladder and any(
+            not bot.built_in for bot in self._competition.bots.values()
+        )
 
     def next_match(self, busy: Collection[str]) -> Match | None:
         """The bot that has waited longest, with free bots of about its skill, seated by chance."""
-        bots, rng = self._ledger.bots, self._rng
+        bots, rng = self._competition.bots, self._rng
         size = min(self._settings.ladder_players, len(bots))
         free = sorted((bot for bot in bots.values() if bot.id not in busy), key=lambda b: b.name)
         # With most bots busy, those that have just finished would only meet each other again.
@@ -73,7 +77,7 @@ class Ladder:
         self._last_turn |= {bot.id: next(self._turns) for bot in chosen}
         return Match(
             series=LADDER,
-            number=max(self._ledger.matches(LADDER), default=0) + 1,
+            number=max(self._competition.matches(LADDER), default=0) + 1,
             players=[Player(bot.id, bot.name) for bot in chosen],
             seed=drawn_from(rng.below(1 << 64)),
         )
@@ -81,9 +85,9 @@ class Ladder:
     def conclude(self, match: Match, change: Change) -> None:
         """A result and its ratings are one write, so it counts once whatever happens."""
         if match.state is MatchState.FINISHED:
-            match, bots = rate(match, self._ledger.bots)
+            match, bots = rate(match, self._competition.bots)
             change.put(*bots)
         change.put(match)
-        ended = [one for one in self._ledger.matches(LADDER).values() if one.ended]
+        ended = [one for one in self._competition.matches(LADDER).values() if one.ended]
         surplus = len(ended) + 1 - self._settings.keep_ladder_matches
         change.delete(*ended[: max(surplus, 0)])

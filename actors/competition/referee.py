@@ -11,14 +11,14 @@ from typing import Any
 import trio
 from msgspec.structs import replace
 
-from actors.competition.ledger import Change, Ledger
 from actors.competition.records import LADDER, Match, MatchState
-from actors.kind import Entrant, Unavailable
-from actors.lobby import Lobby, new_game_id
+from actors.competition.state import Change, CompetitionState
+from actors.runtime.kind import Entrant, Unavailable
+from actors.runtime.lobby import Lobby, new_game_id
+from actors.runtime.supervision import Boundary
 from actors.storage.formats import GameState, Report
 from actors.storage.store import StoreError
-from actors.supervision import Boundary
-from worlds.settings import BadSetting
+from worlds.contract.settings import BadSetting
 
 RETRY_S = 1.0
 MOST_ATTEMPTS = 3  # For a tournament's match. The ladder just goes on to its next.
@@ -28,12 +28,12 @@ class Referee:
     def __init__(
         self,
         lobby: Lobby,
-        ledger: Ledger,
+        competition: CompetitionState,
         game: str,
         ladder_settings: Mapping[str, Any],
         conclude: Callable[[Match, Change], None],
     ) -> None:
-        self._lobby, self._ledger, self._game = lobby, ledger, game
+        self._lobby, self._competition, self._game = lobby, competition, game
         self._ladder_settings, self._conclude = ladder_settings, conclude
 
     def book(self, match: Match) -> Match:
@@ -43,7 +43,7 @@ class Referee:
 
     async def follow(self, document: str) -> None:
         """Returns once the match is no longer running. Cancelling it loses nothing."""
-        while (match := self._ledger.running.get(document)) is not None:
+        while (match := self._competition.running.get(document)) is not None:
             with Boundary(self._lobby.metrics, "competition", match.game):
                 try:
                     await self._take_a_step(match)
@@ -96,7 +96,7 @@ class Referee:
         return self.book(replace(match, note=f"played again, since game {result.id} {flaw}"))
 
     async def _record(self, before: Match, match: Match) -> None:
-        async with self._ledger.changing() as change:
+        async with self._competition.changing() as change:
             if not self._is_current(before):
                 return
             if match.ended:
@@ -106,19 +106,21 @@ class Referee:
 
     def _is_current(self, match: Match) -> bool:
         """False once its tournament is cancelled."""
-        return self._ledger.running.get(match.document) == match
+        return self._competition.running.get(match.document) == match
 
     def _settings(self, match: Match) -> Mapping[str, Any]:
         if match.series == LADDER:
             return self._ladder_settings
-        return self._ledger.tournaments[match.series].settings
+        return self._competition.tournaments[match.series].settings
 
     def _entrant(self, match: Match, bot_id: str) -> Entrant | None:
         """With the URL that it has now. None if it has withdrawn."""
         name = next(player.name for player in match.players if player.bot == bot_id)
-        if (bot := self._ledger.bots.get(bot_id)) is not None:
+        if (bot := self._competition.bots.get(bot_id)) is not None:
             return Entrant(name, bot.url, bot.stranger)
-        entries = [] if match.series == LADDER else self._ledger.tournaments[match.series].entries
+        entries = (
+            [] if match.series == LADDER else self._competition.tournaments[match.series].entries
+        )
         url = next((entry.url for entry in entries if entry.id == bot_id), "")
         return Entrant(name, url) if url else None
 

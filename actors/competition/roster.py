@@ -8,9 +8,9 @@ from collections.abc import Mapping
 
 from msgspec.structs import replace
 
-from actors.competition.ledger import Ledger
 from actors.competition.records import Bot
-from worlds.settings import BadSetting
+from actors.competition.state import CompetitionState
+from worlds.contract.settings import BadSetting
 
 LONGEST_NAME = 50
 
@@ -50,36 +50,38 @@ def _new_key(bot_id: str) -> str:
 
 
 class Roster:
-    def __init__(self, ledger: Ledger, most: int) -> None:
-        self._ledger, self._most = ledger, most
+    def __init__(self, competition: CompetitionState, most: int) -> None:
+        self._competition, self._most = competition, most
 
     @property
     def signed_up(self) -> list[Bot]:
-        return [bot for bot in self._ledger.bots.values() if not bot.built_in]
+        return [bot for bot in self._competition.bots.values() if not bot.built_in]
 
     @property
     def is_full(self) -> bool:
         return len(self.signed_up) >= self._most
 
     def holder_of(self, key: str) -> Bot | None:
-        bot = self._ledger.bots.get(key.partition(".")[0])
+        bot = self._competition.bots.get(key.partition(".")[0])
         return bot if bot and hmac.compare_digest(bot.key_hash, _hashed(key)) else None
 
     def named(self, name: str) -> Bot | None:
         wanted = folded(name)
-        return next((bot for bot in self._ledger.bots.values() if folded(bot.name) == wanted), None)
+        return next(
+            (bot for bot in self._competition.bots.values() if folded(bot.name) == wanted), None
+        )
 
     async def add_opponents(self, urls: Mapping[str, str]) -> None:
         """By id. Each is named by its URL."""
-        async with self._ledger.changing() as change:
+        async with self._competition.changing() as change:
             for bot_id, url in urls.items():
-                if bot_id not in self._ledger.bots:
+                if bot_id not in self._competition.bots:
                     change.put(Bot(id=bot_id, name=url, url=url, stranger=False))
 
     async def sign_up(self, name: str, url: str, *, stranger: bool) -> tuple[Bot, str]:
         """The bot and its key, of which only a hash is kept."""
         name, key = read_name(name), _new_key(bot_id := new_id())
-        async with self._ledger.changing() as change:
+        async with self._competition.changing() as change:
             if self.is_full:
                 raise Conflict(f"sign-up is full: competition.max_bots is {self._most}")
             self._check_free(name, bot_id)
@@ -89,7 +91,7 @@ class Roster:
 
     async def amend(self, bot_id: str, name: str | None, url: str | None, *, stranger: bool) -> Bot:
         """A URL is as trusted as whoever first gave it: a form may send it back unchanged."""
-        async with self._ledger.changing() as change:
+        async with self._competition.changing() as change:
             bot = self._changeable(bot_id)
             if name is not None:
                 bot = replace(bot, name=read_name(name))
@@ -101,17 +103,17 @@ class Roster:
 
     async def replace_key(self, bot_id: str) -> tuple[Bot, str]:
         key = _new_key(bot_id)
-        async with self._ledger.changing() as change:
+        async with self._competition.changing() as change:
             change.put(bot := replace(self._changeable(bot_id), key_hash=_hashed(key)))
         return bot, key
 
     async def withdraw(self, bot_id: str) -> Bot:
-        async with self._ledger.changing() as change:
+        async with self._competition.changing() as change:
             change.delete(bot := self._changeable(bot_id))
         return bot
 
     def _changeable(self, bot_id: str) -> Bot:
-        if (bot := self._ledger.bots.get(bot_id)) is None:
+        if (bot := self._competition.bots.get(bot_id)) is None:
             raise Conflict("the bot has withdrawn")
         if bot.built_in:
             raise Conflict("a built-in opponent cannot be changed")

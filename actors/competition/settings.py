@@ -3,7 +3,7 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from worlds.settings import Settings
+from worlds.contract.settings import Settings
 
 Network = ipaddress.IPv4Network | ipaddress.IPv6Network
 

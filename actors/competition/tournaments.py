@@ -10,34 +10,34 @@ from msgspec.structs import replace
 from actors.competition.bracket import Progress
 from actors.competition.fixtures import draw_groups, group_matches
 from actors.competition.ladder import ranked
-from actors.competition.ledger import Change, Ledger
 from actors.competition.records import Entry, Format, Match, Tournament, TournamentState
 from actors.competition.roster import Conflict, Roster, folded, new_id, read_name
-from worlds.settings import BadSetting
+from actors.competition.state import Change, CompetitionState
+from worlds.contract.settings import BadSetting
 
 MOST_RUNNING = 20
 
 
 class Tournaments:
-    def __init__(self, ledger: Ledger, roster: Roster, kept: int) -> None:
-        self._ledger, self._roster, self._kept = ledger, roster, kept
+    def __init__(self, competition: CompetitionState, roster: Roster, kept: int) -> None:
+        self._competition, self._roster, self._kept = competition, roster, kept
 
     @property
     def oldest_first(self) -> list[Tournament]:
-        return sorted(self._ledger.tournaments.values(), key=lambda one: one.created_at)
+        return sorted(self._competition.tournaments.values(), key=lambda one: one.created_at)
 
     @property
     def running(self) -> list[Tournament]:
         return [one for one in self.oldest_first if one.state is TournamentState.RUNNING]
 
     def progress(self, tournament: Tournament) -> Progress:
-        return Progress(tournament, list(self._ledger.matches(tournament.id).values()))
+        return Progress(tournament, list(self._competition.matches(tournament.id).values()))
 
     def entries(self, listed: Sequence[tuple[str, str | None]] | None) -> list[Entry]:
         """From names with or without URLs. With no list, all who have signed up, best first."""
         if listed is None:
             return [Entry(bot.id, bot.name) for bot in ranked(self._roster.signed_up)]
-        signed_up = {folded(bot.name): bot for bot in self._ledger.bots.values()}
+        signed_up = {folded(bot.name): bot for bot in self._competition.bots.values()}
         entries: dict[str, Entry] = {}
         for index, (text, url) in enumerate(listed):
             try:
@@ -71,7 +71,7 @@ class Tournaments:
             entries=entries,
             groups=draw_groups([entry.id for entry in entries], format),
         )
-        async with self._ledger.changing() as change:
+        async with self._competition.changing() as change:
             if len(self.running) >= MOST_RUNNING:
                 raise Conflict(f"{MOST_RUNNING} tournaments are running, which is the most")
             change.put(tournament, *group_matches(tournament))
@@ -79,13 +79,15 @@ class Tournaments:
 
     async def cancel(self, tournament_id: str) -> list[Match]:
         """Results so far stay. It returns the matches that now count for nothing."""
-        async with self._ledger.changing() as change:
-            tournament = self._ledger.tournaments.get(tournament_id)
+        async with self._competition.changing() as change:
+            tournament = self._competition.tournaments.get(tournament_id)
             if tournament is None or tournament.state is TournamentState.FINISHED:
                 raise Conflict("the tournament has finished")
             if tournament.state is TournamentState.CANCELLED:
                 return []
-            dropped = [one for one in self._ledger.matches(tournament_id).values() if not one.ended]
+            dropped = [
+                one for one in self._competition.matches(tournament_id).values() if not one.ended
+            ]
             change.delete(*dropped)
             self._close(replace(tournament, state=TournamentState.CANCELLED), change)
         return dropped
@@ -94,12 +96,12 @@ class Tournaments:
         """A round's last result and the next round are one write."""
         change.put(match)
         matches: Collection[Match] = {
-            **self._ledger.matches(match.series),
+            **self._competition.matches(match.series),
             match.number: match,
         }.values()
         if not all(one.ended for one in matches):
             return
-        tournament = self._ledger.tournaments[match.series]
+        tournament = self._competition.tournaments[match.series]
         progress = Progress(tournament, matches)
         if following := progress.next_matches():
             change.put(*following)
@@ -112,4 +114,4 @@ class Tournaments:
         change.put(replace(tournament, entries=entries))
         ended = [one for one in self.oldest_first if one.state is not TournamentState.RUNNING]
         for old in ended[: max(len(ended) + 1 - self._kept, 0)]:
-            change.delete(old, *self._ledger.matches(old.id).values())
+            change.delete(old, *self._competition.matches(old.id).values())

@@ -12,7 +12,7 @@ from typing import Any, Generic, TypeVar
 import msgspec
 from msgspec import Raw, Struct
 
-from worlds.world import AnyWorld, Role, Seat, Standing
+from worlds.contract.world import AnyWorld, Role, Seat, Standing
 
 ActionT = TypeVar("ActionT")
 # Of all that a store holds. Raise it with any change to these shapes, a store's layout, or the
@@ -38,7 +38,7 @@ class End(Struct, array_like=True, tag=3):
     pass
 
 
-class Reply(Struct, array_like=True, tag=4, gc=False, omit_defaults=True):
+class PollRecord(Struct, array_like=True, tag=4, gc=False, omit_defaults=True):
     """How a seat answered a question. It is for people, and changes nothing."""
 
     tick: int  # Ticks played when it was asked.
@@ -50,7 +50,7 @@ class Reply(Struct, array_like=True, tag=4, gc=False, omit_defaults=True):
 
 
 Input = Step[Any] | Join | Leave | End
-Entry = Input | Reply
+Entry = Input | PollRecord
 
 
 class Fault(Struct):
@@ -106,7 +106,7 @@ encode = msgspec.msgpack.Encoder().encode
 @cache
 def _part_decoder(action_type: type) -> msgspec.msgpack.Decoder[list[Entry]]:
     step = Step[action_type]  # type: ignore[valid-type]
-    return msgspec.msgpack.Decoder(list[step | Join | Leave | End | Reply])
+    return msgspec.msgpack.Decoder(list[step | Join | Leave | End | PollRecord])
 
 
 def read_parts(rules: type[AnyWorld], parts: Iterable[bytes | Raw]) -> Iterator[Entry]:

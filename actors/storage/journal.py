@@ -13,8 +13,8 @@ from msgspec import Raw
 
 from actors.storage import formats
 from actors.storage.formats import KEYED, Chunk, Entry, Fault, Input, Record, Report, encode
-from actors.storage.store import Title, Write
-from worlds.world import AnyWorld, Refused, Role, Seat, Updates, digest_of
+from actors.storage.store import GameHeader, Write
+from worlds.contract.world import AnyWorld, Refused, Role, Seat, Updates, digest_of
 
 # Recovery plays a game forward from its snapshot, so these bound the time that a start takes.
 _SNAPSHOT_EVERY_S = 10
@@ -26,19 +26,19 @@ UNSAVED_BYTES = 256 * 1024
 class Journal:
     def __init__(
         self,
-        title: Title,
+        header: GameHeader,
         record: Record,
         world: AnyWorld,
         on_change: Callable[["Journal"], None],
     ) -> None:
         """For a new game. `on_change` is called when there is something new to save."""
-        self.title, self.record, self.world, self.on_change = title, record, world, on_change
+        self.header, self.record, self.world, self.on_change = header, record, world, on_change
         self._snapshot, self._position = world.save(), 0
         self._parts: list[bytes] = []
         self._entries: list[Entry] = []
         self._count = 0  # Entries since the snapshot.
         # Games that start together must not all take their snapshots together.
-        self._snapshot_at = trio.current_time() + _SNAPSHOT_EVERY_S * (title.number % 97) / 97
+        self._snapshot_at = trio.current_time() + _SNAPSHOT_EVERY_S * (header.number % 97) / 97
         self._attempt: Input | None = None
         self._fault: Fault | None = None
         self._result: Report | None = None
@@ -151,7 +151,7 @@ class Journal:
         position = self._position
         new_snapshot = self._saved_snapshot != position
         first = 0 if new_snapshot else self._saved_parts - position
-        write = Write(self.title, list(enumerate(self._parts[first:], position + first)))
+        write = Write(self.header, list(enumerate(self._parts[first:], position + first)))
         if self._record is None:
             self._record = encode(self.record)
         if new_snapshot:

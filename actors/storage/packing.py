@@ -3,7 +3,7 @@
 import zlib
 from collections.abc import Mapping
 
-from actors.storage.store import Orphan, StoreError, Title
+from actors.storage.store import GameHeader, Orphan, StoreError
 
 _PLAIN, _DEFLATED = b"\0", b"\1"
 
@@ -27,9 +27,9 @@ def unpack_or_nothing(blob: object) -> bytes:
 
 
 def unpack_orphan(
-    title: Title, record: object, position: int, snapshot: object, parts: Mapping[int, object]
+    header: GameHeader, record: object, position: int, snapshot: object, parts: Mapping[int, object]
 ) -> Orphan:
-    orphan = Orphan(title)
+    orphan = Orphan(header)
     try:
         orphan.record = unpack(record, "its record")
         orphan.position, orphan.snapshot = position, unpack(snapshot, "its snapshot")

@@ -9,11 +9,11 @@ from typing import Any
 import msgspec
 import trio
 
+from actors.storage.node_registry import OTHER_LEADER
 from actors.storage.packing import pack, unpack, unpack_or_nothing, unpack_orphan
 from actors.storage.redis_link import Argument, RedisLink
-from actors.storage.redis_roll import RedisRoll
-from actors.storage.roll import OTHER_ON_DUTY
-from actors.storage.store import Orphan, Query, Retention, StoreError, Title, Whereabouts, Write
+from actors.storage.redis_registry import RedisRegistry
+from actors.storage.store import GameHeader, Location, Orphan, Query, Retention, StoreError, Write
 
 LEASE_S = 5.0
 _A_SCRIPT = 250  # Games or documents. Redis does nothing else while a script runs.
@@ -22,7 +22,7 @@ _A_SCRIPT = 250  # Games or documents. Redis does nothing else while a script ru
 class RedisStore:
     def __init__(self, link: RedisLink, lease_s: float) -> None:
         self._call = link.call
-        self.roll = RedisRoll(link, lease_s)
+        self.node_registry = RedisRegistry(link, lease_s)
         self._order = itertools.count(1)  # So that a write that we gave up on undoes no later one.
 
     async def adopt(self, most: int | None = None) -> list[Orphan]:
@@ -31,7 +31,7 @@ class RedisStore:
             orphans += (some := list(map(_orphan, await self._call("adopt", [wanted]))))
             if len(some) < wanted:
                 break
-        return sorted(orphans, key=lambda orphan: orphan.title.number)
+        return sorted(orphans, key=lambda orphan: orphan.header.number)
 
     async def adopt_house_games(self) -> list[Orphan]:
         return list(map(_orphan, await self._call("adopt", ["house"])))
@@ -42,9 +42,9 @@ class RedisStore:
     async def owned(self) -> set[str]:
         return {game_id.decode() for game_id in await self._call("read", ["owned"])}
 
-    async def locate(self, id_or_key: str) -> Whereabouts | None:
+    async def locate(self, id_or_key: str) -> Location | None:
         found = await self._call("read", ["locate", id_or_key])
-        return Whereabouts(found[0].decode(), found[1].decode()) if found else None
+        return Location(found[0].decode(), found[1].decode()) if found else None
 
     async def write(self, writes: Sequence[Write]) -> set[str]:
         refused = set()
@@ -93,7 +93,7 @@ class RedisStore:
         for name, data in changes.items():
             arguments += name, b"" if data is None else pack(data)
         if not await self._call("documents", arguments):
-            raise StoreError(OTHER_ON_DUTY)
+            raise StoreError(OTHER_LEADER)
 
 
 def _plan(write: Write, blobs: list[bytes]) -> list[object]:
@@ -103,7 +103,7 @@ def _plan(write: Write, blobs: list[bytes]) -> list[object]:
         blobs.append(pack(data))
         return len(blobs[-1])
 
-    title = write.title
+    header = write.header
     rare: dict[str, object] = {}
     parts = [(position, length_of(part)) for position, part in write.parts]
     if write.chunks:
@@ -115,10 +115,10 @@ def _plan(write: Write, blobs: list[bytes]) -> list[object]:
     if write.result:
         rare["result"] = write.result[0], length_of(write.result[1])
     if write.snapshot or write.result:
-        rare["title"] = str(title.number), title.kind, int(title.house)
+        rare["title"] = str(header.number), header.kind, int(header.house)
     if write.keys:
         rare["keys"] = write.keys
-    return [title.id, title.epoch, parts, rare]
+    return [header.id, header.epoch, parts, rare]
 
 
 def _by_position(flat: list[bytes]) -> dict[int, bytes]:
@@ -127,8 +127,8 @@ def _by_position(flat: list[bytes]) -> dict[int, bytes]:
 
 def _orphan(row: list[Any]) -> Orphan:
     game_id, epoch, (number, kind, house, record, position, snapshot), parts = row
-    title = Title(game_id.decode(), int(number), kind.decode(), epoch, house == b"1")
-    return unpack_orphan(title, record, int(position or 0), snapshot, _by_position(parts))
+    header = GameHeader(game_id.decode(), int(number), kind.decode(), epoch, house == b"1")
+    return unpack_orphan(header, record, int(position or 0), snapshot, _by_position(parts))
 
 
 @asynccontextmanager

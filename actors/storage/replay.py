@@ -15,8 +15,8 @@ import msgspec
 from msgspec import Raw, Struct
 
 from actors.storage import formats
-from actors.storage.formats import Chunk, Fault, Reply, Report, Step
-from worlds.world import AnyWorld, Seat
+from actors.storage.formats import Chunk, Fault, PollRecord, Report, Step
+from worlds.contract.world import AnyWorld, Seat
 
 VERSION = 1
 _HEADER = re.compile(rb"tickhall replay (\d{1,9}) (\d{1,12}) ([0-9a-f]{32})\n")
@@ -35,12 +35,12 @@ class Replay(Struct):
     def fault(self) -> Fault | None:
         return self.chunks[-1].fault
 
-    def replies(self, rules: type[AnyWorld]) -> dict[int, list[Reply]]:
+    def replies(self, rules: type[AnyWorld]) -> dict[int, list[PollRecord]]:
         """By the tick that they were for, counted from 1."""
-        found: dict[int, list[Reply]] = {}
+        found: dict[int, list[PollRecord]] = {}
         for chunk in self.chunks:
             for entry in _entries(rules, chunk.parts):
-                if isinstance(entry, Reply):
+                if isinstance(entry, PollRecord):
                     found.setdefault(entry.tick + 1, []).append(entry)
         return found
 

@@ -17,11 +17,11 @@ from typing import Any
 
 from msgspec.structs import asdict
 
+from actors.storage.node_registry import OTHER_LEADER
 from actors.storage.packing import pack, unpack, unpack_or_nothing, unpack_orphan
-from actors.storage.roll import OTHER_ON_DUTY
 from actors.storage.sqlite_file import FILE_NAME, Connection, connect, lock_folder
-from actors.storage.sqlite_roll import SqliteRoll
-from actors.storage.store import Orphan, Query, Retention, StoreError, Title, Whereabouts, Write
+from actors.storage.sqlite_registry import SqliteRegistry
+from actors.storage.store import GameHeader, Location, Orphan, Query, Retention, StoreError, Write
 
 _ROWS_A_STATEMENT = 1000
 _PRUNED_A_TURN = 200  # So that a round of writes never waits long.
@@ -33,13 +33,13 @@ class SqliteStore:
         self._writer = Connection(connect(path, create=True), "BEGIN IMMEDIATE")
         self._reader = Connection(connect(path), "BEGIN")
         self._part_rows: defaultdict[str, list[int]] = defaultdict(list)  # In place of an index.
-        self.roll = SqliteRoll(path.parent, self._reader, self._writer)
-        self._me = self.roll.node_id
+        self.node_registry = SqliteRegistry(path.parent, self._reader, self._writer)
+        self._me = self.node_registry.node_id
 
     def close(self) -> None:
         self._reader.close()
         self._writer.close()
-        self.roll.close()
+        self.node_registry.close()
 
     async def adopt(self, most: int | None = None) -> list[Orphan]:
         which = f"owner = '' AND NOT house ORDER BY number LIMIT {-1 if most is None else most}"
@@ -73,7 +73,7 @@ class SqliteStore:
         )
         return [
             unpack_orphan(
-                Title(game_id, number, kind, epoch, bool(house)),
+                GameHeader(game_id, number, kind, epoch, bool(house)),
                 record,
                 at,
                 snapshot,
@@ -94,13 +94,13 @@ class SqliteStore:
         rows = await self._select("id FROM games WHERE state = 'live' AND owner = ?", self._me)
         return {game_id for (game_id,) in rows}
 
-    async def locate(self, id_or_key: str) -> Whereabouts | None:
+    async def locate(self, id_or_key: str) -> Location | None:
         rows = await self._select(
             "id, owner FROM games WHERE +state = 'live'"
             " AND id = ifnull((SELECT id FROM keys WHERE key = ?), ?)",
             *(id_or_key, id_or_key),
         )
-        return Whereabouts(*rows[0]) if rows else None
+        return Location(*rows[0]) if rows else None
 
     async def write(self, writes: Sequence[Write]) -> set[str]:
         refused, stale, added = await self._writer.run(lambda one: self._write(one, writes))
@@ -114,22 +114,22 @@ class SqliteStore:
         self, database: sqlite3.Connection, writes: Sequence[Write]
     ) -> tuple[set[str], list[str], list[tuple[int, str, int, bytes]]]:
         writes, refused = _admit(database, writes, self._me)
-        stale = [one.title.id for one in writes if one.snapshot or one.result]
+        stale = [one.header.id for one in writes if one.snapshot or one.result]
         if rows := [row for game_id in stale for row in self._part_rows.get(game_id, ())]:
             database.execute(f"DELETE FROM parts WHERE row {_AMONG}", [json.dumps(rows)])
         live = [one for one in writes if one.result is None]
         (last_row,) = database.execute("SELECT ifnull(max(row), 0) FROM parts").fetchone()
         numbers = itertools.count(last_row + 1)
         parts = [
-            (next(numbers), one.title.id, position, pack(part))
+            (next(numbers), one.header.id, position, pack(part))
             for one in live
             for position, part in one.parts
         ]
         _put(database, "parts", parts)
-        _put(database, "records", [(one.title.id, pack(one.record)) for one in live if one.record])
-        snapshots = [(one.title.id, *one.snapshot) for one in live if one.snapshot]
+        _put(database, "records", [(one.header.id, pack(one.record)) for one in live if one.record])
+        snapshots = [(one.header.id, *one.snapshot) for one in live if one.snapshot]
         _put(database, "snapshots", [(*key, pack(data)) for *key, data in snapshots])
-        _put(database, "keys", [(key, one.title.id) for one in live for key in one.keys])
+        _put(database, "keys", [(key, one.header.id) for one in live for key in one.keys])
         _add_chunks(database, writes)
         _end_games(database, writes)
         return refused, stale, parts
@@ -167,8 +167,8 @@ class SqliteStore:
 
     async def write_documents(self, changes: Mapping[str, bytes | None]) -> None:
         def write(database: sqlite3.Connection) -> None:
-            if _another_is_on_duty(database, self._me):
-                raise StoreError(OTHER_ON_DUTY)
+            if _another_leads(database, self._me):
+                raise StoreError(OTHER_LEADER)
             kept = [(name, pack(data)) for name, data in changes.items() if data is not None]
             gone = [name for name, data in changes.items() if data is None]
             _put(database, "documents", kept)
@@ -199,7 +199,7 @@ class SqliteStore:
         await self._writer.run(forget)
 
 
-def _another_is_on_duty(database: sqlite3.Connection, me: str) -> bool:
+def _another_leads(database: sqlite3.Connection, me: str) -> bool:
     return bool(database.execute("SELECT 1 FROM nodes WHERE on_duty AND id != ?", [me]).fetchall())
 
 
@@ -210,25 +210,25 @@ def _admit(
     (found,) = database.execute(
         "SELECT json_group_object(id, (owner = ?) * iif(state = 'live', epoch, -epoch))"
         f" FROM games WHERE id {_AMONG}",
-        [me, json.dumps([one.title.id for one in writes])],
+        [me, json.dumps([one.header.id for one in writes])],
     ).fetchone()
     epochs = json.loads(found)  # Zero if it is another's, and negative once it has ended.
     admitted, refused = [], set()
     for write in writes:
-        title = write.title
-        if title.id not in epochs and not (title.house and _another_is_on_duty(database, me)):
+        header = write.header
+        if header.id not in epochs and not (header.house and _another_leads(database, me)):
             # Numbers come from the clock. If it was set back and one is taken, SQLite picks.
             database.execute(
                 "INSERT INTO games (number, id, kind, epoch, owner, house) VALUES"
                 " (nullif(:number, (SELECT number FROM games WHERE number = :number)),"
                 " :id, :kind, :epoch, :owner, :house)",
-                {**asdict(title), "owner": me},
+                {**asdict(header), "owner": me},
             )
-            epochs[title.id] = title.epoch
-        if (epoch := epochs.get(title.id)) == title.epoch:
+            epochs[header.id] = header.epoch
+        if (epoch := epochs.get(header.id)) == header.epoch:
             admitted.append(write)
-        elif epoch != -title.epoch:
-            refused.add(title.id)
+        elif epoch != -header.epoch:
+            refused.add(header.id)
     return admitted, refused
 
 
@@ -240,7 +240,7 @@ def _put(database: sqlite3.Connection, table: str, rows: Sequence[tuple[object, 
 
 
 def _add_chunks(database: sqlite3.Connection, writes: Sequence[Write]) -> None:
-    chunks = [(one.title.id, at, pack(chunk)) for one in writes for at, chunk in one.chunks]
+    chunks = [(one.header.id, at, pack(chunk)) for one in writes for at, chunk in one.chunks]
     _put(database, "chunks", chunks)
     sizes: defaultdict[str, int] = defaultdict(int)
     for game_id, _, blob in chunks:
@@ -254,7 +254,7 @@ def _add_chunks(database: sqlite3.Connection, writes: Sequence[Write]) -> None:
 
 
 def _end_games(database: sqlite3.Connection, writes: Sequence[Write]) -> None:
-    ended = [(one.title.id, *one.result) for one in writes if one.result]
+    ended = [(one.header.id, *one.result) for one in writes if one.result]
     if ended:
         database.executemany(
             "UPDATE games SET state = ?, result = ?, ended_at = ? WHERE id = ?",

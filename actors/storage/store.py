@@ -10,18 +10,18 @@ class StoreError(Exception):
     """The store cannot do this now. The message says why, in one line."""
 
 
-class Title(Struct, frozen=True):
+class GameHeader(Struct, frozen=True):
     id: str
     number: int  # Orders games by creation.
     kind: str
     epoch: int = 1  # Raised each time the game gets a new owner.
-    house: bool = False  # The server keeps it going, on the node that is on duty.
+    house: bool = False  # The server keeps it going, on the leader.
 
 
 class Write(Struct, gc=False):
     """What is new in one game. Writing it twice does no harm."""
 
-    title: Title
+    header: GameHeader
     parts: list[tuple[int, bytes]]  # By position: those since the snapshot.
     chunks: Sequence[tuple[int, bytes]] = ()
     snapshot: tuple[int, bytes] | None = None  # It replaces the one before, and all stored parts.
@@ -33,7 +33,7 @@ class Write(Struct, gc=False):
 class Orphan(Struct):
     """A live game that has just been given to us."""
 
-    title: Title
+    header: GameHeader
     record: bytes = b""
     position: int = 0
     snapshot: bytes = b""  # Empty if it cannot be read.
@@ -41,7 +41,7 @@ class Orphan(Struct):
     damage: str = ""
 
 
-class Whereabouts(Struct, frozen=True):
+class Location(Struct, frozen=True):
     game_id: str
     owner: str  # Empty while it waits for one.
 
@@ -75,14 +75,14 @@ class Store(Protocol):
         """Takes over games that wait for an owner, under a new epoch. None is the house's."""
 
     async def adopt_house_games(self) -> list[Orphan]:
-        """Takes them from whoever has them, ourselves included, if we are on duty."""
+        """Takes them from whoever has them, ourselves included, if we are the leader."""
 
     async def release(self, game_ids: Sequence[str]) -> None:
         """Leaves those that are ours for any node to adopt."""
 
     async def owned(self) -> set[str]: ...
 
-    async def locate(self, id_or_key: str) -> Whereabouts | None:
+    async def locate(self, id_or_key: str) -> Location | None:
         """None unless it is a live game."""
 
     async def write(self, writes: Sequence[Write]) -> set[str]:
@@ -102,4 +102,4 @@ class Store(Protocol):
         """What is kept beside games, such as ratings: all whose names start so, by name."""
 
     async def write_documents(self, changes: Mapping[str, bytes | None]) -> None:
-        """All or none, durably. None deletes. Refused while another node is on duty."""
+        """All or none, durably. None deletes. Refused while another node is the leader."""

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 from tickhall.cli import main
+from worlds.contract.world import Updates
 from worlds.dynablaster.bot import DynablasterBot
 from worlds.dynablaster.view import Frame, Point, Square, Thing
 from worlds.dynablaster.world import Dynablaster
-from worlds.world import Updates
 
 _PLAYER = Thing("AIPlayer", "LIVE", None, "2", 1, 0)
 FRAME = Frame([Square(Point(x, 0), [_PLAYER]) for x in range(3)], whole=False)

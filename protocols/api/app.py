@@ -10,18 +10,18 @@ from quart_trio import QuartTrio
 from werkzeug.exceptions import HTTPException, MethodNotAllowed
 
 from actors.cluster.drain import Drain
-from actors.kind import Unavailable
-from actors.lobby import Lobby
+from actors.runtime.kind import Unavailable
+from actors.runtime.lobby import Lobby
+from actors.runtime.supervision import report_fault
 from actors.storage.store import StoreError
-from actors.supervision import report_fault
-from protocols.addresses import Addresses
 from protocols.api import models, openapi
 from protocols.api.access import ADMIN_TOKEN, guard_changes, is_admin
 from protocols.api.contract import Contract
 from protocols.api.replies import GATE, Problem, client_address, current_gate, read_body, reply
-from protocols.gate import OverLimit
-from protocols.options import WireOptions
-from worlds.settings import BadSetting
+from protocols.limits.gate import OverLimit
+from protocols.transport.addresses import Addresses
+from protocols.wires.options import WireOptions
+from worlds.contract.settings import BadSetting
 
 # Probes must not fail for a neighbour's sake. The console's files come from memory, many at once.
 _UNMETERED = ("/healthz", "/readyz", "/console/assets/")
@@ -75,7 +75,7 @@ def build_app(site: Site) -> Quart:
 async def _meter_request() -> None:
     if not (request.path.startswith(_UNMETERED) or is_admin()):
         try:
-            current_gate().account(client_address()).request()
+            current_gate().quota(client_address()).request()
         except OverLimit as why:
             raise Problem(429, str(why)) from None
 

@@ -4,7 +4,7 @@ from typing import Any
 
 from quart import request
 
-from worlds.settings import BadSetting, unknown_name
+from worlds.contract.settings import BadSetting, unknown_name
 
 
 def choice(name: str, choices: list[str]) -> str | None:

@@ -8,15 +8,15 @@ import msgspec
 import trio
 from quart import Response, request
 
-from actors.cluster.card import Peer
-from actors.kind import Entrant
-from actors.lobby import Draft, Lobby, new_game_id
+from actors.cluster.node_info import Peer
+from actors.runtime.kind import Entrant
+from actors.runtime.lobby import Draft, Lobby, new_game_id
 from actors.storage.formats import Report
 from actors.storage.store import StoreError
 from protocols.api import models
+from protocols.api.relay import HttpRelay, relayed_request
 from protocols.api.replies import Problem, read_body
 from protocols.cluster.finder import NotFound
-from protocols.cluster.http import HttpRelay, relayed_request
 from protocols.cluster.peers import NotSent
 
 KEY = "Idempotency-Key"
@@ -57,7 +57,7 @@ class Creation:
         body = hashlib.sha256(msgspec.json.encode(new, order="sorted")).hexdigest()
         ours = f"{self._game_id} {peer.id if peer else self._membership.id} {body}"
         name = "game " + hashlib.sha256(key.encode()).hexdigest()
-        if (first := await self._membership.roll.claim(name, ours, _KEEP_KEYS_S)) == ours:
+        if (first := await self._membership.node_registry.claim(name, ours, _KEEP_KEYS_S)) == ours:
             self._may_have_ended = False
             return peer
         self._game_id, node_id, first_body = first.split()
@@ -65,7 +65,7 @@ class Creation:
             raise Problem(422, f"that {KEY} was used for another request", KEY)
         with suppress(NotFound):
             return await self._relay.finder.owner_of(self._game_id)
-        chosen = [heir for heir in self._membership.heirs() if heir.id == node_id]
+        chosen = [adopter for adopter in self._membership.adopters() if adopter.id == node_id]
         return chosen[0] if chosen else None
 
     async def _make_draft(self, new: models.NewGame) -> Draft:

@@ -5,19 +5,19 @@ from typing import Any
 
 from quart import Blueprint, Response, request
 
-from actors.game import Game
-from actors.kind import Entrant
-from actors.lobby import Lobby
+from actors.runtime.handle import Game
+from actors.runtime.kind import Entrant
+from actors.runtime.lobby import Lobby
 from actors.storage.formats import GameState, Report
 from actors.storage.store import Query
-from protocols.addresses import Addresses
 from protocols.api import models
 from protocols.api.arguments import choice, number, number_schema
 from protocols.api.contract import GAME_NAME, Contract
 from protocols.api.creation import Creation
 from protocols.api.lookups import fetch_replay, find_ended, find_report
+from protocols.api.relay import HttpRelay
 from protocols.api.replies import Problem, read_body, reply
-from protocols.cluster.http import HttpRelay
+from protocols.transport.addresses import Addresses
 
 PREFIX = "/api/v1/games"
 LARGEST_PAGE = 1000

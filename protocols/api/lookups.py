@@ -1,6 +1,6 @@
 """Finds a game or its replay for a route, or raises the `Problem` that says why not."""
 
-from actors.lobby import Lobby
+from actors.runtime.lobby import Lobby
 from actors.storage.formats import GameState, Report
 from protocols.api.replies import Problem
 

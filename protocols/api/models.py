@@ -5,7 +5,7 @@ from typing import Annotated, Any
 from msgspec import Meta, Struct
 
 from actors.storage.formats import GameState, Report
-from protocols.addresses import Addresses
+from protocols.transport.addresses import Addresses
 
 
 class NewBot(Struct, forbid_unknown_fields=True):

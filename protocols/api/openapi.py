@@ -7,7 +7,7 @@ from typing import Any
 import msgspec
 from quart import Quart
 
-from actors.kind import GameKind
+from actors.runtime.kind import GameKind
 from protocols.api import models
 from protocols.api.contract import GAME_NAME, SCHEMAS, Contract
 

@@ -8,9 +8,9 @@ from quart import Response, current_app, request
 from werkzeug.exceptions import RequestEntityTooLarge, RequestTimeout
 
 from protocols.api.models import ProblemDetails
-from protocols.gate import Gate
-from protocols.nesting import nests_deeper
-from worlds.settings import read_settings
+from protocols.limits.gate import Gate
+from protocols.limits.nesting import nests_deeper
+from worlds.contract.settings import read_settings
 
 S = TypeVar("S", bound=msgspec.Struct)
 GATE = "GATE"  # Its key in the application's config.

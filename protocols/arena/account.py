@@ -7,13 +7,13 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from actors.storage.formats import Reply
+from actors.storage.formats import PollRecord
 from actors.storage.replay import Playback, Replay
 from protocols.arena.codec import Outcome, RequestBodies
 from protocols.arena.explaining import advice, cause, effect
 from worlds.arena.board import Board
 from worlds.arena.world import Action, Arena
-from worlds.world import Seat
+from worlds.contract.world import Seat
 
 
 class AccountedTick(Struct):
@@ -28,7 +28,7 @@ class AccountedTick(Struct):
     score: int  # After the tick.
 
 
-class Account:
+class SeatHistory:
     """Raises `BadReplay`. It is slow for a long match, and is safe in a thread."""
 
     def __init__(self, replay: Replay, seat: Seat) -> None:
@@ -73,7 +73,7 @@ class Account:
 
 
 def _judge(
-    board: Board, seat: Seat, action: Action | None, reply: Reply | None
+    board: Board, seat: Seat, action: Action | None, reply: PollRecord | None
 ) -> tuple[bool, str]:
     if reply is not None and reply.outcome != Outcome.OK:
         outcome, detail = Outcome(reply.outcome), reply.detail

@@ -4,16 +4,16 @@ import trio
 from msgspec import Struct
 from prometheus_client import Gauge
 
-from actors.metronome import Metronome
-from protocols.arena.client import BotClient
+from actors.runtime.metronome import Metronome
 from protocols.arena.codec import BadReply, Outcome, RequestBodies, read_action
 from protocols.arena.explaining import advice, effect
 from protocols.arena.positions import LETTER, POSITIONS, Position
-from protocols.arena.target import Facts, Target
+from protocols.wires.polling.bot_url import BotUrl, Facts
+from protocols.wires.polling.client import BotClient
 from worlds.arena.board import Board
 from worlds.arena.forecast import havens_from, steps_from
 from worlds.arena.world import Action
-from worlds.cells import holds
+from worlds.contract.cells import holds
 
 _GRACE_S = 1.0  # A check waits this much longer than a match, to say how late a reply is.
 _SHOWN_BYTES = 64
@@ -37,7 +37,7 @@ class BotCheck(Struct):
     positions: list[CheckedPosition]
 
 
-async def check_bot(target: Target, deadline_ms: int) -> BotCheck:
+async def check_bot(target: BotUrl, deadline_ms: int) -> BotCheck:
     """It passes if every reply would count in a match, however badly it plays."""
     metronome = Metronome()
     client = BotClient(target, metronome, Gauge("unused", "", registry=None), in_a_hurry=True)
@@ -53,8 +53,8 @@ async def check_bot(target: Target, deadline_ms: int) -> BotCheck:
 
 
 class _Checker:
-    def __init__(self, client: BotClient, target: Target, deadline_ms: int) -> None:
-        self._client, self._target, self._deadline_ms = client, target, deadline_ms
+    def __init__(self, client: BotClient, target: BotUrl, deadline_ms: int) -> None:
+        self._client, self._url, self._deadline_ms = client, target, deadline_ms
         self.checked: list[CheckedPosition] = []
 
     async def run(self) -> None:
@@ -73,7 +73,7 @@ class _Checker:
     async def _poll(self, position: Position) -> CheckedPosition:
         last_reply = self.checked[-1].outcome.value if self.checked else "none"
         facts = Facts("check", len(self.checked), LETTER, 0, self._deadline_ms, last_reply)
-        request = self._target.request(RequestBodies().encode(position.board, LETTER), facts)
+        request = self._url.request(RequestBodies().encode(position.board, LETTER), facts)
         started, body = trio.current_time(), b""
         try:
             give_up_at = started + self._deadline_ms / 1000 + _GRACE_S
@@ -94,7 +94,7 @@ class _Checker:
     def _failure(self, position: Position, bad: BadReply, ms: int) -> CheckedPosition:
         verdict = f"Does not count: {bad.detail}."
         mend = advice(bad.outcome, bad.detail, bad.body)
-        said = _text(self._target.without_url(bad.body))
+        said = _text(self._url.without_url(bad.body))
         return CheckedPosition(position.title, bad.outcome, ms, said, None, verdict, mend)
 
 

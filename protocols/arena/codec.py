@@ -8,7 +8,7 @@ from msgspec import Struct
 from worlds.arena.board import Board, SeenBomb
 from worlds.arena.layout import read_layout
 from worlds.arena.world import STAND, Action
-from worlds.cells import cells_of
+from worlds.contract.cells import cells_of
 
 
 class Outcome(enum.StrEnum):

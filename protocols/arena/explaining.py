@@ -3,10 +3,10 @@
 import re
 
 from protocols.arena.codec import Outcome
-from protocols.arena.guard import REFUSAL
+from protocols.wires.polling.guard import REFUSAL
 from worlds.arena.board import Board
 from worlds.arena.world import STAND, Action
-from worlds.cells import holds
+from worlds.contract.cells import holds
 
 _DIRECTIONS = {"L": "left", "R": "right", "U": "up", "D": "down"}
 _CAUSES = {

@@ -2,10 +2,10 @@
 
 from collections.abc import Callable
 
-from actors.game import Game
-from actors.link import Link, Outbox
-from actors.mailbox import Mailbox
-from actors.messages import Dismissal, Question
+from actors.runtime.handle import Game
+from actors.runtime.link import Link, Outbox
+from actors.runtime.mailbox import Mailbox
+from actors.runtime.messages import Dismissal, Question
 from worlds.arena.strengths import STRENGTHS, Strength, decide
 
 OPPONENTS = {f"builtin:{name}": strength for name, strength in STRENGTHS.items()}  # By URL.

@@ -6,21 +6,21 @@ from functools import partial
 import trio
 from msgspec import Struct
 
-from actors.game import Game
-from actors.kind import Entrant, Wire
-from actors.link import Link, Outbox
-from actors.mailbox import Mailbox
-from actors.messages import Dismissal, Question
-from actors.storage.formats import Reply
-from protocols.arena.client import BotClient
+from actors.runtime.handle import Game
+from actors.runtime.kind import Entrant, Wire
+from actors.runtime.link import Link, Outbox
+from actors.runtime.mailbox import Mailbox
+from actors.runtime.messages import Dismissal, Question
+from actors.storage.formats import PollRecord
 from protocols.arena.codec import BadReply, Outcome, RequestBodies, read_action
-from protocols.arena.guard import AddressGuard
 from protocols.arena.opponents import OPPONENTS, Opponent
-from protocols.arena.target import Facts, Target, read_target
-from protocols.options import WireOptions, trace
+from protocols.wires.options import WireOptions, trace
+from protocols.wires.polling.bot_url import BotUrl, Facts, read_bot_url
+from protocols.wires.polling.client import BotClient
+from protocols.wires.polling.guard import AddressGuard
 from worlds.arena.world import STAND
-from worlds.settings import BadSetting
-from worlds.world import Role, Seat
+from worlds.contract.settings import BadSetting
+from worlds.contract.world import Role, Seat
 
 BUILT_IN = "builtin"  # In place of a URL.
 _STRANGER = "stranger "  # Before the URL in a binding. No URL has a space.
@@ -36,7 +36,7 @@ def check_url(url: str) -> None:
         return
     if url.lower().startswith(BUILT_IN):
         raise BadSetting("url", f"names no built-in bot; choose from {', '.join(OPPONENTS)}")
-    read_target(url)
+    read_bot_url(url)
 
 
 class Misses(Struct, frozen=True):
@@ -51,7 +51,7 @@ class ArenaWire(Wire):
         self.game, self._options, self._guard = game, options, guard
         self.bodies = RequestBodies()
         self.misses: dict[Seat, Misses] = {}
-        self.latest: dict[Seat, Reply] = {}
+        self.latest: dict[Seat, PollRecord] = {}
         self._replies = {
             outcome.value: game.metrics.bot_replies.labels(outcome) for outcome in Outcome
         }
@@ -71,10 +71,10 @@ class ArenaWire(Wire):
             return Opponent(self.game, OPPONENTS[entrant.url], sit).link
         if entrant.url.startswith(BUILT_IN):
             check_url(entrant.url)
-        target = read_target(entrant.url, self._guard if entrant.stranger else None)
+        target = read_bot_url(entrant.url, self._guard if entrant.stranger else None)
         return Poller(self, target, sit).link
 
-    def record(self, reply: Reply) -> None:
+    def record(self, reply: PollRecord) -> None:
         seat, outcome, detail = reply.seat, reply.outcome, reply.detail
         self.game.journal.add(reply)
         self.latest[seat] = reply
@@ -90,8 +90,8 @@ class ArenaWire(Wire):
 
 
 class Poller:
-    def __init__(self, wire: ArenaWire, target: Target, sit: Callable[[Outbox], Link]) -> None:
-        self._wire, self._target = wire, target
+    def __init__(self, wire: ArenaWire, target: BotUrl, sit: Callable[[Outbox], Link]) -> None:
+        self._wire, self._url = wire, target
         game, connections = wire.game, wire.game.metrics.connections.labels("arena")
         hurried = game.settings.pace == "fast" or game.settings.tick_ms < _SHORT_TICK_MS
         self._client = BotClient(target, game.metronome, connections, in_a_hurry=hurried)
@@ -119,19 +119,21 @@ class Poller:
             action = read_action(body)
         except BadReply as bad:
             outcome, detail = bad.outcome, bad.detail
-            body = self._target.without_url(body or bad.body)
+            body = self._url.without_url(body or bad.body)
         if not self.link.answer(question, action) and outcome is Outcome.OK:
             outcome, detail = Outcome.LATE, "the tick had been played"
         self._last_reply = outcome.value
         ms = round((trio.current_time() - asked_at) * 1000)
         start = body[:_KEPT_BYTES]
-        self._wire.record(Reply(question.tick, self.link.seat, self._last_reply, ms, start, detail))
+        self._wire.record(
+            PollRecord(question.tick, self.link.seat, self._last_reply, ms, start, detail)
+        )
 
     def _request(self, question: Question) -> bytes:
         letter = self.link.seat
         body = self._wire.bodies.encode(question.view, letter)
         left_ms = int((question.deadline - trio.current_time()) * 1000)
         game, score = self._wire.game.id, question.view.scores[letter]
-        return self._target.request(
+        return self._url.request(
             body, Facts(game, question.tick, letter, score, left_ms, self._last_reply)
         )

@@ -5,7 +5,7 @@ from msgspec import Struct
 from worlds.arena.board import Board, SeenBomb
 from worlds.arena.layout import pillars, read_layout
 from worlds.arena.settings import ArenaSettings
-from worlds.cells import cells_of
+from worlds.contract.cells import cells_of
 
 LETTER = "A"
 _POWER = ArenaSettings().power

@@ -12,7 +12,7 @@ import msgspec
 import trio
 from msgspec import Struct
 
-from actors.cluster.card import OLDEST_PROTOCOL, PROTOCOL
+from actors.cluster.node_info import OLDEST_PROTOCOL, PROTOCOL
 from protocols.transport.stream import LeanStream
 
 GREETING_WITHIN_S = 2.0

@@ -1,21 +1,21 @@
-"""Finds the node that has a game, a seat key or the duty. None always stands for this node."""
+"""Finds the node that has a game, a seat key or the lead. None always stands for this node."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
 import trio
 
-from actors.cluster.card import Peer
-from actors.cluster.duty import Duty
-from actors.kind import Unavailable
-from actors.lobby import Lobby
-from actors.messages import Why
+from actors.cluster.leader import Leader
+from actors.cluster.node_info import Peer
+from actors.runtime.kind import Unavailable
+from actors.runtime.lobby import Lobby
+from actors.runtime.messages import Reason
 from actors.storage.store import StoreError
 from protocols.cluster.channel import PeerError
 from protocols.cluster.messages import Has
 from protocols.cluster.peers import Peers
 
-DUTY = "the duty"  # Asked for as a game is.
+LEADER = "the duty"  # Asked for as a game is. Other releases know it by this spelling.
 MOVE_WITHIN_S = 12.0  # Longer than it takes to adopt a dead node's games.
 _ASK_WITHIN_S = 1.0
 _LOOK_EVERY_S = 0.1
@@ -35,17 +35,17 @@ def _patiently(what: str) -> Iterator[None]:
 
 class Finder:
     def __init__(
-        self, lobby: Lobby, peers: Peers, duty: Duty, holds_key: Callable[[str], bool]
+        self, lobby: Lobby, peers: Peers, leader: Leader, holds_key: Callable[[str], bool]
     ) -> None:
         self._lobby, self._peers, self._membership = lobby, peers, peers.membership
-        self._duty, self._holds_key = duty, holds_key
-        self._alone = peers.membership.card.address is None
+        self._leader, self._holds_key = leader, holds_key
+        self._alone = peers.membership.info.address is None
 
     def has(self, id_or_key: str) -> bool:
-        if id_or_key == DUTY:
-            return self._duty.serving
+        if id_or_key == LEADER:
+            return self._leader.serving
         if (game := self._lobby.games.get(id_or_key)) is not None:
-            return game.ending is not Why.SHUTDOWN
+            return game.ending is not Reason.SHUTDOWN
         return self._holds_key(id_or_key)
 
     async def owner_of(self, id_or_key: str) -> Peer | None:
@@ -65,17 +65,17 @@ class Finder:
                     return peer
         return None
 
-    async def on_duty(self) -> Peer | None:
-        """Waits while the duty moves. Raises `Unavailable`."""
+    async def leader(self) -> Peer | None:
+        """Waits while the lead moves. Raises `Unavailable`."""
         with _patiently("competitions and the well-known games"):
-            while not (self._alone or self._duty.serving):
-                if peer := await self._confirm(self._membership.census.on_duty, DUTY):
+            while not (self._alone or self._leader.serving):
+                if peer := await self._confirm(self._membership.cluster.leader, LEADER):
                     return peer
         return None
 
     def lightest(self) -> Peer | None:
-        """The node for a new game. It is counted there at once, since the roll is a beat behind."""
-        peer = min(self._membership.heirs(), key=lambda one: one.games, default=None)
+        """The node for a new game. It counts there at once, as the registry is a beat behind."""
+        peer = min(self._membership.adopters(), key=lambda one: one.games, default=None)
         if peer is None or (not self._lobby.refusal and len(self._lobby.games) <= peer.games):
             return None
         peer.games += 1

@@ -1,4 +1,4 @@
-"""What nodes ask of each other. Raise `card.PROTOCOL` with a change that an older node misreads."""
+"""What nodes ask of each other. Raise `PROTOCOL` with a change that an older node misreads."""
 
 from msgspec import Struct
 
@@ -36,8 +36,8 @@ class HttpReply(Struct):
     body: bytes
 
 
-class LookAtTheRoll(Struct, tag=True):
-    pass
+class RefreshMembers(Struct, tag="LookAtTheRoll"):
+    """Read the registry of nodes now, since it has changed."""
 
 
 class ShowOverview(Struct, tag=True):
@@ -48,7 +48,7 @@ class ShowMetrics(Struct, tag=True):
     pass
 
 
-class Bag(Struct, tag=True):
+class DatagramBatch(Struct, tag="Bag"):
     """Datagrams, each with the label of its well-known port."""
 
     from_clients: list[tuple[str, Datagram]] = []
@@ -61,4 +61,4 @@ class Tunnel(Struct, tag=True):
     client: str
 
 
-Request = Has | ListGames | Http | LookAtTheRoll | ShowOverview | ShowMetrics | Bag
+Request = Has | ListGames | Http | RefreshMembers | ShowOverview | ShowMetrics | DatagramBatch

@@ -7,8 +7,8 @@ from contextlib import closing, suppress
 import structlog
 import trio
 
-from actors.metrics import Metrics
-from actors.supervision import Boundary
+from actors.runtime.metrics import Metrics
+from actors.runtime.supervision import Boundary
 from protocols.cluster.channel import GREETING_WITHIN_S, Channel, PeerError
 from protocols.cluster.messages import Request, Tunnel
 from protocols.cluster.peers import Peers

@@ -1,4 +1,4 @@
-"""Calls other nodes. Whatever waits on one is cut off when that node leaves the roll."""
+"""Calls other nodes. Whatever waits on one is cut off when that node leaves the registry."""
 
 import math
 import secrets
@@ -10,12 +10,12 @@ from typing import Any
 import structlog
 import trio
 
-from actors.cluster.card import Peer
 from actors.cluster.membership import Membership
-from actors.mailbox import Mailbox
+from actors.cluster.node_info import Peer
+from actors.runtime.mailbox import Mailbox
 from actors.storage.store import StoreError
 from protocols.cluster.channel import GREETING_WITHIN_S, Channel, PeerError
-from protocols.cluster.messages import LookAtTheRoll, Request
+from protocols.cluster.messages import RefreshMembers, Request
 from protocols.transport.dialling import dial, explain
 
 log = structlog.get_logger()
@@ -39,7 +39,7 @@ class Peers:
         membership.on_news = self._news.wake
 
     async def learn_the_secret(self) -> None:
-        self.secret = await self.membership.roll.claim("secret", self.secret, math.inf)
+        self.secret = await self.membership.node_registry.claim("secret", self.secret, math.inf)
 
     async def run(self) -> None:
         membership, life = self.membership, self.membership.life
@@ -62,7 +62,7 @@ class Peers:
             await self.tell_news()
 
     async def tell_news(self) -> None:
-        await self.ask_each(self.membership.peers.values(), LookAtTheRoll(), None, within_s=0.5)
+        await self.ask_each(self.membership.peers.values(), RefreshMembers(), None, within_s=0.5)
 
     def _forget(self, node_ids: Iterable[str]) -> None:
         for node_id in node_ids:
@@ -98,15 +98,15 @@ class Peers:
             cause = str(error) if isinstance(error, PeerError) else explain(error)
             if peer.id not in self._unreachable:
                 self._unreachable.add(peer.id)
-                log.warning("cannot reach a node", address=peer.card.address, cause=cause)
+                log.warning("cannot reach a node", address=peer.info.address, cause=cause)
             raise NotSent(cause) from None
         self._unreachable.discard(peer.id)
         return channel
 
     async def _dial(self, peer: Peer) -> Channel:
-        if peer.card.address is None:
+        if peer.info.address is None:
             raise PeerError("it has no address")
-        channel = Channel(await dial(*peer.card.address))
+        channel = Channel(await dial(*peer.info.address))
         try:
             await channel.greet(self.membership.id, self.secret, dialled=peer.id)
         except BaseException:

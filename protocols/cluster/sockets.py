@@ -7,18 +7,18 @@ from http import HTTPStatus
 
 import trio
 
-from actors.cluster.card import Peer
-from actors.kind import Unavailable
-from actors.metrics import Metrics
+from actors.cluster.node_info import Peer
+from actors.runtime.kind import Unavailable
+from actors.runtime.metrics import Metrics
 from protocols.cluster.channel import PeerError
-from protocols.cluster.chute import hand_down
 from protocols.cluster.finder import Finder, NotFound
+from protocols.cluster.handoff import hand_off
 from protocols.cluster.messages import Tunnel
 from protocols.cluster.node_port import TUNNEL_BUFFER_BYTES
 from protocols.cluster.peers import NotSent, Peers
-from protocols.seating import Ticket
 from protocols.transport.heads import Rejection
 from protocols.transport.stream import LeanStream, set_option
+from protocols.wires.seating import Ticket
 
 _WHOLE_HANDSHAKE = 1 << 17
 
@@ -36,8 +36,8 @@ class SocketRelay:
             if (peer := await self._destination(path, Ticket.from_query(query))) is None:
                 return False
             unread = await stream.receive_some(_WHOLE_HANDSHAKE)
-            is_family = peer.card.family == self._peers.membership.card.family
-            if not (is_family and hand_down(peer.card.chute, stream, client, unread)):
+            is_family = peer.info.family == self._peers.membership.info.family
+            if not (is_family and hand_off(peer.info.handoff, stream, client, unread)):
                 stream.unread(unread)
                 await self._tunnel(stream, client, peer)
         except Unavailable as why:
@@ -51,7 +51,7 @@ class SocketRelay:
             with suppress(NotFound):
                 return await self._finder.owner_of(name)
         if path == self._house_path and ticket.game is None:
-            return await self._finder.on_duty()
+            return await self._finder.leader()
         return None
 
     async def _tunnel(self, stream: LeanStream, client: str, peer: Peer) -> None:

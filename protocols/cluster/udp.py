@@ -1,7 +1,7 @@
 """Makes a well-known Nuggets port one game on every node.
 
-The node on duty plays it. The others pass their clients' datagrams there, each marked with the
-*door* that it came in by, and replies leave by the door that the client last wrote to.
+The leader plays it. The others pass their clients' datagrams there, each marked with the
+address that it came in at, and replies leave from the address that the client last wrote to.
 """
 
 from collections import deque
@@ -9,39 +9,39 @@ from contextlib import suppress
 
 import trio
 
-from actors.cluster.card import Peer
-from actors.mailbox import Mailbox
-from actors.metrics import Metrics
+from actors.cluster.node_info import Peer
+from actors.runtime.mailbox import Mailbox
+from actors.runtime.metrics import Metrics
 from protocols.cluster.channel import PeerError
-from protocols.cluster.messages import Bag
+from protocols.cluster.messages import DatagramBatch
 from protocols.cluster.peers import Peers
 from protocols.transport.datagrams import Address, Datagram, DatagramSocket, Route
 
-_DOOR = -1  # In place of a control message's level, so that a seat's stored route keeps its door.
+_ENTRY = -1  # In place of a control message's level, so that a seat's stored route keeps it.
 _WAITING = 1024  # For the game, or for one node. When full, new datagrams are dropped.
-_REMEMBERED = 4096  # Clients' latest doors. One that is forgotten has the door that it joined by.
+_REMEMBERED = 4096  # Clients' latest routes. One that is forgotten has the route that it joined by.
 _A_TURN = 32
 
 
-class Courier:
+class DatagramRelay:
     """Carries datagrams to other nodes, as many at a time as have gathered."""
 
     def __init__(self, peers: Peers, metrics: Metrics) -> None:
         self._peers, self.membership = peers, peers.membership
         self.dropped = metrics.dropped.labels("nuggets", "relay")
-        self._bags: dict[str, Bag] = {}  # By node, for as long as a task serves it.
+        self._batches: dict[str, DatagramBatch] = {}  # By node, for as long as a task serves it.
         self._new: Mailbox[Peer] = Mailbox(0)
 
-    def bag_for(self, peer: Peer | None) -> Bag:
-        """With no node or no room, a bag that goes nowhere."""
+    def batch_for(self, peer: Peer | None) -> DatagramBatch:
+        """With no node or no room, a batch that goes nowhere."""
         if peer is not None:
-            if (bag := self._bags.get(peer.id)) is None:
-                bag = self._bags[peer.id] = Bag()
+            if (batch := self._batches.get(peer.id)) is None:
+                batch = self._batches[peer.id] = DatagramBatch()
                 self._new.force(peer)
-            if len(bag.from_clients) + len(bag.to_clients) < _WAITING:
-                return bag
+            if len(batch.from_clients) + len(batch.to_clients) < _WAITING:
+                return batch
         self.dropped.inc()
-        return Bag()
+        return DatagramBatch()
 
     async def run(self) -> None:
         async with trio.open_nursery() as nursery:
@@ -50,20 +50,23 @@ class Courier:
                     nursery.start_soon(self._carry, peer)
 
     async def _carry(self, peer: Peer) -> None:
-        while (bag := self._bags.pop(peer.id)).from_clients or bag.to_clients:
-            self._bags[peer.id] = Bag()
+        while (batch := self._batches.pop(peer.id)).from_clients or batch.to_clients:
+            self._batches[peer.id] = DatagramBatch()
             try:
-                await self._peers.ask(peer, bag, None)
+                await self._peers.ask(peer, batch, None)
             except PeerError:
-                self.dropped.inc(len(bag.from_clients) + len(bag.to_clients))
+                self.dropped.inc(len(batch.from_clients) + len(batch.to_clients))
 
 
 class SharedPort:
     """Stands in for the port's socket."""
 
-    def __init__(self, label: str, sock: DatagramSocket, courier: Courier) -> None:
-        self._label, self._socket, self._courier = label, sock, courier
-        self._membership, self._door = courier.membership, courier.membership.card.door.encode()
+    def __init__(self, label: str, sock: DatagramSocket, relay: DatagramRelay) -> None:
+        self._label, self._socket, self._datagrams = label, sock, relay
+        self._membership, self._udp_address = (
+            relay.membership,
+            relay.membership.info.udp_address.encode(),
+        )
         self.host, self.port = sock.host, sock.port
         self._waiting: deque[Datagram] = deque()
         self._bell: Mailbox[None] = Mailbox(0)
@@ -74,24 +77,24 @@ class SharedPort:
         while True:
             await membership.until(self._is_ours_to_read)
             for data, address, route in await self._socket.receive_batch(_A_TURN):
-                datagram = data, address, [(_DOOR, 0, self._door), *(route or ())]
-                if membership.on_duty:
+                datagram = data, address, [(_ENTRY, 0, self._udp_address), *(route or ())]
+                if membership.is_leader:
                     self.deliver(datagram)
                 else:
-                    on_duty = membership.peers.get(membership.census.on_duty)
-                    self._courier.bag_for(on_duty).from_clients.append((self._label, datagram))
+                    leader = membership.peers.get(membership.cluster.leader)
+                    self._datagrams.batch_for(leader).from_clients.append((self._label, datagram))
 
     def _is_ours_to_read(self) -> bool:
-        """Not while nobody is on duty, nor if a worker that shares the socket is."""
-        if self._membership.on_duty:
+        """Not while there is no leader, nor if it is a worker that shares the socket."""
+        if self._membership.is_leader:
             return True
         self._waiting.clear()
-        on_duty = self._membership.peers.get(self._membership.census.on_duty)
-        return on_duty is not None and on_duty.card.door.encode() != self._door
+        leader = self._membership.peers.get(self._membership.cluster.leader)
+        return leader is not None and leader.info.udp_address.encode() != self._udp_address
 
     def deliver(self, datagram: Datagram) -> None:
-        if len(self._waiting) >= _WAITING or not self._membership.on_duty:
-            self._courier.dropped.inc()
+        if len(self._waiting) >= _WAITING or not self._membership.is_leader:
+            self._datagrams.dropped.inc()
             return
         self._routes[datagram[1]] = datagram[2]
         if len(self._routes) > _REMEMBERED:
@@ -99,7 +102,7 @@ class SharedPort:
         self.unread(datagram)
 
     def send_out(self, datagram: Datagram) -> None:
-        """By our own door, for the node on duty."""
+        """From our own socket, for the leader."""
         with suppress(OSError):
             self._socket.send_nowait(*datagram)
 
@@ -114,14 +117,16 @@ class SharedPort:
         self._bell.wake()
 
     def send_nowait(self, data: bytes, address: Address, route: Route) -> None:
-        (_, _, door), *rest = self._routes.get(address, route) or [(_DOOR, 0, self._door)]
-        if door == self._door:
+        (_, _, udp_address), *rest = self._routes.get(address, route) or [
+            (_ENTRY, 0, self._udp_address)
+        ]
+        if udp_address == self._udp_address:
             self._socket.send_nowait(data, address, rest)
         else:
             everyone = self._membership.peers.values()
-            there = [peer for peer in everyone if peer.card.door.encode() == door]
-            bag = self._courier.bag_for(there[0] if there else None)
-            bag.to_clients.append((self._label, (data, address, rest)))
+            there = [peer for peer in everyone if peer.info.udp_address.encode() == udp_address]
+            batch = self._datagrams.batch_for(there[0] if there else None)
+            batch.to_clients.append((self._label, (data, address, rest)))
 
     async def wait_writable(self) -> None:
         await self._socket.wait_writable()

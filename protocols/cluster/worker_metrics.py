@@ -50,8 +50,8 @@ def blueprint(peers: Peers, registry: CollectorRegistry) -> Blueprint:
         if request.endpoint != "metrics":
             return None
         answers = await peers.ask_each(peers.membership.family, ShowMetrics(), list[Family])
-        by_worker = {peer.card.worker: families for peer, families in answers}
-        by_worker[peers.membership.card.worker] = collect(registry)
+        by_worker = {peer.info.worker: families for peer, families in answers}
+        by_worker[peers.membership.info.worker] = collect(registry)
         return Response(generate_latest(_Merged(by_worker)), content_type=CONTENT_TYPE_PLAIN_0_0_4)
 
     return hooks

@@ -9,7 +9,7 @@ from protocols.api.arguments import number, number_schema
 from protocols.api.contract import Contract
 from protocols.api.replies import Problem, read_body, reply
 from protocols.competition import models, views
-from protocols.competition.desk import Desk, new_blueprint
+from protocols.competition.access import CompetitionAccess, new_blueprint
 from protocols.competition.throttle import Throttle
 
 _OWNER = ["key", "admin"]
@@ -17,8 +17,8 @@ _LIMIT = number_schema(1, 200, default=50)
 
 
 class BotRoutes:
-    def __init__(self, desk: Desk) -> None:
-        self._desk = desk
+    def __init__(self, access: CompetitionAccess) -> None:
+        self._access = access
         self._sign_ups = Throttle("sign-ups", burst=100, interval_s=1)
         self._changes = Throttle("changes", burst=20, interval_s=2)
 
@@ -36,10 +36,10 @@ class BotRoutes:
     @Contract(models.BotList, credentials=["", "admin"])
     async def list_bots(self) -> Response:
         """List the bots that have signed up, and the built-in opponents."""
-        director, admin = self._desk.director, is_admin()
-        bots = sorted(director.ledger.bots.values(), key=lambda bot: bot.name.casefold())
+        director, admin = self._access.director, is_admin()
+        bots = sorted(director.competition.bots.values(), key=lambda bot: bot.name.casefold())
         listed = models.BotList("open", [views.bot(bot, with_url=admin) for bot in bots])
-        if not self._desk.settings.invitation.strip():
+        if not self._access.settings.invitation.strip():
             listed.sign_up = "closed"
         elif director.roster.is_full:
             listed.sign_up = "full"
@@ -49,18 +49,20 @@ class BotRoutes:
     @Contract(models.BotWithKey, models.SignUp, 201, credentials=["", "admin"])
     async def sign_up(self) -> Response:
         """Sign a bot up with the invitation code, and get its key."""
-        desk, new = self._desk, await read_body(models.SignUp)
+        access, new = self._access, await read_body(models.SignUp)
         if stranger := not is_admin():
-            desk.require_invitation(new.invitation)
-        desk.limit(self._sign_ups)
-        url = await desk.vet(new.url)
-        return _with_key(*await desk.director.roster.sign_up(new.name, url, stranger=stranger), 201)
+            access.require_invitation(new.invitation)
+        access.limit(self._sign_ups)
+        url = await access.vet(new.url)
+        return _with_key(
+            *await access.director.roster.sign_up(new.name, url, stranger=stranger), 201
+        )
 
     @Contract(models.Bot, credentials=["", *_OWNER])
     async def show_bot(self, bot_id: str) -> Response:
         """Show a bot. With its key, show its URL too."""
         if owner := bearer() is not None:
-            self._desk.require_key_of(bot_id)
+            self._access.require_key_of(bot_id)
         return reply(views.bot(self._find(bot_id), with_url=owner))
 
     @checks_its_own_access
@@ -71,8 +73,8 @@ class BotRoutes:
         change = await read_body(models.BotChange)
         url = None
         if change.url is not None and change.url != self._find(bot_id).url:
-            url = await self._desk.vet(change.url)
-        roster = self._desk.director.roster
+            url = await self._access.vet(change.url)
+        roster = self._access.director.roster
         bot = await roster.amend(bot_id, change.name, url, stranger=not is_admin())
         return reply(views.bot(bot, with_url=True))
 
@@ -81,7 +83,7 @@ class BotRoutes:
     async def withdraw_bot(self, bot_id: str) -> Response:
         """Withdraw a bot for good. It loses the tournament matches that it has not begun."""
         self._admit_owner(bot_id)
-        bot = await self._desk.director.roster.withdraw(bot_id)
+        bot = await self._access.director.roster.withdraw(bot_id)
         return reply(replace(views.bot(bot), state="withdrawn"))
 
     @checks_its_own_access
@@ -89,21 +91,21 @@ class BotRoutes:
     async def replace_key(self, bot_id: str) -> Response:
         """Get a new key for a bot. The old one stops working."""
         self._admit_owner(bot_id)
-        return _with_key(*await self._desk.director.roster.replace_key(bot_id), 200)
+        return _with_key(*await self._access.director.roster.replace_key(bot_id), 200)
 
     @Contract(models.MatchList, query={"limit": _LIMIT})
     async def list_bot_matches(self, bot_id: str) -> Response:
         """List a bot's running and ended matches, newest first."""
-        ledger, limit = self._desk.director.ledger, number("limit", _LIMIT)
-        matches = views.newest_first(ledger.matches_of(self._find(bot_id).id))
-        return reply(models.MatchList([views.match(one, ledger) for one in matches[:limit]]))
+        competition, limit = self._access.director.competition, number("limit", _LIMIT)
+        matches = views.newest_first(competition.matches_of(self._find(bot_id).id))
+        return reply(models.MatchList([views.match(one, competition) for one in matches[:limit]]))
 
     def _admit_owner(self, bot_id: str) -> None:
-        self._desk.require_key_of(bot_id)
-        self._desk.limit(self._changes, self._find(bot_id).id)
+        self._access.require_key_of(bot_id)
+        self._access.limit(self._changes, self._find(bot_id).id)
 
     def _find(self, bot_id: str) -> Bot:
-        if (bot := self._desk.director.ledger.bots.get(bot_id)) is None:
+        if (bot := self._access.director.competition.bots.get(bot_id)) is None:
             raise Problem(404, f"there is no bot {bot_id[:16]!r}")  # A key may follow an id.
         return bot
 

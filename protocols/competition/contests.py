@@ -3,21 +3,21 @@
 from quart import Blueprint, Response, request
 
 from actors.competition.records import LADDER, Format, Tournament
-from protocols.addresses import Addresses
 from protocols.api.contract import Contract
 from protocols.api.replies import Problem, read_body, reply
 from protocols.arena.poller import check_url
 from protocols.competition import models, views
-from protocols.competition.desk import Desk, new_blueprint
+from protocols.competition.access import CompetitionAccess, new_blueprint
 from protocols.competition.exports import CSV_TYPE, FORMAT, csv_reply, wants_csv
-from worlds.settings import BadSetting
+from protocols.transport.addresses import Addresses
+from worlds.contract.settings import BadSetting
 
 _LATEST_MATCHES = 20
 
 
 class ContestRoutes:
-    def __init__(self, desk: Desk, addresses: Addresses) -> None:
-        self._desk, self._addresses = desk, addresses
+    def __init__(self, access: CompetitionAccess, addresses: Addresses) -> None:
+        self._access, self._addresses = access, addresses
 
     def blueprint(self) -> Blueprint:
         routes = new_blueprint("contests")
@@ -33,36 +33,36 @@ class ContestRoutes:
     @Contract(models.Leaderboard, query=FORMAT, also=CSV_TYPE)
     async def show_leaderboard(self, game: str) -> Response:
         """Show the ladder of a game. Only the arena has one."""
-        director = self._desk.director
-        if game != director.discipline.game:
-            raise Problem(404, f"only {director.discipline.game} has a leaderboard")
-        rungs = views.rungs(ledger := director.ledger)
+        director = self._access.director
+        if game != director.match_rules.game:
+            raise Problem(404, f"only {director.match_rules.game} has a leaderboard")
+        rungs = views.rungs(competition := director.competition)
         if wants_csv():
             return csv_reply(models.Rung, rungs, "ladder")
-        begun = views.newest_first(ledger.matches(LADDER).values())
+        begun = views.newest_first(competition.matches(LADDER).values())
         shown = begun[
-            : _LATEST_MATCHES + sum(one.series == LADDER for one in ledger.running.values())
+            : _LATEST_MATCHES + sum(one.series == LADDER for one in competition.running.values())
         ]
-        matches = [views.match(one, ledger) for one in shown]
+        matches = [views.match(one, competition) for one in shown]
         return reply(models.Leaderboard(game, director.ladder.is_running, rungs, matches))
 
     @Contract(models.TournamentList)
     async def list_tournaments(self) -> Response:
         """List tournaments, newest first."""
-        records = reversed(self._desk.director.tournaments.oldest_first)
+        records = reversed(self._access.director.tournaments.oldest_first)
         return reply(models.TournamentList([self._view(one).summary() for one in records]))
 
     @Contract(models.Tournament, models.NewTournament, 201)
     async def create_tournament(self) -> Response:
         """Start a tournament."""
         new = await read_body(models.NewTournament)
-        director = self._desk.director
+        director = self._access.director
         listed = None if new.entrants is None else _checked(new.entrants)
         format = Format(**{name: getattr(new, name) for name in Format.__struct_fields__})
         settings = director.match_settings(new.settings or {})
         entries = director.tournaments.entries(listed)
         tournament = await director.tournaments.open(new.name, entries, format, settings, new.seed)
-        response = reply(views.TournamentView(tournament, director.ledger).whole(), 201)
+        response = reply(views.TournamentView(tournament, director.competition).whole(), 201)
         response.location = self._addresses.location(f"/api/v1/tournaments/{tournament.id}")
         return response
 
@@ -74,16 +74,16 @@ class ContestRoutes:
     @Contract(models.Tournament)
     async def cancel_tournament(self, tournament_id: str) -> Response:
         """Stop a tournament. Its results so far stay. Cancelling it again changes nothing."""
-        await self._desk.director.cancel(self._find(tournament_id).id)
+        await self._access.director.cancel(self._find(tournament_id).id)
         return await self.show_tournament(tournament_id)
 
     @Contract(models.MatchList, query={"bot": {"type": "string"}})
     async def list_tournament_matches(self, tournament_id: str) -> Response:
         """List a tournament's matches in order, or those of one bot."""
-        ledger, bot = self._desk.director.ledger, request.args.get("bot")
+        competition, bot = self._access.director.competition, request.args.get("bot")
         matches = [
-            views.match(match, ledger)
-            for match in ledger.matches(self._find(tournament_id).id).values()
+            views.match(match, competition)
+            for match in competition.matches(self._find(tournament_id).id).values()
             if bot is None or any(player.bot == bot for player in match.players)
         ]
         return reply(models.MatchList(matches))
@@ -98,12 +98,12 @@ class ContestRoutes:
         return reply(models.Standings(rows))
 
     def _find(self, tournament_id: str) -> Tournament:
-        if (found := self._desk.director.ledger.tournaments.get(tournament_id)) is None:
+        if (found := self._access.director.competition.tournaments.get(tournament_id)) is None:
             raise Problem(404, f"there is no tournament {tournament_id[:40]!r}")
         return found
 
     def _view(self, tournament: Tournament) -> views.TournamentView:
-        return views.TournamentView(tournament, self._desk.director.ledger)
+        return views.TournamentView(tournament, self._access.director.competition)
 
 
 def _checked(entrants: list[models.NewEntrant]) -> list[tuple[str, str | None]]:

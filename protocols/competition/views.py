@@ -8,8 +8,8 @@ from msgspec.structs import asdict
 from actors.competition import bracket, records, tables
 from actors.competition.fixtures import group_name, match_count
 from actors.competition.ladder import ranked
-from actors.competition.ledger import Ledger
 from actors.competition.records import LADDER, MatchState, TournamentState
+from actors.competition.state import CompetitionState
 from protocols.api.games import PREFIX as GAMES
 from protocols.competition import models
 
@@ -23,7 +23,7 @@ def bot(record: records.Bot, *, with_url: bool = False) -> models.Bot:
     return models.Bot(record.id, record.name, "active", record.built_in, rating, record.played, url)
 
 
-def rungs(ledger: Ledger) -> list[models.Rung]:
+def rungs(competition: CompetitionState) -> list[models.Rung]:
     return [
         models.Rung(
             rank=rank,
@@ -38,7 +38,7 @@ def rungs(ledger: Ledger) -> list[models.Rung]:
             drawn=one.drawn,
             lost=one.lost,
         )
-        for rank, one in enumerate(ranked(ledger.bots.values()), 1)
+        for rank, one in enumerate(ranked(competition.bots.values()), 1)
     ]
 
 
@@ -48,7 +48,7 @@ def newest_first(matches: Iterable[records.Match]) -> list[records.Match]:
     return sorted(begun, key=lambda one: (one.ended, -(one.ended_at or 0), -one.number))
 
 
-def match(record: records.Match, ledger: Ledger) -> models.Match:
+def match(record: records.Match, competition: CompetitionState) -> models.Match:
     seats, counted = iter(ascii_uppercase), record.state is MatchState.FINISHED
     players = [
         models.MatchPlayer(
@@ -64,7 +64,7 @@ def match(record: records.Match, ledger: Ledger) -> models.Match:
     return models.Match(
         id=f"{record.series}-{record.number}",
         tournament=None if record.series == LADDER else record.series,
-        stage=_stage(record, ledger),
+        stage=_stage(record, competition),
         state=record.state,
         game=record.game,
         seed=record.seed if record.ended else None,
@@ -75,10 +75,10 @@ def match(record: records.Match, ledger: Ledger) -> models.Match:
     )
 
 
-def _stage(record: records.Match, ledger: Ledger) -> str:
+def _stage(record: records.Match, competition: CompetitionState) -> str:
     if record.series == LADDER:
         return "ladder"
-    if (tournament := ledger.tournaments[record.series]).format.format == "round_robin":
+    if (tournament := competition.tournaments[record.series]).format.format == "round_robin":
         return "round robin"
     if record.round:
         return bracket.round_name(tournament, record.round)
@@ -86,9 +86,9 @@ def _stage(record: records.Match, ledger: Ledger) -> str:
 
 
 class TournamentView:
-    def __init__(self, record: records.Tournament, ledger: Ledger) -> None:
-        self._record, self._ledger = record, ledger
-        self._matches = ledger.matches(record.id).values()
+    def __init__(self, record: records.Tournament, competition: CompetitionState) -> None:
+        self._record, self._competition = record, competition
+        self._matches = competition.matches(record.id).values()
         self._names = {entry.id: entry.name for entry in record.entries}
 
     def summary(self) -> models.TournamentSummary:
@@ -151,5 +151,5 @@ class TournamentView:
             models.Side(one.bot, self._names[one.bot], one.points, one.score) if one else None
             for one in tie.sides
         ]
-        matches = [match(one, self._ledger) for one in tie.matches]
+        matches = [match(one, self._competition) for one in tie.matches]
         return models.Tie(sides, tie.winner, tie.bye, matches)

@@ -9,14 +9,14 @@ from typing import Any
 
 from msgspec import Struct
 
-from actors.storage.formats import GameState, Reply
+from actors.storage.formats import GameState, PollRecord
 from worlds.arena.world import Arena
-from worlds.cells import Cell, holds, members
+from worlds.contract.cells import Cell, holds, members
+from worlds.contract.world import AnyWorld, Role, Seat
 from worlds.dynablaster import board as dynablaster
 from worlds.dynablaster.settings import Timing
 from worlds.dynablaster.world import Dynablaster
 from worlds.nuggets.world import Nuggets
-from worlds.world import AnyWorld, Role, Seat
 
 _UNTIMED_TICK_MS = 120  # For a game whose ticks follow its players' keys.
 _NUGGETS_ITEM = re.compile(rb"[*$:^1-9]")
@@ -47,7 +47,7 @@ class Polls(Struct, gc=False):
     misses: int
 
     @classmethod
-    def of(cls, latest: Reply, misses: int) -> "Polls":
+    def of(cls, latest: PollRecord, misses: int) -> "Polls":
         return cls(latest.outcome, latest.ms, latest.start.decode(errors="replace"), misses)
 
 

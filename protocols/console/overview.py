@@ -7,7 +7,7 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from actors.lobby import Lobby
+from actors.runtime.lobby import Lobby
 
 _ERRORS_SHOWN = 50
 # The samples that are read, each with the label that it is summed by.

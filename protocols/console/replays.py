@@ -11,13 +11,13 @@ from collections.abc import Mapping
 import msgspec
 import trio
 
-from actors.lobby import Lobby
-from actors.storage.formats import GameState, Reply
+from actors.runtime.lobby import Lobby
+from actors.storage.formats import GameState, PollRecord
 from actors.storage.replay import BadReplay, Playback, Replay, read_replay
 from protocols.api.lookups import fetch_replay, find_ended
 from protocols.api.replies import Problem
 from protocols.console.frames import Polls, frame_of, scenery_of
-from worlds.world import AnyWorld, Seat
+from worlds.contract.world import AnyWorld, Seat
 
 REEL_TICKS = 2000  # As in static/lib/film.js.
 _SLICE_S, _REST_S = 0.002, 0.001
@@ -91,7 +91,7 @@ class _PollHistory:
 
     def __init__(self, replay: Replay, rules: type[AnyWorld]) -> None:
         self._chunks = (Replay(replay.result, [chunk]).replies(rules) for chunk in replay.chunks)
-        self._coming: dict[int, list[Reply]] = {}
+        self._coming: dict[int, list[PollRecord]] = {}
         self._read_to = 0
         self._misses: Counter[Seat] = Counter()
         self._polls: dict[Seat, Polls] = {}

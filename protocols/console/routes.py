@@ -4,13 +4,13 @@ from collections.abc import Awaitable, Callable
 
 from quart import Blueprint, Response, request
 
-from actors.lobby import Lobby
-from protocols.addresses import Addresses
+from actors.runtime.lobby import Lobby
 from protocols.api.access import require_admin
 from protocols.api.replies import reply
 from protocols.console import overview
 from protocols.console.assets import load_assets
 from protocols.console.replays import Reels
+from protocols.transport.addresses import Addresses
 
 
 def console_routes(

@@ -9,15 +9,15 @@ from functools import partial
 import msgspec
 import trio
 
-from actors.game import Game
-from actors.lobby import Lobby
-from actors.mailbox import Mailbox
-from actors.messages import Dismissal, Why
+from actors.runtime.handle import Game
+from actors.runtime.lobby import Lobby
+from actors.runtime.mailbox import Mailbox
+from actors.runtime.messages import Dismissal, Reason
 from protocols.arena.poller import ArenaWire
 from protocols.console.frames import Polls, frame_of, scenery_of
-from protocols.seating import CLOSE_CODES
 from protocols.transport.websocket import NORMAL, SocketRoutes, WebSocket
-from worlds.world import Seat
+from protocols.wires.seating import CLOSE_CODES
+from worlds.contract.world import Seat
 
 PATH = "/ws/watch/"
 _BETWEEN_FRAMES_S = 0.04  # A game that ticks faster than this is sampled.
@@ -60,7 +60,7 @@ class Broadcast:
             if link.dismissal is not None:
                 self.frame = self._draw()
         finally:
-            self.ending = link.dismissal or Dismissal(Why.FAILED, Why.FAILED.value)
+            self.ending = link.dismissal or Dismissal(Reason.FAILED, Reason.FAILED.value)
             link.leave()
             for watcher in self.watchers:
                 watcher.wake()
@@ -126,7 +126,7 @@ async def _write(socket: WebSocket, broadcast: Broadcast, wakes: Mailbox[None]) 
             await wakes.take()
         else:
             await socket.send([sent := broadcast.frame])
-    return CLOSE_CODES.get(broadcast.ending.why, NORMAL), broadcast.ending.text
+    return CLOSE_CODES.get(broadcast.ending.reason, NORMAL), broadcast.ending.text
 
 
 async def _ignore(_: str | bytes) -> None:

@@ -5,12 +5,12 @@ from functools import partial
 
 import trio
 
-from actors.game import Game
-from actors.kind import Wire
-from actors.lobby import Lobby
-from actors.mailbox import Mailbox
-from actors.messages import Dismissal, Why
-from actors.metrics import KindMetrics
+from actors.runtime.handle import Game
+from actors.runtime.kind import Wire
+from actors.runtime.lobby import Lobby
+from actors.runtime.mailbox import Mailbox
+from actors.runtime.messages import Dismissal, Reason
+from actors.runtime.metrics import KindMetrics
 from protocols.dynablaster.codec import (
     ACTIONS,
     BadCommand,
@@ -19,11 +19,11 @@ from protocols.dynablaster.codec import (
     read_command,
     read_name,
 )
-from protocols.gate import Account
-from protocols.nesting import nests_deeper
-from protocols.options import WireOptions, trace
-from protocols.seating import CLOSE_CODES, NoSeat, Place, Seating, Ticket
+from protocols.limits.gate import Quota
+from protocols.limits.nesting import nests_deeper
 from protocols.transport.websocket import SocketRoutes, WebSocket
+from protocols.wires.options import WireOptions, trace
+from protocols.wires.seating import CLOSE_CODES, NoSeat, Place, Seating, Ticket
 from worlds.dynablaster.view import Frame
 
 KIND = "dynablaster"
@@ -61,9 +61,9 @@ class Service:
         self.metrics = KindMetrics(lobby.metrics, KIND)
         self._connections = lobby.metrics.connections.labels(KIND)
 
-    def choose_game(self, ticket: Ticket, account: Account) -> Game:
+    def choose_game(self, ticket: Ticket, quota: Quota) -> Game:
         solo = partial(self._lobby.create, KIND, {"max_humans": 1}, attach=_attach_solo)
-        starts = (partial(account.start_game, one) for one in (solo, self._start_shared))
+        starts = (partial(quota.start_game, one) for one in (solo, self._start_shared))
         return ticket.choose_game(self._lobby, KIND, *starts)
 
     def _start_shared(self) -> Game:
@@ -135,9 +135,9 @@ class Connection:
         if place is None and command != "START":
             raise BadCommand(f"send START before {command}")
         if place is None:
-            ticket, account = self._ticket, self._socket.account
-            choose_game = partial(self._service.choose_game, ticket, account)
-            place = seating.claim(ticket, choose_game, self._outbox, self._name, account=account)
+            ticket, quota = self._ticket, self._socket.quota
+            choose_game = partial(self._service.choose_game, ticket, quota)
+            place = seating.claim(ticket, choose_game, self._outbox, self._name, quota=quota)
             self._place = place
         elif command == "GETMAP":
             place.link.refresh()
@@ -146,16 +146,20 @@ class Connection:
         else:
             return
         await place.game.settled()
-        if (dismissal := place.link.dismissal) and dismissal.why in (Why.LEFT, Why.REFUSED):
+        dismissal = place.link.dismissal
+        if dismissal and dismissal.reason in (
+            Reason.LEFT,
+            Reason.REFUSED,
+        ):
             seating.release(place)
             self._place = None
-            if dismissal.why is Why.REFUSED:
+            if dismissal.reason is Reason.REFUSED:
                 raise BadCommand(dismissal.text)
 
     async def _write(self) -> tuple[int, str]:
         while not (last := await self._send(await self._outbox.take())):
             pass
-        return CLOSE_CODES[last.why], last.text
+        return CLOSE_CODES[last.reason], last.text
 
     async def _send(self, messages: list[_Outgoing]) -> Dismissal | None:
         """Returns the dismissal that ends the connection, if one was among them."""
@@ -167,7 +171,7 @@ class Connection:
                 texts.append(framing.frame(message, *ids))
             elif isinstance(message, str):
                 texts.append(framing.error(message, *ids))
-            elif message.why in CLOSE_CODES:
+            elif message.reason in CLOSE_CODES:
                 texts.append(framing.error(message.text, *ids))
                 last = message
         await self._socket.send(texts)

@@ -7,20 +7,20 @@ from typing import Any
 import trio
 from msgspec.structs import replace
 
-from actors.game import Game
-from actors.lobby import Lobby
-from actors.mailbox import Mailbox
-from actors.messages import Dismissal, Why
-from actors.metrics import KindMetrics
-from protocols.gate import Account
+from actors.runtime.handle import Game
+from actors.runtime.lobby import Lobby
+from actors.runtime.mailbox import Mailbox
+from actors.runtime.messages import Dismissal, Reason
+from actors.runtime.metrics import KindMetrics
+from protocols.limits.gate import Quota
 from protocols.nuggets.codec import DIALECTS, BadMessage, Dialect, Key, Play, Request
 from protocols.nuggets.guest import KIND, NO_SEAT, Guest
-from protocols.options import WireOptions, trace
-from protocols.seating import CLOSE_CODES, NoSeat, Place, Seating, Ticket
 from protocols.transport.websocket import NORMAL, SocketRoutes, WebSocket
+from protocols.wires.options import WireOptions, trace
+from protocols.wires.seating import CLOSE_CODES, NoSeat, Place, Seating, Ticket
+from worlds.contract.settings import BadSetting
+from worlds.contract.world import Role
 from worlds.nuggets.news import News
-from worlds.settings import BadSetting
-from worlds.world import Role
 
 PATH = "/ws/nuggets"
 SEAT_HOLD_S = 30.0
@@ -60,7 +60,7 @@ class Service:
             while self._lobby.refusal is None and not self._lobby.find_labelled(self._label):  # noqa: ASYNC110
                 await trio.sleep(0.01)
 
-    def choose_game(self, ticket: Ticket, account: Account, bots: str | None) -> Game:
+    def choose_game(self, ticket: Ticket, quota: Quota, bots: str | None) -> Game:
         def usual() -> Game:
             if (game := self._lobby.find_labelled(self._label)) is None:
                 raise NoSeat(self._lobby.refusal or "no game is open; try again")
@@ -71,7 +71,7 @@ class Service:
                 raise NoSeat("bots must be a whole number from 0 to 25")
             changes = None if bots is None else {"built_in_players": _BOT_COUNTS[bots]}
             try:
-                return account.start_game(partial(self._lobby.create, KIND, changes))
+                return quota.start_game(partial(self._lobby.create, KIND, changes))
             except BadSetting as error:
                 raise NoSeat(error.reason) from None
 
@@ -155,9 +155,9 @@ class Connection:
         if name is None:
             ticket = replace(ticket, key="")  # A key holds a player's seat only.
         role = Role.SPECTATOR if name is None else Role.PLAYER
-        choose_game = partial(service.choose_game, ticket, self._socket.account, self._bots)
+        choose_game = partial(service.choose_game, ticket, self._socket.quota, self._bots)
         self._place = place = service.seating.claim(
-            ticket, choose_game, self._outbox, name or "", role, self._socket.account
+            ticket, choose_game, self._outbox, name or "", role, self._socket.quota
         )
         if self._tells_game:
             self._outbox.force(b"GAME " + place.game.id.encode())
@@ -168,7 +168,7 @@ class Connection:
     async def _write(self) -> tuple[int, str]:
         while not (last := await self._send(await self._next_messages())):
             pass
-        return CLOSE_CODES.get(last.why, NORMAL), last.text
+        return CLOSE_CODES.get(last.reason, NORMAL), last.text
 
     async def _next_messages(self) -> list[News | Dismissal | bytes]:
         guest = self._guest
@@ -183,7 +183,9 @@ class Connection:
             if isinstance(message, bytes):
                 texts.append(message)
             elif (
-                isinstance(message, Dismissal) and message.why is Why.LEFT and self._turning_player
+                isinstance(message, Dismissal)
+                and message.reason is Reason.LEFT
+                and self._turning_player
             ):
                 self._turning_player = False
             elif self._guest is not None:

@@ -2,9 +2,9 @@
 
 import trio
 
-from actors.game import Game
-from actors.link import Link
-from actors.messages import Dismissal, Why
+from actors.runtime.handle import Game
+from actors.runtime.link import Link
+from actors.runtime.messages import Dismissal, Reason
 from protocols.nuggets.codec import DIALECTS, QUIT_KEY, BadMessage, Key, Play, Request
 from worlds.nuggets.news import Briefing, News
 
@@ -59,12 +59,12 @@ class Guest:
         return dialect.write_news(item)
 
     def _last_words(self, dismissal: Dismissal) -> list[bytes]:
-        if dismissal.why is Why.SHUTDOWN:  # QUIT would make the client exit.
+        if dismissal.reason is Reason.SHUTDOWN:  # QUIT would make the client exit.
             return [
                 self.dialect.write_refusal("the server is stopping; play goes on when it is back")
             ]
-        if dismissal.why is Why.REFUSED:
+        if dismissal.reason is Reason.REFUSED:
             return self.dialect.write_full()
-        if dismissal.why is Why.FINISHED and self.link.seat:
+        if dismissal.reason is Reason.FINISHED and self.link.seat:
             return []  # The summary was the last word.
         return [self.dialect.write_quit(dismissal.text)]

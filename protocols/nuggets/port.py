@@ -6,18 +6,16 @@ from functools import partial
 import structlog
 import trio
 
-from actors.game import Game
-from actors.kind import Unavailable, Wire
-from actors.messages import Why
-from protocols.addresses import host_and_port
-from protocols.gate import OverLimit
+from actors.runtime.handle import Game
+from actors.runtime.kind import Unavailable, Wire
+from actors.runtime.messages import Reason
+from protocols.limits.gate import OverLimit
 from protocols.nuggets.codec import DIALECTS, BadMessage, Key, Play, Request
 from protocols.nuggets.connection import PATH
 from protocols.nuggets.guest import KIND, NO_SEAT
 from protocols.nuggets.sender import Client, Sender
 from protocols.nuggets.strangers import StrangerBudget
-from protocols.options import WireOptions, trace
-from protocols.seating import Seating
+from protocols.transport.addresses import host_and_port
 from protocols.transport.datagrams import (
     Address,
     Datagram,
@@ -27,8 +25,10 @@ from protocols.transport.datagrams import (
     write_sender,
 )
 from protocols.transport.descriptors import FOR_PLAY, SHORTAGE, too_few_left
+from protocols.wires.options import WireOptions, trace
+from protocols.wires.seating import Seating
+from worlds.contract.world import Role
 from worlds.nuggets.world import SPECTATOR
-from worlds.world import Role
 
 log = structlog.get_logger()
 
@@ -83,10 +83,10 @@ class Port(Wire):
         for seat, binding in game.record.bindings.items():
             if not seating.recover(game, seat, binding):
                 sender, spectates = read_sender(binding), seat == SPECTATOR
-                account = self._options.gate.account(sender[1][0])
-                client = self._sender.new_client(sender, account, spectates=spectates)
+                quota = self._options.gate.quota(sender[1][0])
+                client = self._sender.new_client(sender, quota, spectates=spectates)
                 client.link = game.take_over(seat, client)
-                account.seat(client.link)
+                quota.seat(client.link)
                 self._remember(client)
         return self
 
@@ -100,7 +100,7 @@ class Port(Wire):
                     listening.cancel_scope.cancel()
                 self._sender.finish()
         finally:
-            self._game.end(Why.FAILED)  # If it is still live, nobody can reach it any more.
+            self._game.end(Reason.FAILED)  # If it is still live, nobody can reach it any more.
             self._connections.dec(len(self._clients))
             if self._close is not None:
                 self._close()
@@ -140,13 +140,13 @@ class Port(Wire):
         role = Role.PLAYER if name else Role.SPECTATOR
         try:
             self._strangers.ask_to_join()
-            account = self._options.gate.account(datagram[1][0])
-            account.ask_for_seat()
+            quota = self._options.gate.quota(datagram[1][0])
+            quota.ask_for_seat()
         except OverLimit as why:
             raise BadMessage(str(why)) from None
-        client = self._sender.new_client(datagram, account, spectates=not name)
+        client = self._sender.new_client(datagram, quota, spectates=not name)
         client.link = self._game.join(name, role, client, write_sender(datagram))
-        account.seat(client.link)
+        quota.seat(client.link)
         self._remember(client)
 
     def _slow_down(self, client: Client) -> None:
@@ -181,14 +181,14 @@ class Port(Wire):
     def _see_off(self, client: Client) -> bool:
         """Forgets a dismissed client, and says whether it still needs a last word."""
         self._forget(client)
-        why = client.link.dismissal.why if client.link.dismissal else None
-        if why is Why.REFUSED and self._options.trace:
+        why = client.link.dismissal.reason if client.link.dismissal else None
+        if why is Reason.REFUSED and self._options.trace:
             data, address, _ = client.first
             trace(KIND, host_and_port(*address[:2]), data, refused="the game is full")
-        if why is Why.FINISHED and not client.link.seat and self._close is None:
+        if why is Reason.FINISHED and not client.link.seat and self._close is None:
             self._socket.unread(client.first)  # It came as this game ended; the next will seat it.
             return False
-        if why is Why.LEFT and client.first[1] in self._clients:
+        if why is Reason.LEFT and client.first[1] in self._clients:
             return not client.spectates  # A spectator who has turned player must not be told QUIT.
         return True
 

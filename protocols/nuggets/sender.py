@@ -11,11 +11,11 @@ from collections.abc import Callable
 
 import trio
 
-from actors.game import Game
-from actors.mailbox import Mailbox
-from actors.messages import Dismissal
-from protocols.allowance import Allowance
-from protocols.gate import Account, Gate
+from actors.runtime.handle import Game
+from actors.runtime.mailbox import Mailbox
+from actors.runtime.messages import Dismissal
+from protocols.limits.gate import Gate, Quota
+from protocols.limits.rate_limit import RateLimit
 from protocols.nuggets.guest import KIND, Guest
 from protocols.transport.datagrams import Datagram, Datagrams
 from worlds.nuggets.news import Briefing, Display, Gold, News
@@ -40,9 +40,9 @@ class Client(Guest):
         super().__init__(game, spectates=spectates, awaits_greeting=bool(first[0]))
         self.first, self._ready = first, ready
         self.backlog: list[_Outgoing] = []
-        self.messages: Allowance | None = None
+        self.messages: RateLimit | None = None
         self.warned_at = float("-inf")
-        self.caps: list[tuple[str, Allowance]] = []  # On the bytes sent to it, by their settings.
+        self.caps: list[tuple[str, RateLimit]] = []  # On the bytes sent to it, by their settings.
 
     def offer(self, item: _Outgoing) -> bool:
         if len(self.backlog) >= BACKLOG_LIMIT:
@@ -87,12 +87,12 @@ class Sender:
         self.ready: Mailbox[Client] = Mailbox(0)  # Each client is in it a few times at most.
         self._finishing = False
 
-    def new_client(self, first: Datagram, account: Account, *, spectates: bool) -> Client:
+    def new_client(self, first: Datagram, quota: Quota, *, spectates: bool) -> Client:
         client, gate = Client(self._game, first, self.ready, spectates=spectates), self._gate
-        client.messages = gate.allowance(gate.limits.messages_per_second)
+        client.messages = gate.rate_limit(gate.limits.messages_per_second)
         caps = {
-            "udp_client_bytes_per_second": gate.allowance(gate.limits.udp_client_bytes_per_second),
-            "udp_address_bytes_per_second": account.udp_bytes,
+            "udp_client_bytes_per_second": gate.rate_limit(gate.limits.udp_client_bytes_per_second),
+            "udp_address_bytes_per_second": quota.udp_bytes,
         }
         client.caps = [(limit, cap) for limit, cap in caps.items() if cap is not None]
         return client

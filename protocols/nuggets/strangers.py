@@ -2,19 +2,19 @@
 
 import trio
 
-from protocols.gate import Gate
+from protocols.limits.gate import Gate
 from protocols.transport.datagrams import Address
 
 _LIMIT = "udp_strangers_per_second"
 
 
 class StrangerBudget:
-    """Joins and refusals each have the allowance, so that a flood of noise keeps nobody out."""
+    """Joins and refusals each have the whole rate, so that a flood of noise keeps nobody out."""
 
     def __init__(self, gate: Gate) -> None:
         self._gate = gate
-        self._joins = gate.allowance(gate.limits.udp_strangers_per_second)
-        self._answers = gate.allowance(gate.limits.udp_strangers_per_second)
+        self._joins = gate.rate_limit(gate.limits.udp_strangers_per_second)
+        self._answers = gate.rate_limit(gate.limits.udp_strangers_per_second)
         self._forget_at = 0.0
         self._told_to_quit: set[Address] = set()  # In this second.
 

@@ -4,7 +4,7 @@ import errno
 import socket
 from typing import Any
 
-from protocols.addresses import host_and_port
+from protocols.transport.addresses import host_and_port
 
 BACKLOG = 4096
 

@@ -11,8 +11,8 @@ from typing import Any, Protocol, Self
 import msgspec
 from trio import lowlevel
 
-from actors.kind import Unavailable
-from protocols.addresses import WILDCARDS
+from actors.runtime.kind import Unavailable
+from protocols.transport.addresses import WILDCARDS
 from protocols.transport.binding import CannotListen, bind
 from protocols.transport.stream import set_option
 

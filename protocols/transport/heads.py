@@ -7,7 +7,7 @@ from urllib.parse import parse_qsl
 import msgspec
 import trio
 
-from protocols.gate import Gate
+from protocols.limits.gate import Gate
 from protocols.transport.frames import END_OF_HEAD
 from protocols.transport.stream import LeanStream
 

@@ -21,7 +21,7 @@ from hypercorn.trio.tcp_server import TCPServer
 from hypercorn.trio.worker_context import WorkerContext
 from hypercorn.typing import ASGIFramework
 
-from protocols.gate import Gate
+from protocols.limits.gate import Gate
 from protocols.transport.stream import LeanStream
 
 

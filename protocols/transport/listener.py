@@ -8,10 +8,10 @@ from http import HTTPStatus
 import structlog
 import trio
 
-from actors.metrics import Metrics
-from actors.supervision import Boundary
-from protocols.addresses import host_and_port
-from protocols.gate import EXEMPT, OverLimit
+from actors.runtime.metrics import Metrics
+from actors.runtime.supervision import Boundary
+from protocols.limits.gate import EXEMPT, OverLimit
+from protocols.transport.addresses import host_and_port
 from protocols.transport.descriptors import (
     FOR_HTTP,
     FOR_PLAY,
@@ -27,7 +27,7 @@ from protocols.transport.heads import (
     peek_at_head,
 )
 from protocols.transport.hypercorn_bridge import HypercornBridge
-from protocols.transport.served import Curfew, serve_websocket
+from protocols.transport.served import ShutdownSignal, serve_websocket
 from protocols.transport.stream import STUCK_S, LeanStream, set_option
 from protocols.transport.websocket import SocketRoutes
 
@@ -52,7 +52,7 @@ class Listener:
         self._streams: set[LeanStream] = set()
         self._http_streams: set[LeanStream] = set()
         self._accepting = trio.CancelScope()
-        self._stopping, self._curfew = trio.Event(), Curfew()
+        self._stopping, self._shutdown = trio.Event(), ShutdownSignal()
         self.divert: Divert | None = None
 
     async def run(self) -> None:
@@ -77,7 +77,7 @@ class Listener:
     def stop(self) -> None:
         self.stop_accepting()
         self._stopping.set()
-        self._curfew.begin()
+        self._shutdown.begin()
 
     async def _accept_for_ever(self, nursery: trio.Nursery) -> None:
         while True:
@@ -115,12 +115,12 @@ class Listener:
 
     async def _serve_or_reject(self, stream: LeanStream, peer: str, relayed: bool) -> None:
         gate = self._gate
-        account = EXEMPT if peer in gate.proxies else gate.account(peer)
+        quota = EXEMPT if peer in gate.proxies else gate.quota(peer)
         try:
             if leaves_too_few(stream.socket.fileno(), FOR_HTTP):
                 raise self._shortage()
             with _within_limits():
-                account.connect()
+                quota.connect()
         except Rejection as rejection:  # It has no claim to a descriptor, even to part politely.
             stream.receive_nowait()
             await stream.send_all(rejection.reply())
@@ -131,7 +131,7 @@ class Listener:
         except Rejection as rejection:
             await stream.part(rejection.reply())
         finally:
-            account.disconnect()
+            quota.disconnect()
 
     async def _serve_http(self, stream: LeanStream) -> bytes:
         """Returns the head of an upgrade, if one comes."""
@@ -153,14 +153,14 @@ class Listener:
             raise Rejection(HTTPStatus.NOT_FOUND, "no WebSocket is served at this path")
         if leaves_too_few(stream.socket.fileno(), FOR_PLAY) and too_few_left(FOR_PLAY):
             raise self._shortage()
-        account = gate.account(client := gate.client(peer, forwarded_for(head)))
-        uncounted = account if peer in gate.proxies else EXEMPT
+        quota = gate.quota(client := gate.client(peer, forwarded_for(head)))
+        uncounted = quota if peer in gate.proxies else EXEMPT
         with _within_limits():
-            account.request()
+            quota.request()
             uncounted.connect()
         try:
             if relayed or not (self.divert and await self.divert(stream, peer, path, query)):
-                await serve_websocket(stream, client, handler, query, self._curfew, gate, account)
+                await serve_websocket(stream, client, handler, query, self._shutdown, gate, quota)
         finally:
             uncounted.disconnect()
 

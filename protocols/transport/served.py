@@ -8,7 +8,7 @@ import trio
 from trio_websocket import ConnectionClosed, WebSocketConnection, wrap_server_stream
 from wsproto.utilities import ProtocolError
 
-from protocols.gate import Account, Gate
+from protocols.limits.gate import Gate, Quota
 from protocols.transport.frames import PING, OnText, TextShortcut, close_frame
 from protocols.transport.heads import Rejection
 from protocols.transport.stream import LeanStream
@@ -18,8 +18,8 @@ PING_AFTER_S = 20.0
 PONG_WITHIN_S = 20.0
 _POLICY_VIOLATION, _TOO_BIG = 1008, 1009
 _PEER_FAULTS = (1002, 1007, _TOO_BIG)
-# What comes beside or beyond a client's allowance still has to be read. At this many times the
-# allowance, for this long, the client is cut off.
+# What comes beside or beyond a client's rate limit still has to be read. At this many times the
+# limit, for this long, the client is cut off.
 _FLOOD_TIMES, _FLOOD_S = 4, 4
 
 
@@ -27,7 +27,7 @@ class _Flood(Exception):
     pass
 
 
-class Curfew:
+class ShutdownSignal:
     """Tells every served socket that the server is stopping. An event would need a task in each."""
 
     def __init__(self) -> None:
@@ -53,12 +53,12 @@ class _ServedSocket(WebSocket):
         tcp: LeanStream,
         peer: str,
         gate: Gate,
-        curfew: Curfew,
+        shutdown: ShutdownSignal,
     ) -> None:
         super().__init__(connection, shortcut, tcp, peer)
-        self._gate, self._curfew, rate = gate, curfew, gate.limits.messages_per_second
-        self._messages = gate.allowance(rate)
-        self._excess = gate.allowance(rate * _FLOOD_TIMES, _FLOOD_S)
+        self._gate, self._shutdown, rate = gate, shutdown, gate.limits.messages_per_second
+        self._messages = gate.rate_limit(rate)
+        self._excess = gate.rate_limit(rate * _FLOOD_TIMES, _FLOOD_S)
         self._spoke_at, self._warned_at, self._pinged_at = tcp.last_heard, -math.inf, -math.inf
         shortcut.owner = self
 
@@ -101,14 +101,14 @@ class _ServedSocket(WebSocket):
         return close_frame(closed.code, closed.reason or "")
 
     async def _next_message(self) -> str | bytes:
-        curfew = self._curfew
-        while not curfew.has_begun:
+        shutdown = self._shutdown
+        while not shutdown.has_begun:
             with trio.move_on_at(self._next_look()) as wait:
-                curfew.waits.add(wait)
+                shutdown.waits.add(wait)
                 try:
                     return await self._connection.get_message()
                 finally:
-                    curfew.waits.discard(wait)
+                    shutdown.waits.discard(wait)
             await self._look()
         await self.close(GOING_AWAY, "the server is shutting down")
         raise SocketClosed
@@ -144,9 +144,9 @@ async def serve_websocket(
     peer: str,
     handler: SocketHandler,
     query: Mapping[str, str],
-    curfew: Curfew,
+    shutdown: ShutdownSignal,
     gate: Gate,
-    account: Account,
+    quota: Quota,
 ) -> None:
     """Serves one connection, whose whole handshake waits unread in the stream."""
     most = gate.limits.message_bytes
@@ -156,8 +156,8 @@ async def serve_websocket(
             # After refusing a handshake, trio-websocket closes the stream and tells nobody.
             stream.on_close = nursery.cancel_scope.cancel
             connection = await (await wrap_server_stream(nursery, shortcut, 0, most)).accept()
-            socket = _ServedSocket(connection, shortcut, stream, peer, gate, curfew)
-            socket.account, stream.on_close = account, None
+            socket = _ServedSocket(connection, shortcut, stream, peer, gate, shutdown)
+            socket.quota, stream.on_close = quota, None
             await handler(socket, query)
             nursery.cancel_scope.cancel()
     except* UnicodeError:

@@ -13,7 +13,7 @@ from trio_websocket import (
     wrap_client_stream,
 )
 
-from protocols.gate import EXEMPT
+from protocols.limits.gate import EXEMPT
 from protocols.transport.dialling import dial, explain, start_tls
 from protocols.transport.frames import OnText, TextShortcut, text_frame
 from protocols.transport.stream import LeanStream
@@ -46,7 +46,7 @@ class WebSocket:
         self, connection: WebSocketConnection, shortcut: TextShortcut, tcp: LeanStream, peer: str
     ) -> None:
         self._connection, self._shortcut, self.tcp, self.peer = connection, shortcut, tcp, peer
-        self.account = EXEMPT  # On a server, that of the client's address.
+        self.quota = EXEMPT  # On a server, that of the client's address.
         self.speaker: Speaker | None = None
 
     async def converse(

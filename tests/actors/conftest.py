@@ -1,7 +1,7 @@
 import pytest
 
-from actors.lobby import open_lobby
-from actors.metrics import Metrics
+from actors.runtime.lobby import open_lobby
+from actors.runtime.metrics import Metrics
 from tests.actors.memory_store import MemoryStore
 from tests.actors.tally import TALLY
 

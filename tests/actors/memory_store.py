@@ -1,6 +1,6 @@
 import trio
 
-from actors.storage.store import Orphan, StoreError, Whereabouts
+from actors.storage.store import Location, Orphan, StoreError
 
 
 class MemoryStore:
@@ -20,9 +20,9 @@ class MemoryStore:
         self.batches.append(len(writes))
         refused = set()
         for write in writes:
-            game = self.games.setdefault(write.title.id, {"title": write.title, "chunks": {}})
-            if game["title"].epoch != write.title.epoch:
-                refused.add(write.title.id)
+            game = self.games.setdefault(write.header.id, {"title": write.header, "chunks": {}})
+            if game["title"].epoch != write.header.epoch:
+                refused.add(write.header.id)
             elif "result" not in game:
                 if write.snapshot:
                     game.update(snapshot=write.snapshot, parts={})
@@ -42,7 +42,7 @@ class MemoryStore:
 
     async def locate(self, game_id):
         live = game_id in self.games and "result" not in self.games[game_id]
-        return Whereabouts(game_id, "") if live else None
+        return Location(game_id, "") if live else None
 
     async def result(self, game_id):
         return self.games.get(game_id, {}).get("result", (None, None))[1]

@@ -2,13 +2,13 @@
 
 import trio
 
-from actors.cadence import OnClock, OnInput, OnReplies
-from actors.kind import GameKind, Wire
-from actors.mailbox import Mailbox
+from actors.runtime.cadence import OnClock, OnInput, OnReplies
+from actors.runtime.kind import GameKind, Wire
+from actors.runtime.mailbox import Mailbox
 from actors.storage.replay import Playback, read_replay, write_replay
-from worlds.rng import Rng
-from worlds.settings import Settings
-from worlds.world import Refused, Role, Standing, State, World
+from worlds.contract.rng import Rng
+from worlds.contract.settings import Settings
+from worlds.contract.world import Refused, Role, Standing, State, World
 
 POISON = 666  # The rules raise on it, half way through a tick.
 CADENCES = {

@@ -6,19 +6,19 @@ import trio
 import trio.lowlevel
 from structlog.testing import capture_logs
 
-from actors.kind import Entrant, Unavailable
-from actors.mailbox import Mailbox
-from actors.messages import Dismissal, Why
-from actors.metrics import Metrics
-from actors.supervision import Boundary
+from actors.runtime.kind import Entrant, Unavailable
+from actors.runtime.mailbox import Mailbox
+from actors.runtime.messages import Dismissal, Reason
+from actors.runtime.metrics import Metrics
+from actors.runtime.supervision import Boundary
 from tests.actors.tally import POISON, join, metric, scores, tick_times, verified
-from worlds.settings import BadSetting
+from worlds.contract.settings import BadSetting
 
 
 async def test_a_refused_join_says_why(lobby, autojump_clock):
     game = lobby.create("tally", {"seats": 1})
     join(game, "a")
-    assert await join(game, "b").outbox.take() == [Dismissal(Why.REFUSED, "no room")]
+    assert await join(game, "b").outbox.take() == [Dismissal(Reason.REFUSED, "no room")]
 
 
 @pytest.mark.parametrize("turns", range(4))
@@ -29,7 +29,7 @@ async def test_a_join_that_races_the_end_is_always_answered(lobby, autojump_cloc
         await trio.lowlevel.checkpoint()
     link = join(game, "late")
     await game.settled()
-    assert link.dismissal.why is Why.FINISHED
+    assert link.dismissal.reason is Reason.FINISHED
 
 
 async def test_a_take_over_moves_the_seat_and_silences_the_old_link(lobby, autojump_clock):
@@ -40,7 +40,7 @@ async def test_a_take_over_moves_the_seat_and_silences_the_old_link(lobby, autoj
     old.leave()
     new.act(1)
     await tick_times(new, 1)
-    assert (old.dismissal.why, scores(game)) == (Why.REPLACED, {"a": 1})
+    assert (old.dismissal.reason, scores(game)) == (Reason.REPLACED, {"a": 1})
 
 
 async def test_a_removed_players_waiting_input_is_not_played(lobby, autojump_clock):
@@ -49,7 +49,7 @@ async def test_a_removed_players_waiting_input_is_not_played(lobby, autojump_clo
     gone.act(1)
     game.remove("gone")
     await tick_times(stays, 1)
-    assert (gone.dismissal.why, scores(game)) == (Why.REMOVED, {"stays": 0})
+    assert (gone.dismissal.reason, scores(game)) == (Reason.REMOVED, {"stays": 0})
 
 
 async def test_a_world_that_raises_once_goes_on_from_its_last_good_state(lobby, autojump_clock):
@@ -77,10 +77,10 @@ async def test_a_world_that_keeps_raising_fails_alone_and_its_replay_shows_why(
         await tick_times(bystander, 2)
         victim.act(POISON)
     result = await lobby.report(broken.id)
-    assert (result.state, result.players[0].score, victim.dismissal.why) == (
+    assert (result.state, result.players[0].score, victim.dismissal.reason) == (
         "failed",
         5,
-        Why.FAILED,
+        Reason.FAILED,
     )
     assert metric(lobby, "games", game="tally", state="running") == 1
     assert isinstance((await verified(lobby, broken)).fault, ArithmeticError)
@@ -152,6 +152,6 @@ async def test_a_bad_request_starts_nothing(lobby, autojump_clock, kind, options
 async def test_closing_tells_everyone_and_takes_no_more_games(lobby, autojump_clock):
     link = join(lobby.create("tally"), "a")
     await lobby.close()
-    assert link.dismissal.why is Why.SHUTDOWN
+    assert link.dismissal.reason is Reason.SHUTDOWN
     with pytest.raises(Unavailable):
         lobby.create("tally")

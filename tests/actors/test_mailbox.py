@@ -1,6 +1,6 @@
 import trio
 
-from actors.mailbox import Mailbox
+from actors.runtime.mailbox import Mailbox
 
 
 async def test_it_refuses_past_its_limit_but_takes_a_last_word():

@@ -1,8 +1,8 @@
 import trio
 
-from actors.link import INPUT_LIMIT
-from actors.mailbox import Mailbox
-from actors.messages import Dismissal, Why
+from actors.runtime.link import INPUT_LIMIT
+from actors.runtime.mailbox import Mailbox
+from actors.runtime.messages import Dismissal, Reason
 from tests.actors.tally import join, metric, scores, tick_times
 
 
@@ -32,7 +32,10 @@ async def test_a_slow_reader_gets_one_fresh_view_in_place_of_its_backlog(lobby, 
 async def test_a_full_outbox_still_gets_the_games_last_words(lobby, autojump_clock):
     link = join(game := lobby.create("tally", {"ticks": 2}), "a", limit=2)
     await game.closed.wait()
-    assert link.outbox.take_nowait() == [("tick", 2), Dismissal(Why.FINISHED, Why.FINISHED.value)]
+    assert link.outbox.take_nowait() == [
+        ("tick", 2),
+        Dismissal(Reason.FINISHED, Reason.FINISHED.value),
+    ]
 
 
 async def test_a_watcher_gets_the_latest_view_and_holds_no_seat(lobby, autojump_clock):
@@ -43,4 +46,4 @@ async def test_a_watcher_gets_the_latest_view_and_holds_no_seat(lobby, autojump_
     assert watcher.outbox.take_nowait() == [("view", {"a": 2})]
     watcher.leave()
     await game.settled()
-    assert (watcher.dismissal.why, scores(game)) == (Why.LEFT, {"a": 2})
+    assert (watcher.dismissal.reason, scores(game)) == (Reason.LEFT, {"a": 2})

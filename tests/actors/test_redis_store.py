@@ -7,7 +7,7 @@ import pytest
 
 from actors.storage.redis_store import open_redis_store
 from actors.storage.store import Retention, StoreError, Write
-from tests.actors.writes import adopt_own, beat, begin, finish, title
+from tests.actors.writes import adopt_own, beat, begin, finish, header
 from tests.support.redis import RedisServer
 
 
@@ -39,7 +39,7 @@ async def test_a_redis_that_hangs_is_given_up_on(redis, store):
 
 async def test_a_write_that_arrives_late_undoes_no_later_one(store):
     await store.write([begin(1)])
-    await store.write([Write(title(1), [], (), (5, b"newer"))])
+    await store.write([Write(header(1), [], (), (5, b"newer"))])
     await store.write_documents({"a": b"newer"})
     store._order = itertools.repeat(1)
     with pytest.raises(StoreError, match="came first"):
@@ -63,7 +63,7 @@ async def test_a_forgotten_game_leaves_no_key_behind(redis, store):
     await store.write([begin(1, keys=["key k"])])
     await store.write([finish(1)])
     await store.prune(Retention(0, 0, 0))
-    await store.roll.leave()
+    await store.node_registry.leave()
     left = {line.split(":")[1] for line in redis.say("KEYS *").split() if ":" in line}
     assert left == {"order", "history_bytes"}
 

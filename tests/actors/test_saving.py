@@ -5,10 +5,10 @@ import pytest
 import trio
 from structlog.testing import capture_logs
 
-from actors import archive
-from actors.lobby import open_lobby
-from actors.messages import Why
-from actors.metrics import Metrics
+from actors.runtime import archive
+from actors.runtime.lobby import open_lobby
+from actors.runtime.messages import Reason
+from actors.runtime.metrics import Metrics
 from actors.storage import journal
 from actors.storage.store import Query, StoreError
 from tests.actors.tally import TALLY, join, metric, scores, tick_times, verified
@@ -68,7 +68,7 @@ async def test_games_adopted_as_the_server_stops_are_left_in_the_store(store, au
         orphans = await store.adopt()
         assert await lobby.close()
         await lobby.recover(orphans, {})
-        assert ([one.title.id for one in orphans], lobby.games) == ([game.id], {})
+        assert ([one.header.id for one in orphans], lobby.games) == ([game.id], {})
 
 
 async def test_games_are_saved_together_and_idle_ones_not_at_all(lobby, store, autojump_clock):
@@ -124,7 +124,10 @@ async def test_a_game_shows_as_finished_only_once_stored(lobby, store, autojump_
     await game.closed.wait()
     with pytest.raises(StoreError):
         await lobby.confirm(game)
-    assert (link.dismissal.why, (await lobby.report(game.id)).state) == (Why.FINISHED, "running")
+    assert (link.dismissal.reason, (await lobby.report(game.id)).state) == (
+        Reason.FINISHED,
+        "running",
+    )
     store.trouble = None
     assert (await lobby.confirm(game)).state == "finished"
     assert [report.state for _, report in await lobby.archive.results(Query())] == ["finished"]
@@ -155,7 +158,7 @@ async def test_a_sound_store_takes_any_number_of_endings_and_stops_at_once(
 async def test_no_game_is_stored_before_its_first_joins(lobby, store, autojump_clock):
     game = lobby.create("tally")
     join(game, "a")
-    assert game.journal not in lobby.archive.scribe._changed
+    assert game.journal not in lobby.archive.writer._changed
     await trio.sleep(1)
     assert list(msgspec.msgpack.decode(store.games[game.id]["record"])["bindings"]) == ["a"]
 
@@ -183,8 +186,8 @@ async def test_a_game_that_has_a_newer_owner_stops_here(lobby, store, autojump_c
     await lobby.confirm(game)
     await store.adopt()
     await trio.sleep(2)
-    assert (link.dismissal.why, lobby.games, await lobby.report(game.id)) == (
-        Why.SHUTDOWN,
+    assert (link.dismissal.reason, lobby.games, await lobby.report(game.id)) == (
+        Reason.SHUTDOWN,
         {},
         None,
     )

@@ -7,8 +7,8 @@ import pytest
 
 from actors.storage.sqlite_file import FILE_NAME
 from actors.storage.sqlite_store import open_store
-from actors.storage.store import Query, StoreError, Title, Write
-from tests.actors.writes import BIG, adopt_own, begin, finish, title
+from actors.storage.store import GameHeader, Query, StoreError, Write
+from tests.actors.writes import BIG, adopt_own, begin, finish, header
 
 
 @pytest.fixture
@@ -24,7 +24,7 @@ def sql(folder, statement):
 
 async def test_a_snapshot_clears_parts_and_a_result_clears_addresses(sqlite, tmp_path):
     await sqlite.write([begin(1, keys=["key k"])])
-    await sqlite.write([Write(title(1), [(2, b"c")], [(0, b"chunk")], (2, b"newer"))])
+    await sqlite.write([Write(header(1), [(2, b"c")], [(0, b"chunk")], (2, b"newer"))])
     assert sql(tmp_path, "SELECT count(*) FROM parts") == [(1,)]
     await sqlite.write([finish(1)])
     for table in ("records", "snapshots", "parts", "keys"):
@@ -33,7 +33,7 @@ async def test_a_snapshot_clears_parts_and_a_result_clears_addresses(sqlite, tmp
 
 async def test_a_clock_set_back_loses_no_game(sqlite):
     await sqlite.write([finish(1)])
-    await sqlite.write([Write(Title("twin", 1, "tally"), [], result=("finished", b"twin"))])
+    await sqlite.write([Write(GameHeader("twin", 1, "tally"), [], result=("finished", b"twin"))])
     assert await sqlite.results(Query()) == [(1, b"r1"), (2, b"twin")]
 
 

@@ -9,8 +9,8 @@ import trio
 from actors.storage.redis_store import open_redis_store
 from actors.storage.sqlite_file import FILE_NAME
 from actors.storage.sqlite_store import SqliteStore
-from actors.storage.store import Orphan, Query, Retention, StoreError, Whereabouts, Write
-from tests.actors.writes import BIG, adopt_own, beat, begin, finish, title
+from actors.storage.store import Location, Orphan, Query, Retention, StoreError, Write
+from tests.actors.writes import BIG, adopt_own, beat, begin, finish, header
 
 FOR_EVER = 10**9
 
@@ -42,43 +42,47 @@ def theirs(nodes):
 async def die(store):
     """It frees nothing: its lock goes, or its lease runs out."""
     if isinstance(store, SqliteStore):
-        store.roll.close()
+        store.node_registry.close()
     else:
-        store.roll.lease_s = 0
-        await beat(store, wants_duty=True, bury=False)
+        store.node_registry.lease_s = 0
+        await beat(store, wants_to_lead=True, evict=False)
 
 
 async def test_a_live_game_comes_back_from_its_last_snapshot(ours):
     await ours.write([begin(1), begin(2)])
-    later = Write(title(1), [(2, b"c")], [(0, b"chunk")], (2, b"newer"))
+    later = Write(header(1), [(2, b"c")], [(0, b"chunk")], (2, b"newer"))
     for _ in range(2):
-        await ours.write([later, Write(title(2), [(2, b"z")])])
+        await ours.write([later, Write(header(2), [(2, b"z")])])
     assert await adopt_own(ours) == [
-        Orphan(title(1, epoch=2), b"record", 2, b"newer", [b"c"]),
-        Orphan(title(2, epoch=2), b"record", 0, BIG, [b"a", b"b", b"z"]),
+        Orphan(header(1, epoch=2), b"record", 2, b"newer", [b"c"]),
+        Orphan(header(2, epoch=2), b"record", 0, BIG, [b"a", b"b", b"z"]),
     ]
 
 
 async def test_a_live_nodes_games_stay_its_own(ours, theirs):
     await beat(ours)
     await ours.write([begin(1)])
-    census = await beat(theirs, card=b"other")
-    assert {(one.id, one.card, one.games) for one in census.members} == {
-        (ours.roll.node_id, b"card", 1),
-        (theirs.roll.node_id, b"other", 0),
+    cluster = await beat(theirs, info=b"other")
+    assert {(one.id, one.info, one.games) for one in cluster.members} == {
+        (ours.node_registry.node_id, b"card", 1),
+        (theirs.node_registry.node_id, b"other", 0),
     }
-    assert (census.waiting, await theirs.adopt()) == (0, [])
+    assert (cluster.waiting, await theirs.adopt()) == (0, [])
     assert await theirs.write([begin(1)]) == {"g1"}
 
 
 async def test_a_dead_nodes_games_and_duty_wait_until_it_is_buried(ours, theirs):
-    await beat(ours, wants_duty=True)
+    await beat(ours, wants_to_lead=True)
     await ours.write([begin(number) for number in (1, 2, 3)])
     await die(ours)
-    census = await beat(theirs, wants_duty=True, bury=False)
-    assert (len(census.members), census.waiting, census.on_duty) == (1, 0, ours.roll.node_id)
-    census = await beat(theirs, wants_duty=True)
-    assert (census.waiting, census.on_duty) == (3, theirs.roll.node_id)
+    cluster = await beat(theirs, wants_to_lead=True, evict=False)
+    assert (len(cluster.members), cluster.waiting, cluster.leader) == (
+        1,
+        0,
+        ours.node_registry.node_id,
+    )
+    cluster = await beat(theirs, wants_to_lead=True)
+    assert (cluster.waiting, cluster.leader) == (3, theirs.node_registry.node_id)
     assert [len(await theirs.adopt(2)) for _ in range(3)] == [2, 1, 0]
     assert await theirs.owned() == {"g1", "g2", "g3"}
 
@@ -86,13 +90,13 @@ async def test_a_dead_nodes_games_and_duty_wait_until_it_is_buried(ours, theirs)
 async def test_writes_from_an_older_epoch_are_refused_and_the_rest_are_made(ours, theirs):
     await ours.write([begin(1)])
     await ours.release(["g1"])
-    assert await ours.write([Write(title(1), [(2, b"late")])]) == {"g1"}
+    assert await ours.write([Write(header(1), [(2, b"late")])]) == {"g1"}
     await theirs.adopt()
     assert await ours.write([finish(1), finish(2)]) == {"g1"}
-    assert await theirs.write([Write(title(1, epoch=2), [(2, b"c")])]) == set()
+    assert await theirs.write([Write(header(1, epoch=2), [(2, b"c")])]) == set()
     await theirs.release(["g1"])
     (orphan,) = await ours.adopt()
-    assert (orphan.title.epoch, orphan.parts) == (3, [b"a", b"b", b"c"])
+    assert (orphan.header.epoch, orphan.parts) == (3, [b"a", b"b", b"c"])
     assert await ours.write([finish(1)]) == {"g1"}
     assert (await ours.result("g1"), await ours.result("g2")) == (None, b"r2")
 
@@ -106,28 +110,28 @@ async def test_only_its_owner_can_release_a_game(ours, theirs):
 async def test_a_live_game_is_found_by_its_id_or_a_seat_key(ours, theirs):
     await ours.write([begin(1, keys=["key k"])])
     for name in ("g1", "key k"):
-        assert await theirs.locate(name) == Whereabouts("g1", ours.roll.node_id)
+        assert await theirs.locate(name) == Location("g1", ours.node_registry.node_id)
     await ours.release(["g1"])
-    assert await theirs.locate("key k") == Whereabouts("g1", "")
+    assert await theirs.locate("key k") == Location("g1", "")
     await ours.adopt()
     await ours.write([finish(1, epoch=2)])
     assert [await theirs.locate(name) for name in ("g1", "key k", "never")] == [None] * 3
 
 
 async def test_the_houses_games_and_documents_go_with_the_duty(ours, theirs):
-    await beat(ours, wants_duty=True)
+    await beat(ours, wants_to_lead=True)
     await ours.write([begin(1, house=True)])
-    assert (await beat(theirs, wants_duty=True)).on_duty == ours.roll.node_id
+    assert (await beat(theirs, wants_to_lead=True)).leader == ours.node_registry.node_id
     assert await theirs.adopt_house_games() == []
     assert await theirs.write([begin(2, house=True)]) == {"g2"}
     with pytest.raises(StoreError, match="another node has taken over"):
         await theirs.write_documents({"a": b"1"})
-    await ours.roll.leave()
-    assert ((await beat(theirs, wants_duty=True)).waiting, await theirs.adopt()) == (0, [])
-    assert [one.title for one in await theirs.adopt_house_games()] == [
-        title(1, epoch=2, house=True)
+    await ours.node_registry.leave()
+    assert ((await beat(theirs, wants_to_lead=True)).waiting, await theirs.adopt()) == (0, [])
+    assert [one.header for one in await theirs.adopt_house_games()] == [
+        header(1, epoch=2, house=True)
     ]
-    assert (await beat(theirs, wants_duty=False)).on_duty == ""
+    assert (await beat(theirs, wants_to_lead=False)).leader == ""
 
 
 async def test_documents_are_read_by_prefix_and_deleted(ours, theirs):
@@ -139,10 +143,10 @@ async def test_documents_are_read_by_prefix_and_deleted(ours, theirs):
 
 
 async def test_the_first_claim_stands_until_it_expires(ours, theirs):
-    assert await ours.roll.claim("kept", "one", math.inf) == "one"
-    await ours.roll.claim("brief", "one", 0.01)
+    assert await ours.node_registry.claim("kept", "one", math.inf) == "one"
+    await ours.node_registry.claim("brief", "one", 0.01)
     await trio.sleep(0.05)
-    assert [await theirs.roll.claim(name, "two", 60) for name in ("kept", "brief")] == [
+    assert [await theirs.node_registry.claim(name, "two", 60) for name in ("kept", "brief")] == [
         "one",
         "two",
     ]
@@ -179,19 +183,19 @@ async def test_results_are_filtered_and_paged(ours):
     ],
 )
 async def test_retention_keeps_results_and_live_games(ours, retention, replays, results):
-    await ours.write([Write(title(4), [], [(0, b"c" * 500)], (1, b"live"), b"record")])
+    await ours.write([Write(header(4), [], [(0, b"c" * 500)], (1, b"live"), b"record")])
     for number in (1, 2, 3):
         await ours.write([finish(number)])
     await ours.prune(retention)
     assert [number for number in (1, 2, 3) if await ours.history(f"g{number}")] == replays
     assert [number for number, _ in await ours.results(Query())] == results
-    await ours.write([Write(title(4), [], [(1, b"end")], (2, b""), None, ("finished", b"r"))])
+    await ours.write([Write(header(4), [], [(1, b"end")], (2, b""), None, ("finished", b"r"))])
     assert len(await ours.history("g4")) == 2
 
 
 async def test_a_game_without_end_gives_up_its_replay_and_not_the_disk(ours):
     for position in range(3):
-        await ours.write([Write(title(1), [], [(position, BIG)], (position + 1, b"s"), b"record")])
+        await ours.write([Write(header(1), [], [(position, BIG)], (position + 1, b"s"), b"record")])
         await ours.prune(Retention(FOR_EVER, 100, 9))
     assert (await adopt_own(ours))[0].snapshot == b"s"
     await ours.write([finish(1, epoch=2)])
@@ -200,4 +204,4 @@ async def test_a_game_without_end_gives_up_its_replay_and_not_the_disk(ours):
 
 async def test_a_large_batch_is_stored_whole(ours):
     assert await ours.write([begin(number) for number in range(1, 1101)]) == set()
-    assert [orphan.title.number for orphan in await adopt_own(ours)] == list(range(1, 1101))
+    assert [orphan.header.number for orphan in await adopt_own(ours)] == list(range(1, 1101))

@@ -3,8 +3,8 @@ from collections import Counter
 import trio
 import trio.testing
 
-from actors.mailbox import Mailbox
-from actors.messages import Question
+from actors.runtime.mailbox import Mailbox
+from actors.runtime.messages import Question
 from tests.actors.tally import Tally, join, metric, scores, tick_times
 
 

@@ -2,7 +2,7 @@ import pytest
 
 from benchmarks.soak_verdict import Outcome, Usage, Watched, judge
 from tickhall.load.plan import KINDS
-from tickhall.simulated.recorder import Recorder
+from tickhall.load.recorder import Recorder
 
 
 def watched(usage=lambda _: Usage(80, 300, 90), latency_s=0.01, violation=None, errors=0):

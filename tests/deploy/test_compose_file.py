@@ -7,7 +7,7 @@ import yaml
 
 from tests.deploy.programs import run
 from tests.deploy.stack import NODES, copy_deploy, read_compose
-from tickhall.settings import load_settings, stray_variables
+from tickhall.config.settings import load_settings, stray_variables
 
 
 @pytest.fixture(scope="module")

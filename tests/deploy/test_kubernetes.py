@@ -13,7 +13,7 @@ from tests.deploy.programs import run, valkey
 from tests.deploy.stack import copy_deploy
 from tests.support.clients import Bomber
 from tests.support.waiting import PATIENCE_S, eventually
-from tickhall.settings import load_settings, stray_variables
+from tickhall.config.settings import load_settings, stray_variables
 
 SIGTERM_TAKES_S = 8
 FIELDS = {"status.podIP": "127.0.0.1", "status.hostIP": "192.0.2.7"}

@@ -13,7 +13,7 @@ from tests.support.clients import Bomber, HttpBot, Miner
 from tests.support.programs import need
 from tests.support.servers import TICKHALL
 from tests.support.waiting import PATIENCE_S, eventually
-from tickhall.settings import load_settings
+from tickhall.config.settings import load_settings
 
 UNIT, CONFIG = DEPLOY / "systemd/tickhall.service", DEPLOY / "systemd/tickhall.toml"
 

@@ -5,20 +5,20 @@ from contextlib import ExitStack, suppress
 import psutil
 import pytest
 
-from actors.game import Game
-from actors.link import Link
-from actors.world_actor import MOST_FAULTS
+from actors.runtime.handle import Game
+from actors.runtime.link import Link
+from actors.runtime.world_actor import MOST_FAULTS
 from protocols.transport.stream import LeanStream
 from tests.protocols.arena.test_codec import READABLE
 from tests.protocols.test_transport import MALFORMED, connect, start_and_stop_reading
 from tests.support.clients import Bomber, Miner, SocketBot
 from tests.support.waiting import eventually
-from tickhall.process import raise_open_file_limit
+from tickhall.system.process import raise_open_file_limit
 from worlds.arena.world import Arena
-from worlds.world import World
+from worlds.contract.world import World
 
 
-def census(server):
+def cluster(server):
     gc.collect()
     kinds = (Game, World, Link, LeanStream)
     things = Counter(type(one).__name__ for one in gc.get_objects() if isinstance(one, kinds))
@@ -36,7 +36,7 @@ def test_many_games_run_through_three_faults_and_leave_nothing_behind(
     slow = {"tick_ms": 1000}  # It shares an interpreter with us.
     server = start_server(limits={"overload_lateness_ms": 10**6}, arena=slow, dynablaster=slow)
     raise_open_file_limit()
-    before = census(server)
+    before = cluster(server)
     with ExitStack() as stack:
         bot = stack.enter_context(SocketBot(lambda peer: peer.sendall(READABLE["plain"])))
         arenas = [server.create("arena", bots=[bot.url, "builtin"]) for _ in range(each)]
@@ -72,6 +72,6 @@ def test_many_games_run_through_three_faults_and_leave_nothing_behind(
         assert {miner.until("GAMEOVER")[:10] for miner in miners} == {"GAMEOVER\nA"}
     eventually(lambda: server.tasks() <= before["tasks"])
     with suppress(AssertionError):
-        eventually(lambda: not census(server) - before)
-    assert census(server) - before == Counter()
+        eventually(lambda: not cluster(server) - before)
+    assert cluster(server) - before == Counter()
     assert server.metric("tickhall_connections") == 1  # The one that asks.

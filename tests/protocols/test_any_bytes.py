@@ -9,8 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from protocols.arena.codec import BadReply, read_action
-from protocols.arena.reply import Reply
 from protocols.dynablaster.codec import COMMANDS, BadCommand, Framing, read_command
+from protocols.wires.polling.response import HttpResponse
 from tests.protocols.limits.support import read_to_the_end
 from tests.protocols.test_transport import HANDSHAKE, PLAIN, connect
 from tests.support.clients import Bomber, Miner
@@ -35,7 +35,7 @@ def test_a_command(data):
 
 @given(st.lists(REPLY.filter(bool), max_size=4))
 def test_a_bots_reply_in_any_pieces(pieces):
-    reply = Reply()
+    reply = HttpResponse()
     with suppress(BadReply):
         for piece in [*pieces, b""]:
             if not reply.complete:

@@ -6,8 +6,8 @@ import pytest
 from openapi_spec_validator import validate
 from quart import Request
 
-from actors.lobby import Lobby
-from protocols.addresses import Addresses
+from actors.runtime.lobby import Lobby
+from protocols.transport.addresses import Addresses
 from tests.support.clients import HttpBot
 from tests.support.waiting import eventually
 

@@ -14,8 +14,8 @@ from typer.main import get_command
 
 import tickhall
 from tests.support.servers import run_tickhall
-from tickhall.cli import build_app
-from tickhall.settings import ServerSettings
+from tickhall.cli.app import build_app
+from tickhall.config.settings import ServerSettings
 
 RELEASED = Path(__file__).with_name("1")
 _PROSE = ("description", "summary", "servers")

@@ -10,7 +10,7 @@ from websockets.sync.client import connect
 
 from tests.samples import surface
 from tests.support.waiting import PATIENCE_S
-from tickhall.settings import load_settings
+from tickhall.config.settings import load_settings
 
 PINNED = json.loads((surface.RELEASED / "surface.json").read_text())
 

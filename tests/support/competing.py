@@ -3,7 +3,7 @@
 from typer.testing import CliRunner
 
 from tests.support.waiting import eventually
-from tickhall.cli import build_app
+from tickhall.cli.app import build_app
 
 CODE = "open sesame"
 CLASSROOM = {"invitation": CODE, "allow_networks": "127.0.0.0/8", "ladder": False}

@@ -14,12 +14,12 @@ from dataclasses import dataclass
 import trio
 from prometheus_client.parser import text_string_to_metric_families
 
-from actors.metrics import Metrics
+from actors.runtime.metrics import Metrics
 from tests.support.ports import udp_port_range
 from tests.support.waiting import PATIENCE_S, eventually
-from tickhall.server import open_server
-from tickhall.settings import ServerSettings
-from worlds.settings import read_settings
+from tickhall.config.settings import ServerSettings
+from tickhall.server.assembly import open_server
+from worlds.contract.settings import read_settings
 
 TOKEN = "test-token"
 TICKHALL = [sys.executable, "-m", "tickhall"]

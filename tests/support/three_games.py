@@ -6,7 +6,7 @@ from contextlib import ExitStack
 from actors.storage.replay import Playback, read_replay
 from tests.support.clients import Bomber, HttpBot, Miner
 from tests.support.ports import free_port
-from tickhall.kinds import GAMES
+from tickhall.server.kinds import GAMES
 
 
 def free_ports():

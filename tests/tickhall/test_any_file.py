@@ -9,16 +9,16 @@ from hypothesis import strategies as st
 
 from actors.storage import formats
 from actors.storage.replay import BadReplay, Playback, read_replay, write_replay
-from protocols.limits import Limits
+from protocols.limits.settings import Limits
 from tests.support.fuzzing import damaged, pieced_from
-from tickhall.errors import CommandError
-from tickhall.kinds import GAMES
-from tickhall.settings import ServerSettings, load_settings
-from tickhall.textfiles import read_map
+from tickhall.config.settings import ServerSettings, load_settings
+from tickhall.server.kinds import GAMES
+from tickhall.system.errors import CommandError
+from tickhall.system.textfiles import read_map
 from worlds.arena.settings import ArenaSettings
+from worlds.contract.settings import BadSetting
+from worlds.contract.world import Role
 from worlds.nuggets.settings import NuggetsSettings
-from worlds.settings import BadSetting
-from worlds.world import Role
 
 SAMPLES = Path(__file__).parents[1] / "samples/1"
 MARKS = (b"\xef\xbb\xbf", b"\xff\xfe", b"\r\n", b"\n", b"\0")

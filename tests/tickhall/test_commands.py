@@ -7,7 +7,7 @@ import pytest
 
 from tests.support.clients import HttpBot, Miner
 from tests.support.servers import TICKHALL, TOKEN, run_tickhall
-from tickhall.api_client import is_loopback
+from tickhall.client.api import is_loopback
 
 
 @pytest.fixture

@@ -2,7 +2,7 @@ import gc
 import weakref
 
 from tests.support.waiting import eventually
-from tickhall import garbage
+from tickhall.server import garbage
 
 
 def test_ended_games_are_freed_though_the_collector_would_not_run(start_server, monkeypatch):

@@ -7,7 +7,7 @@ import structlog
 
 from tests.support.clients import Miner
 from tests.support.waiting import eventually
-from tickhall.logs import logging_to_stderr, throttle
+from tickhall.system.logs import logging_to_stderr, throttle
 
 NASTY = "a\x1b[2J\r\x00\x7f\x9b\u202e\nforged"
 

@@ -1,7 +1,7 @@
 import pytest
 from typer.testing import CliRunner
 
-from tickhall.commands.map import app
+from tickhall.games.nuggets.map_command import app
 from worlds.nuggets.settings import NuggetsSettings
 from worlds.nuggets.terrain import shipped_maps
 from worlds.nuggets.world import Nuggets

@@ -1,7 +1,7 @@
 import pytest
 
-from tickhall.errors import CommandError
-from tickhall.terminal.nuggets_session import Session
+from tickhall.games.nuggets.session import Session
+from tickhall.system.errors import CommandError
 from tickhall.terminal.screen import scroll
 
 

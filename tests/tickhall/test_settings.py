@@ -1,7 +1,7 @@
 import pytest
 
-from tickhall.errors import CommandError
-from tickhall.settings import ServerSettings, load_settings, stray_variables
+from tickhall.config.settings import ServerSettings, load_settings, stray_variables
+from tickhall.system.errors import CommandError
 
 TOML = """\
 port = 1

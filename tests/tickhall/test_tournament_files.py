@@ -2,9 +2,9 @@ import pytest
 
 from tests.support.competing import command, get
 from tests.support.servers import TOKEN
-from tickhall.entrant_list import read_entrant_list
-from tickhall.errors import CommandError
-from tickhall.tournament_file import read_tournament
+from tickhall.cli.entrant_list import read_entrant_list
+from tickhall.cli.tournament_file import read_tournament
+from tickhall.system.errors import CommandError
 
 A, B = "http://127.0.0.1:1/a?x=1", "builtin:easy"
 

@@ -1,8 +1,8 @@
 """A race. Each roll of a die takes a player on, and the first to reach the goal ends it."""
 
-from worlds.rng import Rng
-from worlds.settings import Settings
-from worlds.world import Refused, Role, Standing, State, World
+from worlds.contract.rng import Rng
+from worlds.contract.settings import Settings
+from worlds.contract.world import Refused, Role, Standing, State, World
 
 
 class RaceSettings(Settings, frozen=True):

@@ -6,7 +6,7 @@ from tests.support.three_games import verify
 from tests.support.waiting import PATIENCE_S
 from tests.tiny_game import wire
 from tests.tiny_game.rules import Race
-from tickhall.kinds import GAMES, Registration
+from tickhall.server.kinds import GAMES, Registration
 
 
 def test_one_line_gives_a_game_the_api_recovery_and_replays(start_server, monkeypatch, tmp_path):

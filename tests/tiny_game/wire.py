@@ -4,14 +4,14 @@ from functools import partial
 
 import msgspec
 
-from actors.cadence import OnInput
-from actors.kind import GameKind, Wire
-from actors.mailbox import Mailbox
-from actors.messages import Dismissal
-from protocols.seating import CLOSE_CODES, NoSeat, Seating, Ticket
+from actors.runtime.cadence import OnInput
+from actors.runtime.kind import GameKind, Wire
+from actors.runtime.mailbox import Mailbox
+from actors.runtime.messages import Dismissal
 from protocols.transport.websocket import NORMAL
+from protocols.wires.seating import CLOSE_CODES, NoSeat, Seating, Ticket
 from tests.tiny_game.rules import Race, RaceSettings
-from tickhall.kinds import Hosting
+from tickhall.server.kinds import Hosting
 
 PATH = "/ws/race"
 OUTBOX_LIMIT = 16  # When full, one view replaces the backlog.
@@ -59,5 +59,5 @@ async def write(socket, outbox):
     while True:
         for message in await outbox.take():
             if isinstance(message, Dismissal):
-                return CLOSE_CODES.get(message.why, NORMAL), message.text
+                return CLOSE_CODES.get(message.reason, NORMAL), message.text
             await socket.send([msgspec.json.encode(message)])

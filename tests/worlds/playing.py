@@ -2,8 +2,8 @@
 
 from contextlib import suppress
 
-from worlds.rng import Rng
-from worlds.world import Refused, Role
+from worlds.contract.rng import Rng
+from worlds.contract.world import Refused, Role
 
 MOST_PLAYERS = 6
 

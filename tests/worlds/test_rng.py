@@ -1,6 +1,6 @@
 from collections import Counter
 
-from worlds.rng import Rng
+from worlds.contract.rng import Rng
 
 
 def test_the_numbers_are_those_of_splitmix64_on_every_python():

@@ -1,7 +1,7 @@
 import pytest
 
 from worlds.arena.settings import ArenaSettings
-from worlds.settings import BadSetting, read_settings, with_changes
+from worlds.contract.settings import BadSetting, read_settings, with_changes
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ import httpx
 import trio
 
 from protocols.api.games import PREFIX
-from tickhall.api_client import is_loopback
+from tickhall.client.api import is_loopback
 from tickhall.load.nodes import Nodes
 from tickhall.load.plan import Target
 

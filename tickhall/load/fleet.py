@@ -8,10 +8,10 @@ from contextlib import asynccontextmanager
 import msgspec
 import trio
 
-from tickhall.errors import CommandError
-from tickhall.load.generator import Briefing, Order, Report
+from tickhall.load.generator import GeneratorSetup, GeneratorStatus, Order
 from tickhall.load.plan import Behaviour, Levels, Target
-from tickhall.process import read_lines
+from tickhall.system.errors import CommandError
+from tickhall.system.process import read_lines
 
 _EXIT_WITHIN_S = 60
 
@@ -66,7 +66,9 @@ class Fleet:
     def __init__(self, children: list[Child]) -> None:
         self._children = children
 
-    async def order(self, levels: Levels | None = None, ramp_up_s: float = 0) -> list[Report]:
+    async def order(
+        self, levels: Levels | None = None, ramp_up_s: float = 0
+    ) -> list[GeneratorStatus]:
         """Returns what each generator has recorded since the last order."""
         count = len(self._children)
         with trio.CancelScope(shield=True):  # A report left unread would answer the next order.
@@ -76,7 +78,7 @@ class Fleet:
                     share = {kind: (games + index) // count for kind, games in levels.items()}
                 await child.tell(Order(share, ramp_up_s))
             lines = [await child.hear() for child in self._children]
-        return [msgspec.json.decode(line, type=Report) for line in lines]
+        return [msgspec.json.decode(line, type=GeneratorStatus) for line in lines]
 
 
 @asynccontextmanager
@@ -84,5 +86,5 @@ async def open_fleet(target: Target, behaviour: Behaviour, processes: int) -> As
     """Leaving the block waits until the generators have ended their games."""
     async with open_children("tickhall.load.generator", processes, "a generator") as children:
         for index, child in enumerate(children):
-            await child.tell(Briefing(target, behaviour, index))
+            await child.tell(GeneratorSetup(target, behaviour, index))
         yield Fleet(children)

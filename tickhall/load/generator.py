@@ -13,16 +13,16 @@ import msgspec
 import trio
 from msgspec import Struct
 
-from tickhall.errors import exit_on_command_error
 from tickhall.load.plan import KINDS, Behaviour, Levels, Target
+from tickhall.load.recorder import Snapshot
 from tickhall.load.tables import Tables, open_tables
-from tickhall.process import raise_open_file_limit, read_lines, tune_interpreter
-from tickhall.simulated.recorder import Snapshot
+from tickhall.system.errors import exit_on_command_error
+from tickhall.system.process import raise_open_file_limit, read_lines, tune_interpreter
 
 _SHORTEST_GAME_S = 1.0  # A game that fails at once is not tried again at once.
 
 
-class Briefing(Struct):
+class GeneratorSetup(Struct):
     target: Target
     behaviour: Behaviour
     index: int
@@ -33,7 +33,7 @@ class Order(Struct):
     ramp_up_s: float = 0
 
 
-class Report(Struct):
+class GeneratorStatus(Struct):
     snapshot: Snapshot
     live: Levels
     changing: int  # Games that still wait to be made or ended.
@@ -41,8 +41,8 @@ class Report(Struct):
 
 
 class _Generator:
-    def __init__(self, briefing: Briefing, tables: Tables, nursery: trio.Nursery) -> None:
-        self._seed = f"{briefing.behaviour.seed} {briefing.index}"
+    def __init__(self, setup: GeneratorSetup, tables: Tables, nursery: trio.Nursery) -> None:
+        self._seed = f"{setup.behaviour.seed} {setup.index}"
         self._tables, self._nursery = tables, nursery
         self._slots: dict[str, list[trio.CancelScope]] = {kind: [] for kind in KINDS}
         self._running = self._delayed = 0
@@ -76,10 +76,10 @@ class _Generator:
                 await trio.sleep_until(began + _SHORTEST_GAME_S)
         self._running -= 1
 
-    def report(self) -> Report:
+    def report(self) -> GeneratorStatus:
         leaving = self._running - sum(map(len, self._slots.values()))
         changing = leaving + self._delayed + self._tables.calls_waiting
-        return Report(
+        return GeneratorStatus(
             self._tables.recorder.take(), self._tables.live, changing, time.process_time()
         )
 
@@ -87,12 +87,12 @@ class _Generator:
 async def _generate() -> None:
     lines = read_lines(trio.lowlevel.FdStream(os.dup(sys.stdin.fileno())))
     output = trio.lowlevel.FdStream(os.dup(sys.stdout.fileno()))
-    briefing = msgspec.json.decode(await anext(lines), type=Briefing)
+    setup = msgspec.json.decode(await anext(lines), type=GeneratorSetup)
     async with (
-        open_tables(briefing.target, briefing.behaviour, briefing.index) as tables,
+        open_tables(setup.target, setup.behaviour, setup.index) as tables,
         trio.open_nursery() as nursery,
     ):
-        generator = _Generator(briefing, tables, nursery)
+        generator = _Generator(setup, tables, nursery)
         tune_interpreter()
         async for line in lines:
             order = msgspec.json.decode(line, type=Order)

@@ -11,14 +11,14 @@ from contextlib import asynccontextmanager
 import msgspec
 import trio
 
-from actors.metrics import Metrics
-from tickhall.errors import exit_on_command_error
+from actors.runtime.metrics import Metrics
+from tickhall.config.settings import ServerSettings
 from tickhall.load.fleet import open_children
 from tickhall.load.plan import Target
-from tickhall.logs import logging_to_stderr
-from tickhall.process import raise_open_file_limit, tune_interpreter
-from tickhall.server import open_server
-from tickhall.settings import ServerSettings
+from tickhall.server.assembly import open_server
+from tickhall.system.errors import exit_on_command_error
+from tickhall.system.logs import logging_to_stderr
+from tickhall.system.process import raise_open_file_limit, tune_interpreter
 
 
 @asynccontextmanager

@@ -5,10 +5,10 @@ import random
 import trio
 from msgspec.structs import replace
 
-from tickhall.errors import CommandError
+from tickhall.games.nuggets.simulated import NO_DISPLAY
 from tickhall.load.plan import Behaviour, Levels, Target
 from tickhall.load.tables import NOT_POLLED, REFUSED, Tables, open_tables
-from tickhall.simulated.nuggets import NO_DISPLAY
+from tickhall.system.errors import CommandError
 
 _MESSAGES_ENOUGH = 6
 _WITHIN_S = 20

@@ -5,11 +5,11 @@ from typing import Any
 import trio
 
 from protocols.dynablaster.connection import PATH
+from tickhall.games.arena.simulated import ArenaPlayer
+from tickhall.games.dynablaster.simulated import DynablasterPlayer
 from tickhall.load.nodes import MOVE_WITHIN_S, Nodes
-from tickhall.simulated.arena import ArenaPlayer
-from tickhall.simulated.dynablaster import DynablasterPlayer
-from tickhall.simulated.player import NO_ANSWER, PATIENCE_S
-from tickhall.simulated.timing import Beat
+from tickhall.load.player import NO_ANSWER, PATIENCE_S
+from tickhall.load.timing import Beat
 
 _TRY_AGAIN_AFTER_S = 0.5
 _GAP_S = 1.0  # No game moves to another node in less, but for a drain, which loses no play.
@@ -32,7 +32,7 @@ class RoamingDynablasterPlayer(DynablasterPlayer):
             await super().play()
             if self._heard_at == began:
                 self._nodes.failed(node)
-            self._ledger.write_off()
+            self._sent_commands.write_off()
             self._beat = Beat(self._beat.interval)
             await trio.sleep(_TRY_AGAIN_AFTER_S * (0.5 + self.random.random()))
 

@@ -7,12 +7,12 @@ import trio
 from tickhall.load import verdict
 from tickhall.load.api import Api
 from tickhall.load.fleet import Fleet
-from tickhall.load.generator import Report
+from tickhall.load.generator import GeneratorStatus
 from tickhall.load.plan import Levels, Phases
+from tickhall.load.recorder import Snapshot
 from tickhall.load.results import Moment, Result, Step
 from tickhall.load.server_stats import ServiceMeter
 from tickhall.load.window import Reading, Window
-from tickhall.simulated.recorder import Snapshot
 
 _VIOLATIONS_SHOWN = 20
 
@@ -92,7 +92,9 @@ class Run:
         reports = await self._order(levels, ramp_up_s)
         return Reading(trio.current_time(), reports, server)
 
-    async def _order(self, levels: Levels | None = None, ramp_up_s: float = 0) -> list[Report]:
+    async def _order(
+        self, levels: Levels | None = None, ramp_up_s: float = 0
+    ) -> list[GeneratorStatus]:
         """A violation counts in any phase."""
         reports, result = await self._fleet.order(levels, ramp_up_s), self._result
         for snapshot in (report.snapshot for report in reports):

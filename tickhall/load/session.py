@@ -7,7 +7,6 @@ from functools import partial
 import trio
 from msgspec import Struct
 
-from tickhall.errors import CommandError
 from tickhall.load import verdict
 from tickhall.load.api import open_api
 from tickhall.load.capacity import find_capacity
@@ -17,7 +16,8 @@ from tickhall.load.plan import Behaviour, Levels, Phases, Target, Thresholds
 from tickhall.load.preflight import check_wires
 from tickhall.load.results import Capacity, Moment, Result
 from tickhall.load.run import Run, Violated
-from tickhall.process import raise_open_file_limit, stop_signals
+from tickhall.system.errors import CommandError
+from tickhall.system.process import raise_open_file_limit, stop_signals
 
 _SPARE_FILES = 128  # A server keeps half of these back.
 

@@ -10,18 +10,18 @@ from typing import Any
 import trio
 
 from protocols.transport.binding import CannotListen
-from tickhall.api_client import is_loopback
-from tickhall.errors import CommandError
+from tickhall.client.api import is_loopback
+from tickhall.games.arena.bot_host import BotHost, open_bot_host
+from tickhall.games.arena.simulated import ArenaPlayer
+from tickhall.games.dynablaster.simulated import DynablasterPlayer
+from tickhall.games.nuggets.simulated import NuggetsPlayer
 from tickhall.load.api import Api, ApiError, open_api
 from tickhall.load.nodes import MOVE_WITHIN_S
 from tickhall.load.plan import Behaviour, Target
+from tickhall.load.player import PATIENCE_S
+from tickhall.load.recorder import Recorder
 from tickhall.load.roaming import RoamingArenaPlayer, RoamingDynablasterPlayer
-from tickhall.simulated.arena import ArenaPlayer
-from tickhall.simulated.bot_host import BotHost, open_bot_host
-from tickhall.simulated.dynablaster import DynablasterPlayer
-from tickhall.simulated.nuggets import NuggetsPlayer
-from tickhall.simulated.player import PATIENCE_S
-from tickhall.simulated.recorder import Recorder
+from tickhall.system.errors import CommandError
 
 REFUSED = "game refused"
 NOT_POLLED = "the bots are not polled"

@@ -11,7 +11,7 @@ from rich.text import Text
 from tickhall.load import summary
 from tickhall.load.results import Moment, Result
 from tickhall.load.summary import Rows, number
-from tickhall.terminal.text import printable
+from tickhall.system.text import printable
 
 _LINE_EVERY = 5  # Moments, where there is no terminal to redraw.
 

@@ -2,14 +2,14 @@
 
 from collections import Counter
 
-from tickhall.load.generator import Report
+from tickhall.load.generator import GeneratorStatus
 from tickhall.load.plan import Levels
+from tickhall.load.player import COUNTED_LATE, LOST_INPUT
+from tickhall.load.recorder import Recorder
 from tickhall.load.results import KindResult, Moment, Shed, Spread, Step
 from tickhall.load.server_stats import ServerStats
 from tickhall.load.tables import REFUSED
-from tickhall.simulated.player import COUNTED_LATE, LOST_INPUT
-from tickhall.simulated.recorder import Recorder
-from tickhall.simulated.timing import LAG
+from tickhall.load.timing import LAG
 
 _MISBEHAVIOUR = ("slow_reads", "dropped_connections", "late_replies", "lost_datagrams")
 
@@ -17,7 +17,9 @@ _MISBEHAVIOUR = ("slow_reads", "dropped_connections", "late_replies", "lost_data
 class Reading:
     """The running totals at one instant."""
 
-    def __init__(self, time: float, reports: list[Report], server: ServerStats | None) -> None:
+    def __init__(
+        self, time: float, reports: list[GeneratorStatus], server: ServerStats | None
+    ) -> None:
         self.time, self.reports, self.server = time, reports, server
         self.live: Counter[str] = sum((Counter(one.live) for one in reports), Counter())
 
@@ -36,7 +38,7 @@ class Window:
         self._readings += 1
         self.add_records(reading.reports)
 
-    def add_records(self, reports: list[Report]) -> None:
+    def add_records(self, reports: list[GeneratorStatus]) -> None:
         for report in reports:
             self._recorder.merge(report.snapshot)
 

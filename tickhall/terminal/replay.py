@@ -6,13 +6,13 @@ from typing import Any
 
 import trio
 
-from actors.mailbox import Mailbox
+from actors.runtime.mailbox import Mailbox
 from actors.storage.replay import Playback, Replay
 from protocols.dynablaster.codec import Envelope
-from tickhall.terminal.dynablaster_board import ClientBoard
+from tickhall.games.dynablaster.client_board import ClientBoard
 from tickhall.terminal.screen import INTERRUPT, Scene, open_screen
+from worlds.contract.world import AnyWorld
 from worlds.dynablaster.world import Dynablaster
-from worlds.world import AnyWorld
 
 _UNTIMED_TICK_MS = 100  # For a game whose ticks follow its players' keys.
 _FASTEST_REDRAW_S = 0.03

@@ -10,8 +10,8 @@ from contextlib import contextmanager, suppress
 import trio
 from msgspec import Struct
 
-from tickhall.errors import CommandError
-from tickhall.terminal.text import printable
+from tickhall.system.errors import CommandError
+from tickhall.system.text import printable
 
 INTERRUPT = "interrupt"  # Comes as a key, for Ctrl-C, SIGTERM or a terminal that has gone.
 _SPECIAL_KEYS = {

@@ -7,7 +7,7 @@ from rich.console import RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from tickhall.terminal.text import printable
+from tickhall.system.text import printable
 
 Json = dict[str, Any]
 _NUMBERS = ("played", "won", "drawn", "lost", "points", "score", "conceded")

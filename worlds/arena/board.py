@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from msgspec import Struct
 
 from worlds.arena.layout import Layout
-from worlds.cells import Cell, Cells, members
+from worlds.contract.cells import Cell, Cells, members
 
 
 class SeenBomb(Struct, frozen=True):

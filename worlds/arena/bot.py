@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from worlds.arena.board import Board, SeenBomb
 from worlds.arena.forecast import havens_from, nearest, steps_from
 from worlds.arena.world import STAND, Action
-from worlds.cells import Cell, beside, cells_of, holds
-from worlds.rng import Rng
-from worlds.world import Seat
+from worlds.contract.cells import Cell, beside, cells_of, holds
+from worlds.contract.rng import Rng
+from worlds.contract.world import Seat
 
 _ESCAPABLE_COUNTDOWNS = (2, 3, 4)
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from worlds.arena.board import Board, SeenBomb
 from worlds.arena.layout import Layout
-from worlds.cells import Cell, Cells, beside, cells_of, holds
+from worlds.contract.cells import Cell, Cells, beside, cells_of, holds
 
 
 def steps_from(board: Board, cell: Cell) -> Cells:

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 from string import ascii_uppercase
 
-from worlds.cells import Cell, Cells, blast, cells_of
-from worlds.maptext import BadMap, read_rows, split_rows
+from worlds.contract.cells import Cell, Cells, blast, cells_of
+from worlds.contract.maptext import BadMap, read_rows, split_rows
 
 MAX_SIDE = 64
 _FLOOR_FOR_EACH_PLAYER = 10

@@ -2,7 +2,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta
 
-from worlds.settings import Settings, TickMs
+from worlds.contract.settings import Settings, TickMs
 
 
 class ArenaSettings(Settings, frozen=True, kw_only=True):

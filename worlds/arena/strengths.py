@@ -7,8 +7,8 @@ from worlds.arena.bot import ArenaBot
 from worlds.arena.settings import ArenaSettings
 from worlds.arena.tactician import Tactician
 from worlds.arena.world import STAND, Action
-from worlds.rng import Rng
-from worlds.world import Seat
+from worlds.contract.rng import Rng
+from worlds.contract.world import Seat
 
 Strength = Callable[[Board, Seat, ArenaSettings, Rng], Action]
 _LAPSES_ONE_TICK_IN = 3

@@ -9,9 +9,9 @@ from worlds.arena.forecast import havens_from, nearest, steps_from
 from worlds.arena.layout import Layout
 from worlds.arena.settings import ArenaSettings
 from worlds.arena.world import STAND, Action
-from worlds.cells import Cell, beside, cells_of, holds, members
-from worlds.rng import Rng
-from worlds.world import Seat
+from worlds.contract.cells import Cell, beside, cells_of, holds, members
+from worlds.contract.rng import Rng
+from worlds.contract.world import Seat
 
 _FUSES = (2, 4, 9)
 _NEAR_CELLS, _NEAR_RIVALS = 4, 3  # Others are left out of the search, which bounds its cost.

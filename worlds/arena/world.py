@@ -9,9 +9,9 @@ from msgspec import Struct
 from worlds.arena.board import Board, SeenBomb
 from worlds.arena.layout import pillars, read_layout, without_margins
 from worlds.arena.settings import ArenaSettings
-from worlds.cells import Cell, Cells, cells_of, holds, members
-from worlds.rng import Rng
-from worlds.world import Refused, Role, Seat, Standing, State, Updates, World
+from worlds.contract.cells import Cell, Cells, cells_of, holds, members
+from worlds.contract.rng import Rng
+from worlds.contract.world import Refused, Role, Seat, Standing, State, Updates, World
 
 Action = str  # "L", "R", "U", "D", a countdown from "1" to "9", or STAND
 STAND = " "

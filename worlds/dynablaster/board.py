@@ -2,8 +2,8 @@
 
 from functools import lru_cache
 
-from worlds.cells import Cell, Cells, blast, cells_of, members
-from worlds.rng import Rng
+from worlds.contract.cells import Cell, Cells, blast, cells_of, members
+from worlds.contract.rng import Rng
 
 WIDTH, HEIGHT = 13, 11
 STRIDE = WIDTH + 1

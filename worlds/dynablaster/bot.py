@@ -7,12 +7,12 @@ route ends or a new bomb spoils it. So most ticks cost next to nothing.
 from collections.abc import Sequence
 from functools import cache
 
-from worlds.cells import Cell, Cells, beside, members
+from worlds.contract.cells import Cell, Cells, beside, members
+from worlds.contract.rng import Rng
+from worlds.contract.world import Role, Seat
 from worlds.dynablaster.board import FLOOR, STRIDE
 from worlds.dynablaster.forecast import Forecast, Outlook
 from worlds.dynablaster.state import Action, Player
-from worlds.rng import Rng
-from worlds.world import Role, Seat
 
 _MOST_BOMBS_OUT = 2  # With more it walls itself in.
 _HUMAN_PREY_WEIGHT = 4

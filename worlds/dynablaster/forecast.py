@@ -4,11 +4,11 @@ from collections.abc import Mapping
 
 from msgspec import Struct
 
-from worlds.cells import Cell, Cells, cells_of
+from worlds.contract.cells import Cell, Cells, cells_of
+from worlds.contract.world import Seat
 from worlds.dynablaster.board import fire_from
 from worlds.dynablaster.settings import Timing
 from worlds.dynablaster.state import DynablasterState, Player
-from worlds.world import Seat
 
 
 class Forecast:

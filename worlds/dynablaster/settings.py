@@ -2,7 +2,7 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
-from worlds.settings import Settings, TickMs
+from worlds.contract.settings import Settings, TickMs
 
 _Short = Annotated[int, Meta(ge=1, le=60_000)]
 _Long = Annotated[int, Meta(ge=0, le=86_400_000)]

@@ -4,10 +4,10 @@ import enum
 
 from msgspec import Struct
 
-from worlds.cells import Cell, Cells
+from worlds.contract.cells import Cell, Cells
+from worlds.contract.world import Role, Seat, Standing, State
 from worlds.dynablaster.board import STRIDE
 from worlds.dynablaster.settings import DynablasterSettings
-from worlds.world import Role, Seat, Standing, State
 
 
 class Action(enum.IntEnum):

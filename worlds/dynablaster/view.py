@@ -4,10 +4,10 @@ from typing import Literal
 
 from msgspec import Struct
 
-from worlds.cells import Cell, Cells, members
+from worlds.contract.cells import Cell, Cells, members
+from worlds.contract.world import Role
 from worlds.dynablaster.board import HEIGHT, STRIDE, WALLS
 from worlds.dynablaster.state import DynablasterState
-from worlds.world import Role
 
 
 class Thing(Struct, frozen=True, gc=False, omit_defaults=True, rename="camel"):

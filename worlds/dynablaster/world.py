@@ -7,14 +7,14 @@ whole view plus the frames after it always equals the next whole view.
 from collections.abc import Mapping, Sequence
 from typing import Self
 
-from worlds.cells import Cell, Cells, cells_of, holds
+from worlds.contract.cells import Cell, Cells, cells_of, holds
+from worlds.contract.rng import Rng
+from worlds.contract.world import Refused, Role, Seat, Standing, Updates, World
 from worlds.dynablaster.board import BOARD, CORNERS, FLOOR, fire_from, scatter_barriers
 from worlds.dynablaster.forecast import Forecast, Outlook
 from worlds.dynablaster.settings import DynablasterSettings, Timing
 from worlds.dynablaster.state import Action, Bomb, DynablasterState, Flame, Player
 from worlds.dynablaster.view import Frame, describe
-from worlds.rng import Rng
-from worlds.world import Refused, Role, Seat, Standing, Updates, World
 
 _DEPARTED_KEPT = 100
 

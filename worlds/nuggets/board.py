@@ -1,10 +1,10 @@
 """What stands on each spot, and what each player has seen. All of it follows from the state."""
 
-from worlds.cells import Cell
+from worlds.contract.cells import Cell
+from worlds.contract.world import Seat
 from worlds.nuggets.eyes import Eyes
 from worlds.nuggets.state import NuggetsState, Player
 from worlds.nuggets.terrain import Terrain
-from worlds.world import Seat
 
 PILE, TREASURE, FOOD, TELEPORT, SELF = b"*$:^@"
 PAIRS = b"123456789"

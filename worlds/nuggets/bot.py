@@ -6,13 +6,13 @@ It plans a route over what it remembers and keeps to it, so most moves cost a fe
 from collections.abc import Sequence
 from string import ascii_uppercase
 
-from worlds.cells import Cell, Cells
+from worlds.contract.cells import Cell, Cells
+from worlds.contract.rng import Rng
+from worlds.contract.world import Seat
 from worlds.nuggets.board import FOOD, PILE, SELF, TREASURE
 from worlds.nuggets.news import Observation
 from worlds.nuggets.state import Key
 from worlds.nuggets.terrain import DIRECTIONS
-from worlds.rng import Rng
-from worlds.world import Seat
 
 _PRIZES = bytes((PILE, TREASURE, FOOD))
 _OPEN = b".#" + _PRIZES

@@ -7,8 +7,8 @@ from string import ascii_uppercase
 
 from msgspec import Struct
 
-from worlds.cells import Cell
-from worlds.maptext import BadMap, split_rows, strange_characters
+from worlds.contract.cells import Cell
+from worlds.contract.maptext import BadMap, split_rows, strange_characters
 from worlds.nuggets.drawing import SIGNS, STRAYS, square_off, to_legend
 from worlds.nuggets.piles import fewest_piles, shortage
 from worlds.nuggets.settings import NuggetsSettings
@@ -17,7 +17,7 @@ from worlds.nuggets.terrain import DIRECTIONS, MAX_DISPLAY_BYTES, parts_of
 _Finding = tuple[Cell, str]
 
 
-class Problem(Struct, frozen=True):
+class MapFinding(Struct, frozen=True):
     is_error: bool
     row: int
     column: int
@@ -25,23 +25,23 @@ class Problem(Struct, frozen=True):
 
 
 @lru_cache(maxsize=4)  # With `strict_map`, each new game asks again.
-def check_map(text: str, settings: NuggetsSettings) -> Sequence[Problem]:
+def check_map(text: str, settings: NuggetsSettings) -> Sequence[MapFinding]:
     """Errors first, and each kind in reading order."""
     return sorted(
         _problems(text, settings), key=lambda one: (not one.is_error, one.row, one.column)
     )
 
 
-def _problems(text: str, settings: NuggetsSettings) -> Iterator[Problem]:
+def _problems(text: str, settings: NuggetsSettings) -> Iterator[MapFinding]:
     rows = split_rows(text)
     if not any(rows):
-        yield Problem(True, 0, 0, "the map is empty")
+        yield MapFinding(True, 0, 0, "the map is empty")
         return
     yield from map(_error, strange_characters(rows, SIGNS))
     for number, row in enumerate(rows):
         for found in re.finditer(f"[{STRAYS}]+", row):
             reason = f"{found[0]!r} is ignored: the game places players and gold itself"
-            yield Problem(False, number, found.start(), reason)
+            yield MapFinding(False, number, found.start(), reason)
     try:
         # An unknown character counts as a boundary, so that the other checks can go on.
         rows = square_off(
@@ -53,11 +53,11 @@ def _problems(text: str, settings: NuggetsSettings) -> Iterator[Problem]:
     survey = _Survey(to_legend(rows), settings)
     for is_error, findings in ((True, survey.errors()), (False, survey.warnings())):
         for cell, reason in findings:
-            yield Problem(is_error, *divmod(cell, survey.stride), reason)
+            yield MapFinding(is_error, *divmod(cell, survey.stride), reason)
 
 
-def _error(fault: BadMap) -> Problem:
-    return Problem(True, fault.row, fault.column, fault.fault)
+def _error(fault: BadMap) -> MapFinding:
+    return MapFinding(True, fault.row, fault.column, fault.fault)
 
 
 class _Survey:

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable
 
-from worlds.cells import Cell
+from worlds.contract.cells import Cell
+from worlds.contract.world import Seat
 from worlds.nuggets.board import Board
 from worlds.nuggets.news import Display, News
 from worlds.nuggets.state import SPECTATOR, NuggetsState
 from worlds.nuggets.status import StatusLine
 from worlds.nuggets.terrain import Terrain
-from worlds.world import Seat
 
 
 class Displays:

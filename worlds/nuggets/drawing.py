@@ -8,7 +8,7 @@ import re
 from collections.abc import Callable, Iterable
 from string import ascii_uppercase
 
-from worlds.maptext import BadMap, read_rows
+from worlds.contract.maptext import BadMap, read_rows
 
 STRAYS = "@*" + ascii_uppercase
 _WALLS = "-|+"
@@ -97,7 +97,9 @@ class _Sheet:
             and self._is_in_wall(cell + step)
             and (self._at[cell + 2 * step] in "+#" or cell + 2 * step in inside)
         }
-        marked = {door + step for door in doors for step in self._steps}.union(self._find("."))
+        marked = {udp_address + step for udp_address in doors for step in self._steps}.union(
+            self._find(".")
+        )
         rooms = [room for room in enclosures if room & marked]
         for room in rooms or sorted(enclosures, key=len)[-1:]:
             for cell in room:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from worlds.cells import Cell
+from worlds.contract.cells import Cell
 from worlds.nuggets.rule_sets import RULE_SETS
 from worlds.nuggets.settings import NuggetsSettings
 from worlds.nuggets.state import Player

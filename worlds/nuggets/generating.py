@@ -7,8 +7,8 @@ joins all the rooms, and a few more make loops, so that players can get round ea
 
 from itertools import pairwise, product
 
+from worlds.contract.rng import Rng
 from worlds.nuggets.settings import NuggetsSettings
-from worlds.rng import Rng
 
 _Point = tuple[int, int]  # Row and column.
 _Room = set[_Point]

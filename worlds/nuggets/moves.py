@@ -1,12 +1,12 @@
 """What one key does: walking, running, and all that happens on the way."""
 
-from worlds.cells import Cell
+from worlds.contract.cells import Cell
+from worlds.contract.world import Seat
 from worlds.nuggets.board import FOOD, Board
 from worlds.nuggets.news import Gold, News
 from worlds.nuggets.rule_sets import RULE_SETS
 from worlds.nuggets.state import SPECTATOR, Key, NuggetsState, Player
 from worlds.nuggets.terrain import Terrain
-from worlds.world import Seat
 
 _News = list[tuple[Seat, News]]
 

@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from worlds.world import Standing
+from worlds.contract.world import Standing
 
 
 class Display(Struct, frozen=True, gc=False):

@@ -2,7 +2,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta
 
-from worlds.settings import Settings
+from worlds.contract.settings import Settings
 
 
 class NuggetsSettings(Settings, frozen=True, kw_only=True):

@@ -7,7 +7,7 @@ fit the map more often than that, so those few directions are followed one by on
 
 from math import gcd
 
-from worlds.cells import Cell
+from worlds.contract.cells import Cell
 
 _OPAQUE = bytes(0 if point == ord(".") else 0xFF for point in range(256))
 

@@ -20,7 +20,7 @@ from math import isqrt
 
 from msgspec import Struct
 
-from worlds.cells import Cell
+from worlds.contract.cells import Cell
 from worlds.nuggets.shadows import Shadows
 
 _Slopes = tuple[int, int, int, int]  # Above the first fraction and below the second.

@@ -4,9 +4,9 @@ from string import ascii_uppercase
 
 from msgspec import Struct
 
-from worlds.cells import Cell
+from worlds.contract.cells import Cell
+from worlds.contract.world import Seat, State
 from worlds.nuggets.settings import NuggetsSettings
-from worlds.world import Seat, State
 
 Key = str
 SPECTATOR: Seat = "spectator"

@@ -9,11 +9,11 @@ from functools import cache, lru_cache
 from importlib import resources
 from weakref import WeakValueDictionary
 
-from worlds.cells import Cell
-from worlds.maptext import BadMap
+from worlds.contract.cells import Cell
+from worlds.contract.maptext import BadMap
+from worlds.contract.settings import BadSetting, unknown_name
 from worlds.nuggets.drawing import flood, read_drawing, to_legend
 from worlds.nuggets.sight import Sightlines
-from worlds.settings import BadSetting, unknown_name
 
 # The most that UDP carries over IPv4, less "DISPLAY" and a separator.
 MAX_DISPLAY_BYTES = 65_507 - 8

@@ -9,17 +9,17 @@ later. Whoever runs the world must go on stepping it while it is `busy`.
 from collections.abc import Mapping, Sequence
 from typing import Self
 
-from worlds.cells import Cell
+from worlds.contract.cells import Cell
+from worlds.contract.world import Refused, Role, Seat, Standing, Updates, World
 from worlds.nuggets.board import Board
 from worlds.nuggets.displays import Displays
-from worlds.nuggets.furnishing import first_state
+from worlds.nuggets.first_state import first_state
 from worlds.nuggets.moves import Moves
 from worlds.nuggets.news import Briefing, Gold, News, Observation, Summary
 from worlds.nuggets.rule_sets import RULE_SETS
 from worlds.nuggets.settings import NuggetsSettings
 from worlds.nuggets.state import SPECTATOR, Key, NuggetsState, Player, Result
 from worlds.nuggets.terrain import ROOM, read_terrain
-from worlds.world import Refused, Role, Seat, Standing, Updates, World
 
 __all__ = ["MOVE_KEYS", "SPECTATOR", "Key", "Nuggets"]
 

@@ -1,9 +1,9 @@
 #!lua flags=allow-oom
-local card, lease_ms, wants_duty, bury, format = unpack(ARGV, 2)
+local info, lease_ms, wants_to_lead, evict, format = unpack(ARGV, 2)
 local now = now_ms()
 call("ZADD", "leases", now + lease_ms, me)
-local is_new = call("HSET", "cards", me, card)
-if bury == "1" then
+local is_new = call("HSET", "cards", me, info)
+if evict == "1" then
     for _, node in ipairs(call("ZRANGEBYSCORE", "leases", "-inf", now)) do
         strike_off(node)
     end
@@ -14,9 +14,9 @@ if tonumber(format) > newest then
     newest = tonumber(format)
     call("SET", "format", format)
 end
-if wants_duty == "1" and tonumber(format) == newest then
+if wants_to_lead == "1" and tonumber(format) == newest then
     call("SET", "duty", me, "NX")
-elseif wants_duty == "0" and not another_is_on_duty() then
+elseif wants_to_lead == "0" and not another_leads() then
     call("DEL", "duty")
 end
 

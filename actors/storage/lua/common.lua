@@ -6,12 +6,12 @@
 --   chunks:ID      hash: position -> history
 --   key:KEY        the id of the game with that seat key; keys:ID is the set of a game's keys
 --   owned:NODE     set of live games. Those that wait for an owner are in "owned:"
---   house          set of the live games that belong with the node on duty
+--   house          set of the live games that belong with the leader
 --   ended:KIND:STATE   ids by number. An empty KIND or STATE stands for all
 --   replays        ended games that have history, by the time that they ended
 --   growing        live games, by bytes of history; history_bytes is the sum over all games
 --   leases         nodes by the time that they die, in ms; cards is a hash of what they say
---   duty, format   the node on duty, and the newest format that any node has had
+--   duty, format   the leader, and the newest format that any node has had
 --   order:NODE     hash: the number of a node's latest write of each sort
 --   claim:NAME     a value; documents is a hash, and document_names keeps them in order
 local me = ARGV[1]
@@ -25,7 +25,7 @@ local function now_ms()
     return time[1] * 1000 + math.floor(time[2] / 1000)
 end
 
-local function another_is_on_duty()
+local function another_leads()
     return (call("GET", "duty") or me) ~= me
 end
 
@@ -42,7 +42,7 @@ local function hand(id, from, to)
     call("SREM", "owned:" .. from, id)
     call("HSET", "game:" .. id, "owner", to)
     if to ~= "" then
-        call("ZADD", "leases", "NX", 0, to) -- An owner is always listed, if only to be buried.
+        call("ZADD", "leases", "NX", 0, to) -- An owner is always listed, if only to be evicted.
     end
     if to ~= "" or call("SISMEMBER", "house", id) == 0 then
         call("SADD", "owned:" .. to, id)

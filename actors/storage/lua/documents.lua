@@ -1,5 +1,5 @@
 #!lua
-if another_is_on_duty() then
+if another_leads() then
     return 0
 end
 -- Documents are written by many tasks at once, so each has an order of its own.

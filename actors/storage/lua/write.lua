@@ -89,7 +89,7 @@ for _, write in ipairs(cjson.decode(ARGV[3])) do
     fill_in(parts, rare)
     local known, owner, state = unpack(call("HMGET", "game:" .. id, "epoch", "owner", "state"))
     if not known then -- It is new, or Redis has lost it. Then its next snapshot brings it back.
-        if rare.title and rare.title[3] == 1 and another_is_on_duty() then
+        if rare.title and rare.title[3] == 1 and another_leads() then
             refused[#refused + 1] = id
         elseif rare.title then
             enter(id, epoch, unpack(rare.title))

@@ -5,16 +5,16 @@ from contextlib import asynccontextmanager
 import trio
 
 from actors.competition.director import Director
-from actors.competition.ledger import Ledger
 from actors.competition.records import Format, TournamentState
 from actors.competition.settings import CompetitionSettings
-from actors.lobby import open_lobby
-from actors.metrics import Metrics
-from protocols.options import WireOptions
-from tickhall import kinds
-from tickhall.competition import arena_discipline
+from actors.competition.state import CompetitionState
+from actors.runtime.lobby import open_lobby
+from actors.runtime.metrics import Metrics
+from protocols.wires.options import WireOptions
+from tickhall.server import kinds
+from tickhall.server.competition import arena_match_rules
 from worlds.arena.settings import ArenaSettings
-from worlds.rng import Rng
+from worlds.contract.rng import Rng
 
 TEN_SECONDS = {"pace": "clock", "tick_ms": 1000, "ticks": 10}
 
@@ -32,8 +32,8 @@ async def open_hall(store, ticks=10):
 @asynccontextmanager
 async def directing(lobby, seed=0, **settings):
     settings = CompetitionSettings(**{"ladder": False, **settings})
-    ledger = await Ledger.load(lobby.archive)
-    director = Director(lobby, ledger, arena_discipline(ArenaSettings()), settings, Rng(seed))
+    competition = await CompetitionState.load(lobby.archive)
+    director = Director(lobby, competition, arena_match_rules(ArenaSettings()), settings, Rng(seed))
     async with trio.open_nursery() as nursery:
         nursery.start_soon(director.run)
         yield director
@@ -53,10 +53,10 @@ async def open_cup(director, bots, settings=TEN_SECONDS, **format):
 async def until(director, test):
     with trio.fail_after(10_000):
         while not test():
-            await director.ledger.changed.wait()
+            await director.competition.changed.wait()
 
 
 async def played_out(director, cup):
-    tournaments = director.ledger.tournaments
+    tournaments = director.competition.tournaments
     await until(director, lambda: tournaments[cup].state is TournamentState.FINISHED)
-    return list(director.ledger.matches(cup).values())
+    return list(director.competition.matches(cup).values())

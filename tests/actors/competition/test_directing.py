@@ -5,11 +5,11 @@ from contextlib import suppress
 import pytest
 import trio
 
-from actors.competition.ledger import Ledger
 from actors.competition.records import LADDER, MatchState, TournamentState
 from actors.competition.roster import Conflict
-from actors.kind import Unavailable
-from actors.messages import Why
+from actors.competition.state import CompetitionState
+from actors.runtime.kind import Unavailable
+from actors.runtime.messages import Reason
 from actors.storage.store import StoreError
 from tests.actors.competition.hall import directing, open_cup, open_hall, played_out, until
 from tests.actors.memory_store import MemoryStore
@@ -60,14 +60,14 @@ async def test_no_crash_or_failed_write_loses_a_match_or_counts_it_twice(seed, a
             for _ in range(2):  # The duty also moves while games go on.
                 async with directing(lobby, ladder=True, ladder_rest_s=1) as director:
                     await trio.sleep(chance.uniform(0, 4))
-    ledger = await Ledger.load(store)
-    matches, ladder = ledger.matches(cup).values(), ledger.matches(LADDER).values()
+    competition = await CompetitionState.load(store)
+    matches, ladder = competition.matches(cup).values(), competition.matches(LADDER).values()
     assert crashes > 10
     assert [(one.number, one.state) for one in matches] == [(n, "finished") for n in range(1, 19)]
     booked = [one.game for one in (*matches, *ladder)]
     assert len(set(booked)) == len(booked) and set(store.games) <= set(booked)
     rated = [one for one in ladder if one.state is MatchState.FINISHED]
-    for bot in ledger.bots.values():
+    for bot in competition.bots.values():
         changes = [p.rating_change for one in rated for p in one.players if p.bot == bot.id]
         assert bot.played == len(changes) > 3
         assert bot.rating.shown == pytest.approx(sum(changes))
@@ -82,7 +82,7 @@ async def test_a_refused_change_does_not_come_back_after_a_restart(autojump_cloc
                 taken += await sign_up(director, name)
         await trio.sleep(60)
     assert 0 < len(taken) < 20
-    assert set((await Ledger.load(store)).bots.values()) == set(taken)
+    assert set((await CompetitionState.load(store)).bots.values()) == set(taken)
     with pytest.raises(Unavailable):
         await sign_up(director, "too late")
 
@@ -91,7 +91,7 @@ async def test_a_refused_change_does_not_come_back_after_a_restart(autojump_cloc
     ("spoil", "flaw"),
     [
         (lambda game: game.end(), "was ended early"),
-        (lambda game: game.end(Why.FAILED), "failed"),
+        (lambda game: game.end(Reason.FAILED), "failed"),
         (lambda game: game.remove("A"), "had its bots changed"),
     ],
 )
@@ -139,7 +139,9 @@ async def test_a_bot_that_withdraws_loses_the_rest_by_walkover(store, autojump_c
         await trio.sleep(5)
         await director.roster.withdraw(leaver.id)
         matches = await played_out(director, cup)
-        (first, _), _ = director.tournaments.progress(director.ledger.tournaments[cup]).standings()
+        (first, _), _ = director.tournaments.progress(
+            director.competition.tournaments[cup]
+        ).standings()
     assert [match.game is None for match in matches] == [False, True, True, True]
     assert (first.bot != leaver.id, first.won >= 3, len(store.games)) == (True, True, 1)
 
@@ -155,9 +157,9 @@ async def test_cancelling_ends_its_games_and_keeps_its_results(store, autojump_c
         await played_out(director, other := await open_cup(director, 2))
         with pytest.raises(Conflict):
             await director.cancel(other)
-    ledger = await Ledger.load(store)
-    assert ledger.tournaments[cup].state is TournamentState.CANCELLED
-    assert [match.state for match in ledger.matches(cup).values()] == ["finished"]
+    competition = await CompetitionState.load(store)
+    assert competition.tournaments[cup].state is TournamentState.CANCELLED
+    assert [match.state for match in competition.matches(cup).values()] == ["finished"]
 
 
 async def test_what_is_stored_stays_bounded_and_holds_no_key_or_spent_url(store, autojump_clock):
@@ -170,7 +172,7 @@ async def test_what_is_stored_stays_bounded_and_holds_no_key_or_spent_url(store,
         await until(director, lambda: director.roster.named("x").played == 20)
     kinds = Counter(name.split("/")[1] for name in store.kept)
     assert kinds == {"bots": 2, "tournaments": 2, "matches": 5 + 2 * 2}
-    assert last in director.ledger.tournaments
+    assert last in director.competition.tournaments
     stored = b"".join(store.kept.values()).decode()
     assert key.partition(".")[2] not in stored and "builtin:easy" not in stored
 
@@ -187,11 +189,11 @@ async def test_the_strengths_finish_in_order_on_a_seeded_ladder(
         open_hall(store, ticks=300) as lobby,
         directing(lobby, matches, **settings) as director,
     ):
-        await director.roster.add_opponents(opponents := director.discipline.opponents)
+        await director.roster.add_opponents(opponents := director.match_rules.opponents)
         await trio.sleep(60)
         assert not store.games  # Until someone signs up.
         await sign_up(director, "newcomer")
-        bots = director.ledger.bots
+        bots = director.competition.bots
         await until(director, lambda: min(bot.played for bot in bots.values()) >= matches)
     easy, medium, hard = (bots[one].rating.shown for one in opponents)
     assert easy < medium < hard

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from actors.competition.bracket import Progress
 from actors.competition.fixtures import draw_groups, group_matches, match_count
 from actors.competition.records import Entry, Format, Match, MatchState, Player, Tournament
-from worlds.settings import BadSetting
+from worlds.contract.settings import BadSetting
 
 
 def cup(bots, seed=0, **format):

@@ -4,10 +4,10 @@ from statistics import correlation, mean
 from msgspec.structs import replace
 
 from actors.competition.ladder import Ladder, rate
-from actors.competition.ledger import Ledger
 from actors.competition.records import LADDER, Bot, Match, MatchState, Player
 from actors.competition.settings import CompetitionSettings
-from worlds.rng import Rng
+from actors.competition.state import CompetitionState
+from worlds.contract.rng import Rng
 
 
 def bots(count):
@@ -23,18 +23,18 @@ def test_equal_scores_share_a_place_and_one_that_has_left_is_not_rated():
 
 
 async def test_thirty_bots_find_their_level_and_then_meet_their_like(store):
-    ledger, chance = Ledger(store), random.Random(0)
-    async with ledger.changing() as change:
+    competition, chance = CompetitionState(store), random.Random(0)
+    async with competition.changing() as change:
         change.put(*bots(30).values())
-    ladder, spreads = Ladder(ledger, CompetitionSettings(), Rng(0)), []
+    ladder, spreads = Ladder(competition, CompetitionSettings(), Rng(0)), []
     for _ in range(400):
         match = ladder.next_match(busy=())
         skills = [int(player.bot) for player in match.players]
         spreads.append(max(skills) - min(skills))
         players = [replace(p, score=round(chance.gauss(int(p.bot), 3))) for p in match.players]
-        async with ledger.changing() as change:
+        async with competition.changing() as change:
             ladder.conclude(replace(match, players=players, state=MatchState.FINISHED), change)
-    rated = ledger.bots.values()
+    rated = competition.bots.values()
     assert correlation(range(30), [bot.rating.shown for bot in rated]) > 0.95
     assert mean(spreads[200:]) < 9  # Four of thirty, drawn by chance, span 18.6 on average.
     assert min(bot.played for bot in rated) >= 30

@@ -5,10 +5,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from protocols.arena.codec import BadReply, RequestBodies, read_action, read_request
-from protocols.arena.reply import Reply
-from protocols.arena.target import read_target
+from protocols.wires.polling.bot_url import read_bot_url
+from protocols.wires.polling.response import HttpResponse
 from tests.worlds.arena.boards import arena_from, step
-from worlds.settings import BadSetting
+from worlds.contract.settings import BadSetting
 
 
 def test_a_request_has_exactly_five_keys_and_leaves_out_the_receiver_and_the_dead():
@@ -81,7 +81,7 @@ READABLE = {
 
 
 def read(raw, piece):
-    reply = Reply()
+    reply = HttpResponse()
     for data in [*(raw[at : at + piece] for at in range(0, len(raw), piece)), b""]:
         if not reply.complete:
             reply.feed(data)
@@ -148,11 +148,11 @@ def test_a_damaged_reply_is_read_or_refused_and_never_raises_otherwise(raw, at, 
     ],
 )
 def test_the_request_goes_to_exactly_the_url(url, start):
-    assert read_target(url).head.decode().startswith(start)
+    assert read_bot_url(url).head.decode().startswith(start)
 
 
 def test_a_login_in_the_url_becomes_basic_authentication():
-    assert b"Authorization: Basic YTpiQGM=\r\n" in read_target("http://a:b%40c@bot.test/").head
+    assert b"Authorization: Basic YTpiQGM=\r\n" in read_bot_url("http://a:b%40c@bot.test/").head
 
 
 @pytest.mark.parametrize(
@@ -160,5 +160,5 @@ def test_a_login_in_the_url_becomes_basic_authentication():
 )
 def test_a_bad_url_is_refused_without_being_repeated(url):
     with pytest.raises(BadSetting) as raised:
-        read_target(url)
+        read_bot_url(url)
     assert "secret" not in str(raised.value)

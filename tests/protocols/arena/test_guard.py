@@ -5,10 +5,10 @@ import socket
 import pytest
 
 from actors.competition.settings import CompetitionSettings
-from protocols.arena.guard import AddressGuard
 from protocols.transport.dialling import Forbidden, dial_guarded
-from tickhall.errors import CommandError
-from tickhall.settings import load_settings
+from protocols.wires.polling.guard import AddressGuard
+from tickhall.config.settings import load_settings
+from tickhall.system.errors import CommandError
 
 SPECIAL = """
     127.0.0.1 127.255.255.254 0.0.0.0 0.1.2.3 10.0.0.1 172.16.0.0 172.31.255.255 192.168.1.1

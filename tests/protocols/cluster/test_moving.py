@@ -3,7 +3,7 @@ import time
 
 import pytest
 
-from actors.cluster.card import Card
+from actors.cluster.node_info import NodeInfo
 from actors.storage.replay import Playback, read_replay
 from actors.storage.store import StoreError
 from tests.support.clients import Bomber, HttpBot, Miner
@@ -11,8 +11,8 @@ from tests.support.competing import finished, get, open_tournament
 from tests.support.servers import run_tickhall
 from tests.support.three_games import ThreeGames, verify
 from tests.support.waiting import PATIENCE_S, eventually
-from tickhall import premises
-from tickhall.kinds import GAMES
+from tickhall.server import resources as resources
+from tickhall.server.kinds import GAMES
 
 
 def refused_with(text):
@@ -84,30 +84,32 @@ def test_live_games_survive_a_redis_that_has_lost_its_data(redis, start_node):
     live = node.api("GET").json["games"]
     redis.say("FLUSHALL")
     eventually(lambda: redis.say(f"HEXISTS tickhall:game:{game['id']} snapshot") == ":1\r\n")
-    heir = start_node()
+    adopter = start_node()
     eventually(
-        lambda: [one["id"] for one in heir.api("GET").json["games"]] == [one["id"] for one in live]
+        lambda: (
+            [one["id"] for one in adopter.api("GET").json["games"]] == [one["id"] for one in live]
+        )
     )
     node.stop()
-    assert heir.api("DELETE", f"/{game['id']}").json["state"] == "finished"
-    replay = read_replay(heir.api("GET", f"/{game['id']}/replay").data)
+    assert adopter.api("DELETE", f"/{game['id']}").json["state"] == "finished"
+    replay = read_replay(adopter.api("GET", f"/{game['id']}/replay").data)
     assert list(Playback(replay, GAMES["arena"].rules).ticks())
 
 
-def test_a_tournament_goes_on_when_the_node_on_duty_stops(nodes):
-    on_duty, other = nodes
+def test_a_tournament_goes_on_when_the_leader_stops(nodes):
+    leader, other = nodes
     bots = dict.fromkeys("abcd", "builtin:easy")
     cup = open_tournament(other, bots, settings={"ticks": 40, "tick_ms": 10, "pace": "clock"})
     eventually(lambda: other.games("game=arena&state=finished"))
-    on_duty.stop()
+    leader.stop()
     finished(other, cup, patience=60)
     played = [match["game"] for match in get(other, f"{cup}/matches")["matches"]]
     assert sorted(played) == sorted(game["id"] for game in other.games("game=arena"))
 
 
 def test_a_game_whose_adoption_went_unanswered_is_not_left_lying(start_node):
-    first, heir = start_node(), start_node()
-    store = heir.lobby.archive.store
+    first, adopter = start_node(), start_node()
+    store = adopter.lobby.archive.store
     adopt = store.adopt
 
     async def lose_the_answer(most):
@@ -118,7 +120,7 @@ def test_a_game_whose_adoption_went_unanswered_is_not_left_lying(start_node):
     store.adopt = lose_the_answer
     game_id = first.call(first.lobby.create, "arena").id
     first.stop()
-    eventually(lambda: game_id in heir.lobby.games)
+    eventually(lambda: game_id in adopter.lobby.games)
     assert store.adopt == adopt
 
 
@@ -126,9 +128,9 @@ def test_once_a_newer_format_has_joined_older_nodes_take_no_games(redis, start_n
     old, leaving = start_node(), start_node()
     game_id = leaving.call(leaving.lobby.create, "arena").id
     redis.say("SET tickhall:format 2")
-    eventually(lambda: old.node.membership.census.newest_format == 2)
+    eventually(lambda: old.node.membership.cluster.newest_format == 2)
     leaving.stop()
-    eventually(lambda: old.node.membership.census.waiting == 1)
+    eventually(lambda: old.node.membership.cluster.waiting == 1)
     time.sleep(2)
     assert game_id not in old.lobby.games
     with refused_with(r"newer release \(format 2; this one reads 1\)"):
@@ -139,7 +141,7 @@ def test_once_a_newer_format_has_joined_older_nodes_take_no_games(redis, start_n
 def test_a_newer_node_joins_only_if_it_speaks_the_others_protocol(start_node, monkeypatch, oldest):
     old = start_node()
     monkeypatch.setattr(
-        premises, "Card", functools.partial(Card, protocol=2, oldest_protocol=oldest)
+        resources, "NodeInfo", functools.partial(NodeInfo, protocol=2, oldest_protocol=oldest)
     )
     if oldest == 1:
         assert start_node().api("GET").json == old.api("GET").json

@@ -98,9 +98,9 @@ def test_the_console_watches_and_sums_up_through_any_node(nodes):
 
 
 def test_a_well_known_port_is_one_game_and_answers_from_the_node_written_to(nodes):
-    on_duty, other = nodes
+    leader, other = nodes
     with (
-        Miner(on_duty.udp_port) as near,
+        Miner(leader.udp_port) as near,
         Miner(other.udp_port) as far,  # Connected, so it hears that address alone.
         Miner(other.cs50_port) as student,
         connect(f"ws://{other.host}:{other.port}/ws/nuggets", proxy=None) as browser,
@@ -110,7 +110,7 @@ def test_a_well_known_port_is_one_game_and_answers_from_the_node_written_to(node
         browser.send("PLAY Web")
         assert browser.recv(PATIENCE_S) == "OK C"
         far.drain()
-        far.socket.connect((on_duty.host, on_duty.udp_port))
+        far.socket.connect((leader.host, leader.udp_port))
         assert far.join()[0] == "OK B"
     assert len(other.games("game=nuggets")) == 2
 
@@ -133,7 +133,7 @@ def test_a_node_with_another_admin_token_still_acts_for_its_own_admin(start_node
 def test_the_node_port_tells_a_stranger_nothing(start_node, opening):
     node = start_node()
     messages = [msgspec.msgpack.encode(one) for one in (*opening, {"type": "ShowMetrics"})]
-    with socket.create_connection(node.node.membership.card.address, PATIENCE_S) as stranger:
+    with socket.create_connection(node.node.membership.info.address, PATIENCE_S) as stranger:
         length = int.from_bytes(stranger.recv(4))
         assert msgspec.msgpack.decode(stranger.recv(length))["protocol"] == 1
         stranger.sendall(b"".join(len(one).to_bytes(4) + one for one in messages))

@@ -9,9 +9,9 @@ import pytest
 import trio
 
 from protocols.arena.checking import check_bot
+from protocols.arena.diagnosis import CHECKS_AT_ONCE
 from protocols.arena.positions import POSITIONS
-from protocols.arena.target import read_target
-from protocols.competition.diagnosis import CHECKS_AT_ONCE
+from protocols.wires.polling.bot_url import read_bot_url
 from tests.protocols.arena.test_polling import play
 from tests.support.clients import HttpBot, SocketBot
 from tests.support.competing import CLASSROOM, CODE, call, command, get, refusal, sign_up
@@ -19,7 +19,7 @@ from tests.support.waiting import PATIENCE_S, eventually
 
 
 def check(url, deadline_ms=10_000):
-    return trio.run(check_bot, read_target(url), deadline_ms)
+    return trio.run(check_bot, read_bot_url(url), deadline_ms)
 
 
 def answering(status, body=b""):

@@ -14,7 +14,7 @@ from actors.storage.replay import read_replay
 from protocols.console import replays, watching
 from tests.support.clients import Bomber, HttpBot, Miner
 from tests.support.waiting import PATIENCE_S, eventually
-from tickhall.kinds import GAMES
+from tickhall.server.kinds import GAMES
 
 
 def watch(server, game, **options):

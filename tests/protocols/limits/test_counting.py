@@ -9,13 +9,13 @@ import trio
 from hypothesis import given
 from hypothesis import strategies as st
 
-from protocols.allowance import Allowance
-from protocols.gate import EXEMPT, Gate, OverLimit
-from protocols.limits import Limits
-from protocols.nesting import nests_deeper
-from protocols.networks import Networks, client_behind, subscriber_of
-from tickhall.errors import CommandError
-from tickhall.settings import load_settings
+from protocols.limits.gate import EXEMPT, Gate, OverLimit
+from protocols.limits.nesting import nests_deeper
+from protocols.limits.networks import Networks, client_behind, subscriber_of
+from protocols.limits.rate_limit import RateLimit
+from protocols.limits.settings import Limits
+from tickhall.config.settings import load_settings
+from tickhall.system.errors import CommandError
 
 PROXIES = Networks("10.0.0.0/8, ::1")
 
@@ -75,42 +75,42 @@ def test_nesting_is_measured_exactly_whatever_strings_hold(value, most):
 @given(st.lists(st.tuples(st.floats(0, 2), st.integers(1, 500)), max_size=60))
 def test_an_allowance_never_gives_more_than_its_rate_and_two_bursts(steps):
     now = spent = 0
-    allowance = Allowance(100, clock=lambda: now)
+    rate_limit = RateLimit(100, clock=lambda: now)
     for wait, tries in steps:
         now += wait
-        at_once = sum(allowance.spend() for _ in range(tries))
+        at_once = sum(rate_limit.spend() for _ in range(tries))
         spent += at_once
         assert at_once <= 200
         assert spent <= 100 * now + 100.001
 
 
 async def test_a_client_within_its_rate_is_never_refused(autojump_clock):
-    allowance = Allowance(10)
+    rate_limit = RateLimit(10)
     for _ in range(100):
-        assert allowance.spend()
+        assert rate_limit.spend()
         await trio.sleep(0.1)
 
 
 async def test_addresses_are_forgotten_unless_they_hold_something(autojump_clock):
     gate = Gate(Limits(connections_per_address=1))
-    gate.account("192.0.2.1").connect()
+    gate.quota("192.0.2.1").connect()
     for number in range(5000):
-        gate.account(f"2001:db8:{number:x}::1").request()
+        gate.quota(f"2001:db8:{number:x}::1").request()
         await trio.sleep(1)
     assert gate.addresses_remembered < 200
     with pytest.raises(OverLimit):
-        gate.account("192.0.2.1").connect()
+        gate.quota("192.0.2.1").connect()
 
 
 async def test_a_class_of_200_fits_behind_one_address_and_loopback_is_exempt():
     gate = Gate()
-    account = gate.account("192.0.2.1")
+    quota = gate.quota("192.0.2.1")
     for _ in range(200):
-        account.ask_for_seat()
+        quota.ask_for_seat()
         for _ in range(6 + 2):  # A browser's connections, and two sockets.
-            account.connect()
-            account.request()
-    assert {gate.account(one) for one in ("127.0.0.9", "::1", "::ffff:127.0.0.1")} == {EXEMPT}
+            quota.connect()
+            quota.request()
+    assert {gate.quota(one) for one in ("127.0.0.9", "::1", "::ffff:127.0.0.1")} == {EXEMPT}
 
 
 def test_lists_of_networks_come_from_a_file_or_a_variable(tmp_path):

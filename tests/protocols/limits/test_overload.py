@@ -8,10 +8,10 @@ import pytest
 import trio
 from websockets.exceptions import InvalidStatus
 
-from actors.metrics import Metrics
-from actors.metronome import Metronome
-from protocols import overload
-from protocols.overload import OverloadWatch
+from actors.runtime.metrics import Metrics
+from actors.runtime.metronome import Metronome
+from protocols.limits import overload
+from protocols.limits.overload import OverloadWatch
 from protocols.transport.datagrams import PortRange
 from tests.protocols.limits.support import refusals, status_and_detail
 from tests.protocols.nuggets.test_websocket import SocketMiner

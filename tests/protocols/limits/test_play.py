@@ -15,7 +15,7 @@ from tests.protocols.nuggets.test_websocket import SocketMiner
 from tests.protocols.test_transport import HANDSHAKE
 from tests.support.clients import Bomber, Miner
 from tests.support.waiting import PATIENCE_S, eventually
-from tickhall.guards import Guards
+from tickhall.server.guards import Guards
 
 
 def test_seats_are_counted_over_all_wires_until_they_are_given_up(start_server):

@@ -3,8 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from protocols.nuggets.codec import DIALECTS, BadMessage, Key, Play, Spectate
+from worlds.contract.world import Standing
 from worlds.nuggets.news import Briefing, Display, Gold, Summary
-from worlds.world import Standing
 
 ORIGINAL, CS50 = DIALECTS["original"], DIALECTS["cs50"]
 each_dialect = pytest.mark.parametrize("dialect", DIALECTS.values(), ids=DIALECTS)

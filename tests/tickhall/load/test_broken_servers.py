@@ -8,20 +8,21 @@ import pytest
 import trio
 from msgspec.structs import replace
 
-from actors.audience import Audience
-from actors.link import Link
+from actors.runtime.audience import Audience
+from actors.runtime.link import Link
 from protocols.arena.codec import RequestBodies
 from protocols.dynablaster.codec import Framing
 from protocols.nuggets.codec import Dialect
 from protocols.transport import listener
 from protocols.transport.datagrams import DatagramSocket
 from tests.support.servers import TOKEN
-from tickhall.errors import CommandError
+from tickhall.games.dynablaster import simulated as dynablaster
+from tickhall.games.nuggets import simulated as nuggets
 from tickhall.load import tables as tables_module
 from tickhall.load.plan import Behaviour, Target
 from tickhall.load.preflight import check_wires
 from tickhall.load.tables import open_tables
-from tickhall.simulated import dynablaster, nuggets
+from tickhall.system.errors import CommandError
 from worlds.arena.layout import Layout
 from worlds.dynablaster.view import Thing
 from worlds.dynablaster.world import Dynablaster

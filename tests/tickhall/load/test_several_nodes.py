@@ -66,7 +66,9 @@ async def test_a_call_with_no_answer_is_tried_elsewhere_under_the_same_key(doors
     async with open_api(target_of(*doors)) as api:
         for _ in range(3):
             await api.create({"game": "arena"})
-    lost, answered = (re.findall(rb"Idempotency-Key: (\w+)", door.heard) for door in doors)
+    lost, answered = (
+        re.findall(rb"Idempotency-Key: (\w+)", udp_address.heard) for udp_address in doors
+    )
     assert (len(lost), len(set(answered))) == (1, 3)
     assert lost[0] in answered
 
@@ -74,14 +76,14 @@ async def test_a_call_with_no_answer_is_tried_elsewhere_under_the_same_key(doors
 async def test_players_come_back_to_their_seats_through_the_other_node(server, doors):
     behaviour = Behaviour(tick_ms=50, actions_per_second=20, players=4)
 
-    def seats(door):
-        return set(re.findall(rb"\?game=\w+&seat=\w+", door.heard))
+    def seats(udp_address):
+        return set(re.findall(rb"\?game=\w+&seat=\w+", udp_address.heard))
 
     async with open_tables(target_of(*doors), behaviour, 0) as tables, trio.open_nursery() as play:
         counts = tables.recorder.counts
         play.start_soon(tables.play, "dynablaster", random.Random(1))
         await until(lambda: counts["dynablaster.actions"] > 40)
-        assert [len(seats(door)) for door in doors] == [2, 2]
+        assert [len(seats(udp_address)) for udp_address in doors] == [2, 2]
         doors[0].scope.cancel()
         await until(lambda: len(seats(doors[1])) == 4)
         await until(lambda: server.metric("tickhall_connections", wire="dynablaster") == 4)

@@ -1,8 +1,8 @@
 import trio
 
 from tickhall import Recorder
-from tickhall.simulated.dynablaster_ledger import Ledger
-from tickhall.simulated.timing import LAG, Beat, Schedule
+from tickhall.games.dynablaster.sent_commands import SentCommands
+from tickhall.load.timing import LAG, Beat, Schedule
 
 
 async def test_a_stall_neither_skips_turns_nor_moves_them(autojump_clock):
@@ -49,17 +49,17 @@ def test_histograms_and_counts_add_up_across_processes():
 class Books:
     def __init__(self):
         self.latencies, self.losses = [], []
-        self.ledger = Ledger(self.latencies.append, lambda: self.losses.append(1))
-        self.ledger.send(1, 0, is_bomb=False)
-        self.ledger.send(2, 1, is_bomb=False)
+        self.sent_commands = SentCommands(self.latencies.append, lambda: self.losses.append(1))
+        self.sent_commands.send(1, 0, is_bomb=False)
+        self.sent_commands.send(2, 1, is_bomb=False)
 
 
 def test_turns_that_wait_behind_a_stall_are_timed_from_when_they_were_meant():
     books = Books()
-    assert not books.ledger.has_room
-    books.ledger.wait_behind(2)
-    books.ledger.see(10, 1, True, 0)
-    books.ledger.see(11, 2, True, 0)
+    assert not books.sent_commands.has_room
+    books.sent_commands.wait_behind(2)
+    books.sent_commands.see(10, 1, True, 0)
+    books.sent_commands.see(11, 2, True, 0)
     assert (books.latencies, books.losses) == ([10, 10, 9], [])
 
 
@@ -67,5 +67,5 @@ def test_a_move_that_never_shows_is_lost_unless_a_bomb_came_in_its_way():
     for bombs, losses in ((0, [1]), (1 << 1, [])):
         books = Books()
         for now in range(10):
-            books.ledger.see(now, 0, False, bombs)
+            books.sent_commands.see(now, 0, False, bombs)
         assert (books.latencies, books.losses) == ([], losses)

@@ -4,14 +4,14 @@ import pytest
 from msgspec.structs import replace
 
 from tickhall.load.capacity import find_capacity
-from tickhall.load.generator import Report
+from tickhall.load.generator import GeneratorStatus
 from tickhall.load.page import render_page
 from tickhall.load.plan import Behaviour, Phases
+from tickhall.load.recorder import Recorder
 from tickhall.load.results import Capacity, KindResult, Result, Shed, Spread, Step
 from tickhall.load.run import Run
 from tickhall.load.summary import sentences
 from tickhall.load.verdict import judge
-from tickhall.simulated.recorder import Recorder
 
 PROMPT, LATE = Spread(1, 5, 90), Spread(1, 26, 90)
 SOUND = KindResult(100, 100, 400, 400, PROMPT, PROMPT, PROMPT, Shed(0, 0, 0, 0))
@@ -86,7 +86,7 @@ async def test_ending_the_games_adds_only_overdue_answers_and_nothing_to_a_searc
         recorder, ending = Recorder(), levels == {"arena": 0}
         for timing in ("arena.latency", "arena.lateness"):
             recorder.time(timing, 0.9 if ending else 0.001)
-        return [Report(recorder.take(), {"arena": int(not ending)}, 0, 0)]
+        return [GeneratorStatus(recorder.take(), {"arena": int(not ending)}, 0, 0)]
 
     result = Result(url="", behaviour=Behaviour(), capacity=capacity)
     api = SimpleNamespace(nodes=SimpleNamespace(answering=list))

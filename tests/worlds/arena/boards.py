@@ -2,7 +2,7 @@ import re
 
 from worlds.arena.settings import ArenaSettings
 from worlds.arena.world import Arena, Bomb, Player
-from worlds.world import Role
+from worlds.contract.world import Role
 
 
 def arena_from(rows, seed=0, **settings):

@@ -4,8 +4,8 @@ from worlds.arena.forecast import nearest, steps_from
 from worlds.arena.settings import ArenaSettings
 from worlds.arena.strengths import decide
 from worlds.arena.world import Arena
-from worlds.cells import cells_of, holds
-from worlds.world import Role
+from worlds.contract.cells import cells_of, holds
+from worlds.contract.world import Role
 
 
 def always_one(*_):

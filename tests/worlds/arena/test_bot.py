@@ -6,8 +6,8 @@ from tests.worlds.arena.boards import arena_from, scores, step
 from worlds.arena.bot import ArenaBot
 from worlds.arena.settings import ArenaSettings
 from worlds.arena.world import Arena
-from worlds.rng import Rng
-from worlds.world import Role
+from worlds.contract.rng import Rng
+from worlds.contract.world import Role
 
 
 @pytest.mark.parametrize("seed", range(5))

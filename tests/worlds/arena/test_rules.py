@@ -6,10 +6,10 @@ from tests.worlds.arena.boards import arena_from, picture, scores, step
 from tests.worlds.playing import random_turn
 from worlds.arena.settings import ArenaSettings
 from worlds.arena.world import Arena
-from worlds.cells import holds
-from worlds.rng import Rng
-from worlds.settings import BadSetting
-from worlds.world import Refused, Role
+from worlds.contract.cells import holds
+from worlds.contract.rng import Rng
+from worlds.contract.settings import BadSetting
+from worlds.contract.world import Refused, Role
 
 
 @pytest.mark.parametrize(

@@ -1,8 +1,8 @@
+from worlds.contract.world import Role
 from worlds.dynablaster.board import cell_at
 from worlds.dynablaster.settings import DynablasterSettings
 from worlds.dynablaster.state import Action
 from worlds.dynablaster.world import Dynablaster
-from worlds.world import Role
 
 ACTIONS = dict(zip("*<>^v", Action, strict=True))
 

@@ -1,7 +1,7 @@
+from worlds.contract.world import Role
 from worlds.dynablaster.bot import DynablasterBot
 from worlds.dynablaster.settings import DynablasterSettings
 from worlds.dynablaster.world import Dynablaster
-from worlds.world import Role
 
 TICKS_A_SECOND = 4
 

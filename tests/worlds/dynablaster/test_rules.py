@@ -4,12 +4,12 @@ from hypothesis import strategies as st
 
 from tests.worlds.dynablaster.boards import cells, game_from, play, player, row
 from tests.worlds.playing import random_turn
+from worlds.contract.rng import Rng
+from worlds.contract.world import Refused, Role
 from worlds.dynablaster.board import cell_at
 from worlds.dynablaster.settings import DynablasterSettings
 from worlds.dynablaster.state import Action, Bomb
 from worlds.dynablaster.world import Dynablaster
-from worlds.rng import Rng
-from worlds.world import Refused, Role
 
 
 def new_game(seed=0, **changes):

@@ -1,12 +1,12 @@
 import re
 
+from worlds.contract.rng import Rng
+from worlds.contract.world import Role
 from worlds.nuggets.bot import NuggetsBot
 from worlds.nuggets.news import Display
 from worlds.nuggets.settings import NuggetsSettings
 from worlds.nuggets.state import NuggetsState, Player
 from worlds.nuggets.world import Nuggets
-from worlds.rng import Rng
-from worlds.world import Role
 
 TREASURES = ["ruby", "crown", "sapphire", "emerald", "goblet", "urn"]
 

@@ -1,11 +1,11 @@
 import pytest
 
 from tests.worlds.nuggets.boards import game_from, play_out
+from worlds.contract.world import Refused, Role
 from worlds.nuggets.bot import NuggetsBot
 from worlds.nuggets.settings import NuggetsSettings
 from worlds.nuggets.terrain import shipped_maps
 from worlds.nuggets.world import Nuggets
-from worlds.world import Refused, Role
 
 
 def count(game, role):

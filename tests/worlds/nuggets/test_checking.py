@@ -2,11 +2,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from worlds.contract.settings import BadSetting
 from worlds.nuggets.checking import check_map
 from worlds.nuggets.settings import NuggetsSettings
 from worlds.nuggets.terrain import shipped_maps
 from worlds.nuggets.world import Nuggets
-from worlds.settings import BadSetting
 
 ONE_PIECE = NuggetsSettings(gold_pieces=1)
 

@@ -5,11 +5,11 @@ from hypothesis import strategies as st
 
 from tests.worlds.nuggets.boards import play_out
 from tests.worlds.playing import digests, random_turn
+from worlds.contract.rng import Rng
+from worlds.contract.world import Role
 from worlds.nuggets.news import Display
 from worlds.nuggets.settings import NuggetsSettings
 from worlds.nuggets.world import MOVE_KEYS, Nuggets
-from worlds.rng import Rng
-from worlds.world import Role
 
 KEYS = sorted(MOVE_KEYS)
 CHOICES = {

@@ -1,10 +1,10 @@
 import pytest
 
 from tests.worlds.nuggets.boards import game_from, press, rows_of, seen_by
+from worlds.contract.world import Role
 from worlds.nuggets.news import Gold
 from worlds.nuggets.settings import NuggetsSettings
 from worlds.nuggets.world import SPECTATOR, Nuggets
-from worlds.world import Role
 
 
 def test_the_gold_lies_in_10_to_30_piles():

@@ -1,11 +1,11 @@
 import pytest
 
 from tests.worlds.nuggets.boards import game_from, press, rows_of, seen_by, status_of
+from worlds.contract.settings import BadSetting
+from worlds.contract.world import Role, Standing
 from worlds.nuggets.news import Gold, Summary
 from worlds.nuggets.settings import NuggetsSettings
 from worlds.nuggets.world import SPECTATOR, Nuggets
-from worlds.settings import BadSetting
-from worlds.world import Role, Standing
 
 WIDE = " " * 79
 

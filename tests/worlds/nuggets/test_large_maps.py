@@ -3,9 +3,9 @@
 import pytest
 
 from tests.worlds.nuggets.boards import game_from, play_out, press, seen_by
+from worlds.contract.world import Role
 from worlds.nuggets.settings import NuggetsSettings
 from worlds.nuggets.world import Nuggets
-from worlds.world import Role
 
 OPEN = ("." * 255 + "\n") * 255
 PILLARED = (("." * 255 + "\n") + (".+" * 127 + ".\n")) * 127

@@ -1,11 +1,11 @@
 import pytest
 
 from tests.worlds.nuggets.boards import play_out
+from worlds.contract.settings import BadSetting
+from worlds.contract.world import Role
 from worlds.nuggets.settings import NuggetsSettings
 from worlds.nuggets.terrain import read_terrain, shipped_maps
 from worlds.nuggets.world import Nuggets
-from worlds.settings import BadSetting
-from worlds.world import Role
 
 LEGEND = """\
 +-----+   +---+

@@ -6,13 +6,13 @@ from pathlib import Path
 import pytest
 
 from tests.worlds.nuggets.boards import play_out
+from worlds.contract.rng import Rng
+from worlds.contract.world import Role
 from worlds.nuggets.checking import check_map
 from worlds.nuggets.settings import NuggetsSettings
 from worlds.nuggets.state import NuggetsState, Player
 from worlds.nuggets.terrain import read_terrain
 from worlds.nuggets.world import Nuggets
-from worlds.rng import Rng
-from worlds.world import Role
 
 SHARED = Path(__file__).parents[4] / "shared"
 MAPS, VIEWS = SHARED / "nuggets-maps", SHARED / "nuggets-views"

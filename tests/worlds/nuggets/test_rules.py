@@ -4,12 +4,12 @@ from hypothesis import strategies as st
 
 from tests.worlds.nuggets.boards import game_from, press, rows_of, seen_by
 from tests.worlds.playing import random_turn
+from worlds.contract.rng import Rng
+from worlds.contract.world import Refused, Role, Standing
 from worlds.nuggets.news import Display, Gold, Summary
 from worlds.nuggets.settings import NuggetsSettings
 from worlds.nuggets.terrain import shipped_maps
 from worlds.nuggets.world import MOVE_KEYS, SPECTATOR, Nuggets
-from worlds.rng import Rng
-from worlds.world import Refused, Role, Standing
 
 TWO_ROOMS = (
     "+---+   +---+",

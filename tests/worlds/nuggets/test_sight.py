@@ -3,8 +3,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.worlds.nuggets.boards import game_from, seen_by
+from worlds.contract.rng import Rng
 from worlds.nuggets.sight import Sightlines
-from worlds.rng import Rng
 
 
 def is_visible(rows, eye, target, down_passages=True):

@@ -1,0 +1,36 @@
+"""What a node tells the others about itself. Fields that a reader does not know are ignored."""
+
+from msgspec import Struct, field
+
+from actors.storage import formats
+
+# Of the traffic between nodes. A node speaks every version from its oldest to its own.
+PROTOCOL, OLDEST_PROTOCOL = 1, 1
+
+
+class DrainOrder(Struct, frozen=True):
+    given_at: float  # By the wall clock of the family's machine.
+    ends_at: float
+
+
+class NodeInfo(Struct, frozen=True, kw_only=True):
+    protocol: int = PROTOCOL
+    oldest_protocol: int = OLDEST_PROTOCOL
+    format: int = formats.VERSION
+    family: str = ""  # The workers of one server share it.
+    worker: int = 0  # Counts the workers that its server has started. Zero if it is not one.
+    address: tuple[str, int] | None = None  # For other nodes. None if there can be none.
+    udp_address: str = field(default="", name="door")  # Names its well-known UDP ports.
+    handoff: str = field(default="", name="chute")  # Where its family can hand it a connection.
+    takes_games: bool = True
+    drain: DrainOrder | None = None
+    games_left: int = 0  # Those that its drain waits for.
+
+    def understands(self, other: "NodeInfo") -> bool:
+        return self.oldest_protocol <= other.protocol and other.oldest_protocol <= self.protocol
+
+
+class Peer(Struct):
+    id: str
+    info: NodeInfo
+    games: int

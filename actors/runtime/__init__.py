@@ -1,0 +1,1 @@
+"""World actors, the channels that reach them, their clock, and the lobby that hosts them."""

@@ -1,0 +1,50 @@
+"""The exception boundary: a fault ends one part, with a log line and a metric, and no more."""
+
+from collections.abc import Awaitable, Callable
+from contextvars import Context
+from types import TracebackType
+
+import structlog
+import trio
+
+from actors.runtime.metrics import Metrics
+
+log = structlog.get_logger()
+
+
+def start_apart(nursery: trio.Nursery, job: Callable[[], Awaitable[None]]) -> None:
+    """Starts a task without the caller's context variables, which hold a whole API request."""
+    Context().run(nursery.start_soon, job)
+
+
+def report_fault(metrics: Metrics, part: str, error: Exception, game: str | None = None) -> None:
+    metrics.errors.labels(part).inc()
+    log.error("fault", part=part, game=game, exc_info=error)
+
+
+class Boundary:
+    """Swallows any `Exception`, alone or in a group. Cancellation passes through."""
+
+    __slots__ = ("_game", "_metrics", "_part")
+
+    def __init__(self, metrics: Metrics, part: str, game: str | None = None) -> None:
+        self._metrics, self._part, self._game = metrics, part, game
+
+    def __enter__(self) -> "Boundary":
+        return self
+
+    def __exit__(
+        self,
+        kind: type[BaseException] | None,
+        error: BaseException | None,
+        traceback: TracebackType | None,
+    ) -> bool:
+        if error is None:
+            return False
+        faults, others = BaseExceptionGroup("", [error]).split(Exception)
+        if faults is None:
+            return False
+        report_fault(self._metrics, self._part, faults.exceptions[0], self._game)
+        if others is not None:
+            raise others.exceptions[0] from None
+        return True

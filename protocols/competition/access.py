@@ -1,0 +1,101 @@
+"""What the competition's routes share: the running competition, and who may do what in it."""
+
+import hmac
+from contextlib import suppress
+
+import trio
+from quart import Blueprint, Response
+
+from actors.competition.director import Director
+from actors.competition.records import Bot
+from actors.competition.roster import Conflict
+from actors.competition.settings import CompetitionSettings
+from actors.competition.state import NOT_RUNNING
+from actors.runtime.kind import Unavailable
+from protocols.api.access import bearer, is_admin
+from protocols.api.replies import Problem, client_address
+from protocols.arena.poller import check_url
+from protocols.competition.throttle import Throttle
+from protocols.limits.networks import subscriber_of
+from protocols.transport.dialling import Forbidden, permitted_addresses
+from protocols.wires.polling.bot_url import read_bot_url
+from protocols.wires.polling.guard import REFUSAL, AddressGuard
+from worlds.contract.settings import BadSetting
+
+_LOOK_UP_WITHIN_S = 3.0
+
+
+def new_blueprint(name: str) -> Blueprint:
+    routes = Blueprint(name, __name__, url_prefix="/api/v1")
+
+    @routes.errorhandler(Conflict)
+    async def explain(error: Conflict) -> Response:
+        return Problem(409, str(error), error.field).response()
+
+    return routes
+
+
+def _client() -> str:
+    return str(subscriber_of(client_address()))
+
+
+def _plainly_spaced(code: str) -> bytes:
+    """A pasted code may have no-break spaces, which nobody sees or types."""
+    return " ".join(code.split()).encode()
+
+
+class CompetitionAccess:
+    def __init__(self, settings: CompetitionSettings, *, rate_limits: bool) -> None:
+        self.settings, self._rate_limits = settings, rate_limits
+        self.guard = AddressGuard(settings.networks)
+        self.running: Director | None = None
+        self.excuse = NOT_RUNNING
+        # A whole class may share one address.
+        self._guesses = Throttle("wrong invitation codes", burst=30, interval_s=2)
+
+    @property
+    def director(self) -> Director:
+        if self.running is None:
+            raise Unavailable(self.excuse)
+        return self.running
+
+    def limit(self, throttle: Throttle, caller: str | None = None) -> None:
+        """By the client's address, if no caller is named."""
+        if self._rate_limits and not is_admin():
+            throttle.take(_client() if caller is None else caller)
+
+    def require_invitation(self, offered: str | None) -> None:
+        if not (code := _plainly_spaced(self.settings.invitation)):
+            closed = "sign-up is closed: the setting competition.invitation opens it"
+            raise Problem(403, closed, "invitation")
+        if not offered:
+            raise Problem(403, "send the organiser's invitation code", "invitation")
+        self._guesses.check(_client())  # Or a right guess would still show.
+        if not hmac.compare_digest(_plainly_spaced(offered), code):
+            self.limit(self._guesses)
+            raise Problem(403, "that is not the invitation code", "invitation")
+
+    def key_holder(self) -> Bot:
+        if (key := bearer()) is None:
+            raise Problem(401, "send the bot's key as `Authorization: Bearer KEY`", "Authorization")
+        if (bot := self.director.roster.holder_of(key)) is None:
+            raise Problem(401, "that is not the key of any bot", "Authorization")
+        return bot
+
+    def require_key_of(self, bot_id: str) -> None:
+        if not is_admin() and self.key_holder().id != bot_id:
+            raise Problem(401, "that is the key of another bot", "Authorization")
+
+    async def vet(self, url: str) -> str:
+        """Refuses early what every connection would. A name that does not resolve yet may pass."""
+        url = url.strip()
+        if is_admin():
+            check_url(url)
+            return url
+        host = read_bot_url(url).host
+        try:
+            with suppress(OSError), trio.move_on_after(_LOOK_UP_WITHIN_S):
+                await permitted_addresses(host, self.guard.permits)
+        except Forbidden:
+            raise BadSetting("url", REFUSAL) from None
+        return url

@@ -1,0 +1,1 @@
+"""What all wires share, and the stock wires that any game can use."""

@@ -1,0 +1,1 @@
+"""Polling bots over HTTP, for any game."""

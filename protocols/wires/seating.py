@@ -1,0 +1,132 @@
+"""Finds a WebSocket its seat: in a game of its choice, or the one that its key holds."""
+
+import hashlib
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import Any
+
+import trio
+from msgspec import Struct
+
+from actors.runtime.handle import Game
+from actors.runtime.kind import Unavailable
+from actors.runtime.link import Link
+from actors.runtime.lobby import Lobby
+from actors.runtime.mailbox import Mailbox
+from actors.runtime.messages import Reason
+from actors.storage.formats import KEYED
+from protocols.limits.gate import EXEMPT, Quota
+from protocols.transport import websocket
+from worlds.contract.world import Role, Seat
+
+SEAT_TAKEN = 4001
+CLOSE_CODES = {
+    Reason.FINISHED: websocket.NORMAL,
+    Reason.REMOVED: websocket.NORMAL,
+    Reason.REPLACED: SEAT_TAKEN,
+    Reason.FAILED: websocket.SERVER_ERROR,
+    Reason.SHUTDOWN: websocket.GOING_AWAY,
+}
+
+
+class NoSeat(Exception):
+    """The message is for the client."""
+
+
+class Ticket(Struct, frozen=True):
+    """What a connection's query string asks for."""
+
+    game: str | None
+    key: str  # As a binding, hashed: the key itself is kept nowhere.
+
+    @classmethod
+    def from_query(cls, query: Mapping[str, str]) -> "Ticket":
+        key = query.get("seat", "")
+        return cls(query.get("game"), key and KEYED + hashlib.sha256(key.encode()).hexdigest())
+
+    def choose_game(
+        self, lobby: Lobby, kind: str, usual: Callable[[], Game], new: Callable[[], Game]
+    ) -> Game:
+        if self.game is None:
+            return usual()
+        game = new() if self.game == "new" else lobby.find(self.game)
+        if game is None or game.kind.name != kind:
+            raise NoSeat(f"there is no live {kind.title()} game {self.game[:20]!a}")
+        return game
+
+
+class Place(Struct, frozen=True):
+    game: Game
+    link: Link
+    key: str
+
+
+class Seating:
+    """The seats of one kind of game."""
+
+    def __init__(self, hold_s: Callable[[Game], float]) -> None:
+        self._hold_s = hold_s
+        self._by_key: dict[str, Place] = {}
+
+    def holds(self, key: str) -> bool:
+        """Whether a live seat has this `Ticket.key`."""
+        held = self._by_key.get(key)
+        return held is not None and held.link.dismissal is None
+
+    def claim(
+        self,
+        ticket: Ticket,
+        choose_game: Callable[[], Game],
+        outbox: Mailbox[Any],
+        name: str = "",
+        role: Role = Role.PLAYER,
+        quota: Quota = EXEMPT,
+    ) -> Place:
+        """Raises `NoSeat`. The world may still refuse, through the outbox."""
+        if not self.holds(ticket.key):
+            try:
+                quota.ask_for_seat()
+                game = choose_game()
+            except Unavailable as refusal:
+                raise NoSeat(str(refusal)) from None
+            link = game.join(name, role, outbox, ticket.key)
+        elif ticket.game in (None, "new", (held := self._by_key[ticket.key]).game.id):
+            game, link = held.game, held.game.take_over(held.link, outbox)
+        else:
+            raise NoSeat("that key holds a seat in another game; use a new key")
+        quota.seat(link)
+        return self._keep(game, link, ticket.key)
+
+    def recover(self, game: Game, seat: Seat, binding: str) -> bool:
+        """Treats a stored seat as just dropped. False if it was not a WebSocket's."""
+        if binding and not binding.startswith(KEYED):
+            return False
+        outbox: Mailbox[Any] = Mailbox(1)
+        self.abandon(self._keep(game, game.take_over(seat, outbox), binding), outbox)
+        return True
+
+    def release(self, place: Place) -> None:
+        place.link.leave()
+        if self._by_key.get(place.key) is place:
+            del self._by_key[place.key]
+
+    def abandon(self, place: Place, outbox: Mailbox[Any]) -> None:
+        """The connection has dropped. A seat with a key is held for its return."""
+        if place.key and place.link.dismissal is None:
+            place.game.spawn("connection", partial(self._hold, place, outbox))
+        else:
+            self.release(place)
+
+    def _keep(self, game: Game, link: Link, key: str) -> Place:
+        place = Place(game, link, key)
+        if key:
+            self._by_key[key] = place
+        return place
+
+    async def _hold(self, place: Place, outbox: Mailbox[Any]) -> None:
+        try:
+            with trio.move_on_after(self._hold_s(place.game)):
+                while place.link.dismissal is None:
+                    await outbox.take()
+        finally:
+            self.release(place)

@@ -1,0 +1,48 @@
+"""Options that describe a new game, shared by the commands that make one."""
+
+import re
+from pathlib import Path
+from typing import Annotated, Any
+from urllib.parse import urlsplit
+
+import msgspec
+from typer import Option
+
+from actors.runtime.kind import Entrant
+from tickhall.system.errors import CommandError
+from tickhall.system.textfiles import read_map
+
+Seed = Annotated[
+    int | None, Option(min=-(2**63), max=2**63 - 1, help="The same seed gives the same start.")
+]
+MapFile = Annotated[Path | None, Option("--map", metavar="FILE", help="A map, as a text file.")]
+Assignments = Annotated[
+    list[str] | None, Option("--set", metavar="NAME=VALUE", help="Any setting; may be repeated.")
+]
+
+
+def read_game_settings(assignments: list[str] | None, map_file: Path | None) -> dict[str, Any]:
+    settings = {}
+    for assignment in assignments or ():
+        name, equals, text = assignment.partition("=")
+        if not equals:
+            raise CommandError(f"--set {assignment}: expected NAME=VALUE, such as tick_ms=100")
+        try:
+            value = msgspec.json.decode(text)
+        except msgspec.DecodeError:
+            value = text
+        settings[name.replace("-", "_")] = value
+    if map_file is not None:
+        settings["map"] = read_map(map_file)
+    return settings
+
+
+def read_entrant(argument: str, number: int, *, public: bool) -> Entrant:
+    """`URL` or `NAME=URL`. A `public` name gives nothing of the URL away."""
+    if named := re.fullmatch(r"([^=:/]+)=(.*)", argument):
+        return Entrant(named[1], named[2])
+    try:
+        place = urlsplit(argument).netloc.rpartition("@")[2] or argument
+    except ValueError:
+        place = ""
+    return Entrant(f"bot {number}" if public or not place else place, argument)

@@ -1,0 +1,154 @@
+import json
+from pathlib import Path
+from typing import Annotated, Any
+
+import msgspec
+from typer import Argument, Context, Option, Typer
+
+from tickhall.cli.game_options import (
+    Assignments,
+    MapFile,
+    Seed,
+    read_entrant,
+    read_game_settings,
+)
+from tickhall.client.api import ApiClient
+from tickhall.system.outfiles import write_file
+from tickhall.system.text import printable
+
+app = Typer()
+
+Url = Annotated[
+    str | None,
+    Option(envvar="TICKHALL_URL", help="The server.", show_default="http://127.0.0.1:8080"),
+]
+Token = Annotated[str | None, Option(help="The admin token, if not in TICKHALL_ADMIN_TOKEN.")]
+DataDir = Annotated[str | None, Option(metavar="DIR", help="Where a local server keeps its token.")]
+AsJson = Annotated[bool, Option("--json", help="Print the API's JSON.")]
+GameId = Annotated[str, Argument(metavar="ID")]
+
+
+@app.callback(invoke_without_command=True)
+def games(context: Context, url: Url = None, token: Token = None, data_dir: DataDir = None) -> None:
+    """List, create and end the games on a running server. Alone, it lists them."""
+    if context.invoked_subcommand is None:
+        _print_table(list(ApiClient(url, token, data_dir).games()))
+
+
+def _client(context: Context) -> ApiClient:
+    """These options may stand before the subcommand or after it."""
+    outer = context.parent.params if context.parent else {}
+    given = (context.params.get(name) or outer.get(name) for name in ("url", "token", "data_dir"))
+    return ApiClient(*given)
+
+
+@app.command("list")
+def list_games(
+    context: Context,
+    game: Annotated[str | None, Option(help="arena, dynablaster or nuggets.")] = None,
+    state: Annotated[str | None, Option(help="Such as running or finished.")] = None,
+    url: Url = None,
+    as_json: AsJson = False,
+) -> None:
+    """List games, oldest first."""
+    found = list(_client(context).games(game=game, state=state))
+    if as_json:
+        print(json.dumps(found, indent=2))
+    else:
+        _print_table(found)
+
+
+@app.command()
+def show(context: Context, game_id: GameId, url: Url = None, as_json: AsJson = False) -> None:
+    """Show one game and its scores."""
+    _print_game(_client(context).call("GET", "games", game_id), as_json)
+
+
+@app.command()
+def create(
+    context: Context,
+    game: Annotated[str, Argument(help="arena, dynablaster or nuggets.")],
+    bots: Annotated[
+        list[str] | None, Option("--bot", metavar="URL", help="URL, NAME=URL or builtin; repeats.")
+    ] = None,
+    seed: Seed = None,
+    map_file: MapFile = None,
+    assignments: Assignments = None,
+    url: Url = None,
+    token: Token = None,
+    data_dir: DataDir = None,
+    as_json: AsJson = False,
+) -> None:
+    """Create a game."""
+    entrants = [read_entrant(bot, number, public=True) for number, bot in enumerate(bots or (), 1)]
+    settings = read_game_settings(assignments, map_file)
+    body = {"game": game, "seed": seed, "settings": settings, "bots": msgspec.to_builtins(entrants)}
+    _print_game(_client(context).call("POST", "games", json=body), as_json)
+
+
+@app.command()
+def end(
+    context: Context,
+    game_id: GameId,
+    url: Url = None,
+    token: Token = None,
+    data_dir: DataDir = None,
+    as_json: AsJson = False,
+) -> None:
+    """End a game and show its final scores."""
+    _print_game(_client(context).call("DELETE", "games", game_id), as_json)
+
+
+@app.command()
+def replay(
+    context: Context,
+    game_id: GameId,
+    file: Annotated[Path, Argument(metavar="FILE")],
+    url: Url = None,
+) -> None:
+    """Save the replay of a game that has ended."""
+    write_file(file, _client(context).fetch("GET", "games", game_id, "replay").content)
+
+
+@app.command()
+def drain(
+    context: Context,
+    deadline: Annotated[float, Option(metavar="SECONDS", help="Stop after this at most.")] = 600,
+    url: Url = None,
+    token: Token = None,
+    data_dir: DataDir = None,
+) -> None:
+    """Have the server take no new games, and stop when the others end."""
+    left = _client(context).call("POST", "drain", json={"deadline_s": deadline})["games"]
+    print(f"Draining: the server waits for {left} games, for {deadline:g} seconds at most.")
+
+
+def _print_game(game: dict[str, Any], as_json: bool) -> None:
+    if as_json:
+        print(json.dumps(game, indent=2))
+        return
+    _print_table([game])
+    if players := game["players"]:
+        print()
+        rows = [[one["id"], one["score"], one["name"]] for one in players]
+        _print_columns([["PLAYER", "SCORE", "NAME"], *rows])
+
+
+def _print_table(games: list[dict[str, Any]]) -> None:
+    rows = [
+        [
+            *(game[key] for key in ("id", "game", "state", "tick")),
+            len(game["players"]),
+            " ".join(game["endpoints"].values()),
+        ]
+        for game in games
+    ]
+    _print_columns([["ID", "GAME", "STATE", "TICK", "PLAYERS", "CONNECT"], *rows])
+
+
+def _print_columns(rows: list[list[Any]]) -> None:
+    """Plain columns that never wrap, so that ids and addresses can be copied or piped."""
+    cells = [[printable(str(value)) for value in row] for row in rows]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    for row in cells:
+        print("  ".join(map(str.ljust, row, widths)).rstrip())

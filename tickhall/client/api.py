@@ -1,0 +1,101 @@
+"""Calls a server's API for the commands that work from the shell."""
+
+import ipaddress
+import os
+from collections.abc import Iterator
+from typing import Any
+from urllib.parse import quote
+
+import httpx
+
+from protocols.api.games import LARGEST_PAGE
+from protocols.transport.addresses import Addresses
+from tickhall.config.admin_token import read_token, token_file
+from tickhall.config.settings import load_settings
+from tickhall.system.errors import CommandError
+
+
+class ApiError(CommandError):
+    """`status` is None if the server could not be reached."""
+
+    def __init__(self, message: str, status: int | None = None, field: str | None = None) -> None:
+        super().__init__(message)
+        self.status, self.field = status, field
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"
+
+
+def read_url(text: str) -> httpx.URL:
+    try:
+        url = httpx.URL(text if "://" in text else f"http://{text}")
+    except httpx.InvalidURL as error:
+        raise CommandError(f"{text}: {error}") from None
+    if not url.host or not 0 < (url.port or 80) < 65536:
+        raise CommandError(f"{text}: expected a URL such as http://127.0.0.1:8080")
+    return url
+
+
+class ApiClient:
+    """With no URL or token, it takes those of a server started here with the same settings."""
+
+    def __init__(self, url: str | None, token: str | None, data_dir: str | None) -> None:
+        self._settings = settings = load_settings({"data_dir": data_dir}, os.environ)
+        self._url = read_url(url or Addresses(settings.host, settings.port).http)
+        self._token = token or settings.admin_token
+        # The token in the data folder is for the server on this machine, and goes to no other.
+        self._is_local = url is None or is_loopback(self._url.host)
+        self._http = httpx.Client(base_url=self._url, timeout=10, trust_env=not self._is_local)
+
+    @property
+    def url(self) -> str:
+        return str(self._url.copy_with(userinfo=b"")).rstrip("/")
+
+    def games(self, **filters: str | None) -> Iterator[dict[str, Any]]:
+        query = {name: value for name, value in filters.items() if value}
+        while True:
+            page = self.call("GET", "games", params={**query, "limit": LARGEST_PAGE})
+            yield from page["games"]
+            if not page["next"]:
+                return
+            query["cursor"] = page["next"]
+
+    def call(self, method: str, *path: str, **options: Any) -> Any:
+        """`path` is what follows /api/v1."""
+        return self._json(self.fetch(method, *path, **options))
+
+    def fetch(self, method: str, *path: str, **options: Any) -> httpx.Response:
+        headers = {} if method == "GET" else {"Authorization": f"Bearer {self.admin_token()}"}
+        target = "/api/v1" + "".join(f"/{quote(part, safe='')}" for part in path)
+        try:
+            response = self._http.request(method, target, headers=headers, **options)
+        except httpx.HTTPError as error:
+            raise ApiError(f"cannot reach {self._url}: {error} (see --url)") from None
+        if not response.is_success:
+            if response.status_code > 500 and "json" not in response.headers.get(
+                "Content-Type", ""
+            ):
+                raise ApiError(f"{self._url} answers {response.status_code}", response.status_code)
+            problem = self._json(response)
+            detail = str(problem.get("detail", response.reason_phrase))
+            raise ApiError(detail, response.status_code, problem.get("field"))
+        return response
+
+    def _json(self, response: httpx.Response) -> dict[str, Any]:
+        try:
+            return {**response.json()}
+        except (ValueError, TypeError):
+            raise CommandError(f"{self._url} does not answer like a Tickhall server") from None
+
+    def admin_token(self) -> str:
+        path = token_file(self._settings.data_folder)
+        if self._token and self._token.isascii():
+            return self._token
+        if self._is_local and path.exists():
+            return read_token(path)
+        local = ", or name the server's --data-dir" if self._is_local else ""
+        raise CommandError(f"this needs the admin token: set TICKHALL_ADMIN_TOKEN{local}")

@@ -1,0 +1,1 @@
+"""The server's settings, its admin token, and the installed plug-ins."""

@@ -1,0 +1,1 @@
+"""The games that ship with Tickhall. Each is a plug-in like any other."""

@@ -1,0 +1,1 @@
+"""The arena's plug-in, with its commands and its simulated bots."""

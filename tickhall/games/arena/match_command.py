@@ -1,0 +1,144 @@
+import logging
+import sys
+import tempfile
+from pathlib import Path
+from typing import Annotated, Any, NamedTuple
+
+import trio
+from rich.console import Console
+from rich.live import Live
+from typer import Argument, Option
+
+from actors.runtime.handle import Game
+from actors.runtime.kind import Entrant
+from actors.runtime.lobby import open_lobby
+from actors.runtime.mailbox import Mailbox
+from actors.runtime.messages import Dismissal, Reason
+from actors.runtime.metrics import Metrics
+from actors.storage.sqlite_store import open_store
+from actors.storage.store import Store
+from protocols.arena.poller import ArenaWire
+from protocols.wires.options import WireOptions
+from tickhall.cli.game_options import (
+    Assignments,
+    MapFile,
+    Seed,
+    read_entrant,
+    read_game_settings,
+)
+from tickhall.games.arena.terminal import draw_match, draw_scores
+from tickhall.server import kinds
+from tickhall.system.errors import CommandError
+from tickhall.system.logs import logging_to_stderr
+from tickhall.system.outfiles import check_writable, write_file
+from tickhall.system.process import stop_signals
+from worlds.arena.board import Board
+from worlds.arena.settings import ArenaSettings
+from worlds.contract.settings import BadSetting
+
+_FRAMES_A_SECOND = 20
+
+
+def match(
+    urls: Annotated[
+        list[str],
+        Argument(
+            metavar="URL...", help="Each bot's URL, NAME=URL, or builtin:easy, :medium or :hard."
+        ),
+    ],
+    ticks: Annotated[int | None, Option(help="The match's length.", show_default="300")] = None,
+    tick_ms: Annotated[int | None, Option(help="Time to answer.", show_default="500")] = None,
+    pace: Annotated[str | None, Option(help="clock, or fast: tick once all answer.")] = None,
+    seed: Seed = None,
+    map_file: MapFile = None,
+    assignments: Assignments = None,
+    record: Annotated[Path | None, Option(metavar="FILE", help="Write the replay here.")] = None,
+    quiet: Annotated[bool, Option("--quiet", help="Print the scores only.")] = False,
+    trace: Annotated[bool, Option("--trace", help="Log every reply; implies --quiet.")] = False,
+) -> None:
+    """Play one arena match here, with no server, and print the scores."""
+    if len(urls) > 26:
+        raise CommandError(f"an arena seats 26 bots, not {len(urls)}")
+    flags = {"ticks": ticks, "tick_ms": tick_ms, "pace": pace}
+    settings = read_game_settings(assignments, map_file)
+    settings |= {name: value for name, value in flags.items() if value is not None}
+    public = record is not None  # A replay holds the names, and must hold no address.
+    entrants = [read_entrant(url, number, public=public) for number, url in enumerate(urls, 1)]
+    if record is not None:
+        check_writable(record)
+    with (
+        logging_to_stderr(level=logging.INFO if trace else logging.WARNING),
+        tempfile.TemporaryDirectory(prefix="tickhall-match-") as folder,
+        open_store(Path(folder)) as store,
+    ):
+        order = _Order(entrants, settings, seed, not (quiet or trace), trace, record)
+        if not trio.run(_play, order, store):
+            sys.exit(130)
+
+
+class _Order(NamedTuple):
+    entrants: list[Entrant]
+    settings: dict[str, Any]
+    seed: int | None
+    draws: bool
+    trace: bool
+    record: Path | None
+
+
+async def _play(order: _Order, store: Store) -> bool:
+    """False if the match was interrupted."""
+    console = Console(highlight=False)
+    kind = kinds.arena_kind(ArenaSettings(), WireOptions(trace=order.trace))
+    with stop_signals() as signals:
+        async with open_lobby([kind], store, Metrics()) as lobby, trio.open_nursery() as nursery:
+
+            async def end_on_signal() -> None:
+                await anext(signals)
+                game.end()
+
+            try:
+                game = lobby.create(
+                    "arena", order.settings, seed=order.seed, entrants=order.entrants
+                )
+            except BadSetting as error:
+                raise CommandError(_explain(error, order.entrants)) from None
+            if game.settings.min_players > len(order.entrants):
+                raise CommandError(f"min_players is more than the {len(order.entrants)} bots given")
+            nursery.start_soon(end_on_signal)
+            await (_draw(game, console) if order.draws else game.over.wait())
+            result = await lobby.confirm(game)
+            replay = await lobby.archive.replay(result) if order.record else None
+            nursery.cancel_scope.cancel()
+    if order.record and replay:
+        write_file(order.record, replay)
+    if game.ending is Reason.FAILED:
+        raise CommandError(Reason.FAILED.value)
+    assert isinstance(game.wire, ArenaWire)
+    if order.draws and not console.is_terminal:
+        console.line()
+    console.print(draw_scores(result, game.wire.misses))
+    return bool(result.tick == game.settings.ticks)
+
+
+async def _draw(game: Game, console: Console) -> None:
+    """Live on a terminal. Anywhere else, only the last board is printed."""
+    boards: Mailbox[Board | Dismissal] = Mailbox(1)  # When full, the newest replaces it.
+    link = game.watch(boards)
+    with Live(console=console, auto_refresh=False) as live:
+        while True:
+            for board in await boards.take():
+                if isinstance(board, Board):
+                    live.update(draw_match(board, game.report(), game.settings.ticks))
+                else:
+                    return
+            # In a thread, so that a slow terminal does not make the bots' replies late.
+            await trio.to_thread.run_sync(live.refresh)
+            if link.dismissal is None:
+                await trio.sleep(1 / _FRAMES_A_SECOND)
+
+
+def _explain(error: BadSetting, entrants: list[Entrant]) -> str:
+    for index, entrant in enumerate(entrants):
+        if error.field == f"bots[{index}].url":
+            return f"{entrant.url}: a bot's URL {error.reason}"
+    return f"{error.field.removeprefix('settings.')}: {error.reason}"

@@ -1,0 +1,1 @@
+"""Dynablaster's plug-in, with its terminal client and its simulated client."""

@@ -1,0 +1,1 @@
+"""Puts a server together from its settings and its plug-ins, and runs its workers."""

@@ -1,1 +1,0 @@
-"""Simulated clients: they play through the public wires, and check and time what they get."""

@@ -1,0 +1,1 @@
+"""What the commands need from the operating system: files, signals, logs and exit codes."""
