@@ -6,6 +6,7 @@ import pytest
 import structlog
 from hypothesis import HealthCheck, settings
 
+from tests.support.plugins import Plugins
 from tests.support.redis import RedisServer
 from tests.support.servers import ServerProcess, ServerThread
 
@@ -23,6 +24,14 @@ os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # Hundreds of commands would ea
 
 def pytest_collection_finish():
     gc.freeze()  # Or each full collection would stall the servers that run in this process.
+
+
+@pytest.fixture
+def plugins(tmp_path_factory, monkeypatch):
+    """Installs the games of `tests/plugins/hunt.py`. Name it before those that start servers."""
+    (installed := Plugins(tmp_path_factory.mktemp("plugins"), monkeypatch)).install()
+    yield installed
+    installed.install({})
 
 
 @pytest.fixture

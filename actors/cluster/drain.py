@@ -10,7 +10,7 @@ from actors.cluster.leader import Leader
 from actors.cluster.membership import Membership
 from actors.cluster.node_info import DrainOrder
 from actors.cluster.ownership import Ownership
-from actors.runtime.handle import Game
+from actors.runtime.handle import GameHandle
 from actors.runtime.lobby import Lobby
 from actors.storage.formats import GameState
 
@@ -19,10 +19,10 @@ log = structlog.get_logger()
 _LOOK_EVERY_S = 0.25  # Also gives the answer to the operator time to go out.
 
 
-def _is_worth_waiting_for(game: Game) -> bool:
+def _is_worth_waiting_for(game: GameHandle) -> bool:
     """One that the server keeps going counts only while a person plays in it."""
-    has_people = bool(game.record.bindings) and not game.kind.takes_entrants
-    return not game.record.label or (has_people and game.state != GameState.WAITING)
+    has_people = bool(game.summary.bindings) and not game.kind.takes_entrants
+    return not game.label or (has_people and game.summary.state != GameState.WAITING)
 
 
 class Drain:

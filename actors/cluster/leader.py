@@ -4,15 +4,15 @@ One node at a time is the leader. A term begins by taking the house's games from
 by putting them back.
 """
 
-from collections.abc import Awaitable, Callable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from functools import partial
 
 import structlog
 import trio
 
 from actors.cluster.membership import Membership
-from actors.runtime.kind import Attach
 from actors.runtime.lobby import Lobby
+from actors.runtime.recovery import Recovery
 from actors.runtime.supervision import Boundary
 from actors.storage.store import StoreError
 
@@ -23,8 +23,8 @@ _REST_AFTER_A_FAULT_S = 2.0
 
 
 class Leader:
-    def __init__(self, lobby: Lobby, membership: Membership) -> None:
-        self._lobby, self._membership = lobby, membership
+    def __init__(self, lobby: Lobby, membership: Membership, recovery: Recovery) -> None:
+        self._lobby, self._membership, self._recovery = lobby, membership, recovery
         self._resigning = False
         self.serving = False  # In a term, with every job started.
 
@@ -35,14 +35,13 @@ class Leader:
 
     async def run(
         self,
-        attach_by_label: Mapping[str, Attach],
         jobs: Sequence[Job],
         task_status: trio.TaskStatus[None],
     ) -> None:
         """Has started once it is serving, or is known not to be."""
         membership, started = self._membership, trio.Event()
         async with trio.open_nursery() as nursery:
-            term = partial(self._serve_a_term, attach_by_label, jobs, started)
+            term = partial(self._serve_a_term, jobs, started)
             nursery.start_soon(self._serve_terms, term, started)
             if membership.is_leader and membership.sound:
                 await started.wait()
@@ -58,18 +57,16 @@ class Leader:
                     log.error("cannot take up the house's games", cause=str(errors.exceptions[0]))
                 started.set()
                 games = self._lobby.games.values()
-                await self._lobby.put_down([game for game in games if game.record.label])
+                await self._lobby.put_down([game for game in games if game.label])
             if not self._resigning:
                 await membership.next_beat()
         membership.wants_to_lead = False
         membership.announce()
 
-    async def _serve_a_term(
-        self, attach_by_label: Mapping[str, Attach], jobs: Sequence[Job], started: trio.Event
-    ) -> None:
+    async def _serve_a_term(self, jobs: Sequence[Job], started: trio.Event) -> None:
         membership, life = self._membership, self._membership.life
         orphans = await self._lobby.archive.store.adopt_house_games()
-        await self._lobby.recover(orphans, attach_by_label)
+        await self._recovery.recover(orphans)
         async with trio.open_nursery() as nursery:
             for job in jobs:
                 await nursery.start(self._keep_running, job)

@@ -14,8 +14,8 @@ import trio
 
 from actors.cluster.node_info import NodeInfo, Peer
 from actors.runtime.archive import STORE_WITHIN_S
+from actors.runtime.channels import Wakeup
 from actors.runtime.lobby import Lobby
-from actors.runtime.mailbox import Mailbox
 from actors.storage.node_registry import ClusterState, NodeRegistry
 from actors.storage.store import StoreError
 
@@ -42,12 +42,12 @@ class Membership:
         self.peers: dict[str, Peer] = {}
         self.wants_to_lead = True
         self.life = 0  # Rises each time that the store turns out not to know us.
-        self.on_news: Callable[[], None] = lambda: None  # We have news for the others.
+        self.news = Wakeup()  # Set when the registry has news from us for the others.
         self._has_news = False
         self._beats_begun = self._beats_ended = 0
         self._beating = trio.Semaphore(1)
         self._beaten = trio.Event()
-        self._bell: Mailbox[None] = Mailbox(0)
+        self._hurry = Wakeup()
         self._lease_ends = math.inf
         self._evict_from = -math.inf
         self._in_doubt = self._held = False
@@ -81,7 +81,7 @@ class Membership:
         self.hurry()
 
     def hurry(self) -> None:
-        self._bell.wake()
+        self._hurry.set()
 
     async def next_beat(self) -> None:
         await self._beaten.wait()
@@ -128,7 +128,7 @@ class Membership:
             nursery.start_soon(self._settle_doubts)
             while True:
                 with trio.move_on_after(self.beat_s):
-                    await self._bell.take()
+                    await self._hurry.wait()
                 try:
                     async with self._beating:
                         await self._beat()
@@ -150,13 +150,12 @@ class Membership:
         if self._in_doubt:
             self._in_doubt = False
             self._put_off_evictions()
-            for game in self._lobby.games.values():
-                game.journal.doubt_the_store()
+            self._lobby.writer.doubt_the_store()
         self._lease_ends = sent_at + self.node_registry.lease_s
         took_the_lead = cluster.leader == self.id and not self.is_leader
         self._take_in(cluster)
         if news or took_the_lead:
-            self.on_news()
+            self.news.set()
 
     def _take_in(self, cluster: ClusterState) -> None:
         self.cluster, self._beats_ended = cluster, self._beats_begun
@@ -198,8 +197,7 @@ class Membership:
             await self.next_beat()
             if not self.sound:
                 with suppress(StoreError):
-                    journals = [game.journal for game in self._lobby.games.values()]
-                    await self._lobby.archive.save_all(journals)
+                    await self._lobby.writer.save_all(self._lobby.games)
                     if not self._in_doubt:
                         self._lobby.outage = None
                         self._hold(False)

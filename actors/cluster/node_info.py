@@ -25,6 +25,13 @@ class NodeInfo(Struct, frozen=True, kw_only=True):
     takes_games: bool = True
     drain: DrainOrder | None = None
     games_left: int = 0  # Those that its drain waits for.
+    # The versions of the rules that it has, by game. None from a release with no plug-ins.
+    games: dict[str, list[int]] | None = None
+
+    def plays(self, kind: str, version: int | None = None) -> bool:
+        if self.games is None:
+            return True
+        return kind in self.games and version in (None, *self.games[kind])
 
     def understands(self, other: "NodeInfo") -> bool:
         return self.oldest_protocol <= other.protocol and other.oldest_protocol <= self.protocol

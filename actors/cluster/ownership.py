@@ -4,26 +4,35 @@ import math
 from contextlib import suppress
 
 import structlog
+import trio
 
 from actors.cluster.membership import Membership
+from actors.runtime.handle import GameHandle
 from actors.runtime.lobby import Lobby
+from actors.runtime.recovery import Recovery
 from actors.storage.store import StoreError
 
 log = structlog.get_logger()
 
 _PATIENT_BEATS = 3  # Then we take the shares of those who have not come for them.
 _A_TURN = 250
+_LOOK_AGAIN_AFTER_S = 5.0  # While as many games wait as we could not play.
 
 
 class Ownership:
-    def __init__(self, lobby: Lobby, membership: Membership) -> None:
+    def __init__(self, lobby: Lobby, membership: Membership, recovery: Recovery) -> None:
         self._lobby, self._membership, self._store = lobby, membership, lobby.archive.store
+        self._recovery = recovery
         self._beats_with_orphans = 0
+        self._unplayable = 0  # Of the waiting games, when we last looked.
+        self._look_again_at = 0.0
 
     async def adopt_our_share(self, expected_nodes: int = 1, *, starting: bool = False) -> None:
         """As many as bring us up to the average. Raises `StoreError`."""
         membership = self._membership
         waiting, ours = membership.cluster.waiting, len(self._lobby.games)
+        if waiting == self._unplayable and trio.current_time() < self._look_again_at:
+            waiting = 0
         self._beats_with_orphans = self._beats_with_orphans + 1 if waiting else 0
         others = [peer.games for peer in membership.adopters()]
         nodes = max(expected_nodes, len(others) + 1)
@@ -33,10 +42,14 @@ class Ownership:
             membership.node_registry.lease_s
         )  # Nobody waits for a turn.
         while wanted > 0 and membership.sound and membership.may_adopt(membership.info):
-            orphans = await self._store.adopt(wanted if at_once else min(wanted, _A_TURN))
-            await self._lobby.recover(orphans, {}, at_once=at_once)
+            most = wanted if at_once else min(wanted, _A_TURN)
+            if not (orphans := await self._store.adopt(self._recovery.playable, most)):
+                self._unplayable = await self._recovery.count_unplayable()
+                self._look_again_at = trio.current_time() + _LOOK_AGAIN_AFTER_S
+                return
+            await self._recovery.recover(orphans, at_once=at_once)
             self._lobby.metrics.games_moved.labels("adopted").inc(len(orphans))
-            wanted = wanted - len(orphans) if orphans else 0
+            wanted -= len(orphans)
 
     async def run(self) -> None:
         while True:
@@ -47,8 +60,7 @@ class Ownership:
 
     async def hand_over(self) -> None:
         """Stops every game that can go on elsewhere, and lets it go once it is stored."""
-        games = self._lobby.games.values()
-        movable = [game for game in games if not (game.record.label or game.is_tied_here)]
+        movable = list(filter(self._can_move, self._lobby.games.values()))
         for start in range(0, len(movable), _A_TURN):
             some = movable[start : start + _A_TURN]
             await self._lobby.put_down(some)
@@ -56,6 +68,12 @@ class Ownership:
                 await self._store.release([game.id for game in some])
             self._lobby.metrics.games_moved.labels("handed_over").inc(len(some))
             self._membership.announce()
+
+    def _can_move(self, game: GameHandle) -> bool:
+        if game.label or game.is_tied_here:
+            return False
+        rules = game.kind.name, game.rules.version
+        return any(peer.info.plays(*rules) for peer in self._membership.adopters())
 
     async def _release_strays(self) -> None:
         """Those that the store has as ours and we do not play, as when its answer was lost."""

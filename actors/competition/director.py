@@ -18,6 +18,7 @@ from actors.competition.roster import Roster
 from actors.competition.settings import CompetitionSettings
 from actors.competition.state import Change, CompetitionState
 from actors.competition.tournaments import Tournaments
+from actors.runtime.drafts import Draft
 from actors.runtime.kind import Unavailable
 from actors.runtime.lobby import Lobby
 from actors.runtime.supervision import Boundary
@@ -59,8 +60,8 @@ class Director:
     def match_settings(self, changes: Mapping[str, Any]) -> dict[str, Any]:
         """Every setting, for a match with these changes. Raises `BadSetting`."""
         match_rules = self.match_rules
-        draft = self._lobby.draft(match_rules.game, {**match_rules.usual, **changes}, seed=0)
-        return {**msgspec.structs.asdict(draft.world.state.settings), **match_rules.fixed}
+        draft = Draft(self._lobby.kinds, match_rules.game, {**match_rules.usual, **changes}, 0)
+        return {**msgspec.structs.asdict(draft.settings), **match_rules.fixed}
 
     async def cancel(self, tournament_id: str) -> None:
         for match in await self.tournaments.cancel(tournament_id):

@@ -13,8 +13,10 @@ from msgspec.structs import replace
 
 from actors.competition.records import LADDER, Match, MatchState
 from actors.competition.state import Change, CompetitionState
+from actors.runtime.drafts import Draft
 from actors.runtime.kind import Entrant, Unavailable
 from actors.runtime.lobby import Lobby, new_game_id
+from actors.runtime.reports import await_result
 from actors.runtime.supervision import Boundary
 from actors.storage.formats import GameState, Report
 from actors.storage.store import StoreError
@@ -54,7 +56,7 @@ class Referee:
 
     async def _take_a_step(self, match: Match) -> None:
         assert match.game is not None
-        if (result := await self._lobby.outcome(match.game)) is not None:
+        if (result := await await_result(self._lobby, match.game)) is not None:
             await self._record(match, self._judge(match, result))
         elif self._is_current(match) and (changed := self._start(match)) is not None:
             await self._record(match, changed)
@@ -76,7 +78,9 @@ class Referee:
         if players != match.players:
             return replace(match, players=players)
         try:
-            draft = self._lobby.draft(self._game, self._settings(match), match.seed, entrants)
+            draft = Draft(
+                self._lobby.kinds, self._game, self._settings(match), match.seed, entrants
+            )
             self._lobby.start(draft, game_id=match.game)
         except BadSetting as error:
             return replace(match, state=MatchState.VOID, game=None, note=f"no game: {error}")

@@ -1,78 +1,126 @@
 """Everyone whom a world tells things, and what happens when one of them falls behind."""
 
-from actors.runtime.link import Link
-from actors.runtime.messages import Question, Reason
+from collections.abc import Callable
+
+from actors.runtime.kind import PollTally, Renderer
 from actors.runtime.metrics import KindMetrics
+from actors.runtime.subscriber import Feed, Subscriber
+from actors.runtime.updates import Drawing, Question, Reason, Summary, View
 from actors.storage.journal import Journal
-from worlds.contract.world import AnyWorld, Seat, Updates
+from worlds.contract.world import Seat, Updates
 
 
 class Audience:
-    __slots__ = ("_journal", "_metrics", "_watchers", "links")
+    """Part of the world actor."""
 
-    def __init__(self, journal: Journal, metrics: KindMetrics) -> None:
-        self._journal, self._metrics = journal, metrics
-        self.links: dict[Seat, Link] = {}
-        self._watchers: list[Link] = []
+    __slots__ = (
+        "_changes",
+        "_journal",
+        "_metrics",
+        "_on_fault",
+        "_renderer",
+        "_viewers",
+        "polled",
+        "polls",
+        "seated",
+    )
 
-    @property
-    def _world(self) -> AnyWorld:
-        return self._journal.world  # A restart replaces it.
+    def __init__(
+        self,
+        journal: Journal,
+        renderer: Renderer,
+        metrics: KindMetrics,
+        on_fault: Callable[[str, Exception], None],
+    ) -> None:
+        self._journal, self._renderer = journal, renderer
+        self._metrics, self._on_fault = metrics, on_fault
+        self.seated: dict[Seat, Subscriber] = {}
+        self.polled: tuple[Subscriber, ...] = ()  # Those that are fed questions.
+        self._viewers: tuple[Subscriber, ...] = ()  # Those that are fed views or drawings.
+        self.polls: dict[Seat, PollTally] = {}
+        self._changes = 0
 
-    def seat(self, link: Link, seat: Seat) -> None:
-        self.dismiss(seat, Reason.REPLACED)
-        link.seat = seat
-        self.links[seat] = link
+    def seat(self, client: Subscriber, seat: Seat) -> None:
+        self.dismiss_seat(seat, Reason.REPLACED)
+        client.seat, self.seated[seat] = seat, client
+        self.add(client)
 
-    def add_watcher(self, link: Link) -> None:
-        self._watchers.append(link)
-        self.show(link)
+    def add(self, client: Subscriber) -> None:
+        if client.feed is Feed.QUESTIONS:
+            self.polled += (client,)
+        elif client.feed is not Feed.UPDATES:
+            self._viewers += (client,)
 
-    def drop_watcher(self, link: Link) -> None:
-        self._watchers.remove(link)
-        link.dismiss(Reason.LEFT)
+    def dismiss_seat(self, seat: Seat, reason: Reason) -> None:
+        if client := self.seated.pop(seat, None):
+            self.dismiss(client, reason)
 
-    def dismiss(self, seat: Seat, why: Reason) -> None:
-        if link := self.links.pop(seat, None):
-            link.dismiss(why)
+    def dismiss(self, client: Subscriber, reason: Reason) -> None:
+        client.dismiss(reason)
+        self.polled = tuple(one for one in self.polled if one is not client)
+        self._viewers = tuple(one for one in self._viewers if one is not client)
 
-    def dismiss_all(self, why: Reason) -> None:
-        for link in (*self.links.values(), *self._watchers):
-            link.dismiss(why)
-        self.links.clear()
-        self._watchers.clear()
+    def dismiss_all(self, reason: Reason) -> None:
+        for client in (*self.seated.values(), *self._viewers):
+            client.dismiss(reason)
+        self.seated, self.polled, self._viewers = {}, (), ()
 
     def tell(self, updates: Updates[object]) -> None:
-        """A reader whose outbox is full gets one fresh view in place of its backlog."""
+        """Notes a change. A reader whose channel is full gets one fresh view in place of it all."""
+        self._changes += 1
         for seat, update in updates:
-            link = self.links.get(seat)
-            if link is not None and not link.outbox.offer(update):
+            client = self.seated.get(seat)
+            if client and client.feed is Feed.UPDATES and not client.outbox.offer(update):
+                world = self._journal.world
                 # No view stands for a game's last words.
-                self._replace_backlog(
-                    link, update if self._world.state.over else self._world.view(seat)
-                )
-        if self._watchers:
-            view = self._world.view(None)
-            for link in self._watchers:
-                self._send(link, view)
+                self._replace_backlog(client, update if world.state.over else world.view(seat))
 
-    def show(self, link: Link) -> None:
-        if not link.seat or self.links.get(link.seat) is link:
-            self._send(link, self._world.view(link.seat or None))
+    def refresh(self, client: Subscriber) -> None:
+        if client.feed is Feed.UPDATES and self.seated.get(client.seat) is client:
+            self._send(client, self._journal.world.view(client.seat))
+        elif client.feed is Feed.VIEWS:
+            client.shown = -1
+        client.wants = True
 
-    def ask(self, deadline: float) -> list[Link]:
-        asked = []
-        for seat, link in self.links.items():
-            if (view := self._world.view(seat)) is not None:
-                self._send(link, Question(view, self._world.state.tick, deadline))
-                asked.append(link)
-        return asked
+    def show_changes(self, summary: Summary) -> None:
+        """Once at the end of a turn, since one view stands for all changes before it."""
+        for client in self._viewers:
+            if client.shown != self._changes and (client.wants or summary.ending):
+                if client.feed is Feed.VIEWS:
+                    self._send(client, View(self._journal.world.view(client.seat or None), summary))
+                else:
+                    self._draw_for(client, summary)
+                client.shown = self._changes
 
-    def _send(self, link: Link, whole: object) -> None:
-        if not link.outbox.offer(whole):
-            self._replace_backlog(link, whole)
+    def _draw_for(self, watcher: Subscriber, summary: Summary) -> None:
+        """Drawing that raises ends the watching, and not the game."""
+        world, renderer, watcher.wants = self._journal.world, self._renderer, False
+        try:
+            scenery = renderer.scenery(world) if watcher.shown < 0 else b""
+            watcher.outbox.force(Drawing(scenery, renderer.frame(world, summary.state, self.polls)))
+        except Exception as error:
+            self._on_fault("broadcast", error)
+            self.dismiss(watcher, Reason.FAILED)
 
-    def _replace_backlog(self, link: Link, whole: object) -> None:
+    def await_all(self) -> list[Subscriber]:
+        can_act = self._journal.world.can_act
+        awaited = [client for seat, client in self.seated.items() if can_act(seat)]
+        for client in awaited:
+            client.awaited = True
+        return awaited
+
+    def ask(self, deadline: float, for_this_tick: bool) -> None:
+        """A question that outlasts ticks is not put again until it has been answered."""
+        world = self._journal.world
+        for client in self.polled:
+            if (for_this_tick or not client.awaited) and world.can_act(client.seat):
+                view, client.awaited = world.view(client.seat), True
+                self._send(client, Question(view, world.state.tick, deadline, for_this_tick))
+
+    def _send(self, client: Subscriber, whole: object) -> None:
+        if not client.outbox.offer(whole):
+            self._replace_backlog(client, whole)
+
+    def _replace_backlog(self, client: Subscriber, whole: object) -> None:
         self._metrics.backlogged.inc()
-        link.outbox.clear()
-        link.outbox.force(whole)
+        client.outbox.replace(whole)

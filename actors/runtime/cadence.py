@@ -1,24 +1,28 @@
-"""When a world ticks. This is all that differs between games in the runtime."""
+"""When a world ticks. Each game has one cadence, which is made from the game's settings."""
 
 import math
 from abc import ABC, abstractmethod
-from typing import Protocol
+from collections.abc import Callable
+from typing import Any, ClassVar, Protocol
 
 import trio
 
-from actors.runtime.link import Link
-from actors.runtime.messages import Act
+from actors.runtime.messages import Input
 from actors.runtime.metrics import KindMetrics
 from actors.runtime.metronome import Metronome
+from actors.runtime.subscriber import Subscriber
 
 TURN_S = 0.003  # After working this long, a world lets the others have their turn.
+_BOT_STEP_MS, _BOT_DEADLINE_MS = 250, 5000  # Unless a game has settings of these names.
 
 
-class Stage(Protocol):
+class Ticker(Protocol):
     """The world actor, as a cadence drives it."""
 
     metronome: Metronome
     metrics: KindMetrics
+    wake: Callable[[], None]
+    inputs: list[Input]  # Those that wait for a tick, in order.
 
     @property
     def running(self) -> bool: ...
@@ -29,146 +33,182 @@ class Stage(Protocol):
     @property
     def heavy(self) -> bool: ...
 
-    def wake(self) -> None: ...
+    @property
+    def has_bots(self) -> bool:
+        """Built in or polled."""
 
-    def tick(self, acts: list[Act], *, bots_act: bool = True) -> None: ...
+    def bot_actions(self) -> list[tuple[str, Any]]: ...
 
-    def ask(self, deadline: float) -> list[Link]:
-        """Sends a question to each seat that can act, and says who got one."""
+    def tick(self, inputs: int, bot_actions: list[tuple[str, Any]]) -> None:
+        """Plays one tick, with so many of the first `inputs`."""
+
+    def ask(self, deadline: float, *, for_this_tick: bool) -> None:
+        """Sends a question to each polled seat that can act."""
+
+    def await_all(self) -> list[Subscriber]:
+        """Marks each client that can act as awaited, and returns them."""
 
 
 class Cadence(ABC):
+    needs: ClassVar[tuple[str, ...]] = ()  # The settings that a game must have.
     wakes_on_input = False
-    asks = False  # If so, seats are sent questions and no other views.
-
-    def __init__(self) -> None:
-        self.acts: list[Act] = []
 
     @abstractmethod
-    def start(self, stage: Stage) -> None:
+    def __init__(self, settings: Any) -> None: ...
+
+    @abstractmethod
+    def start(self, ticker: Ticker) -> None:
         """Called when play starts, and after a pause."""
 
     @abstractmethod
-    def advance(self, stage: Stage) -> None:
+    def advance(self, ticker: Ticker) -> None:
         """Plays whatever is due. Called on each wake-up while the game runs."""
 
 
-class OnInput(Cadence):
-    """Ticks as soon as input waits, so an idle game costs nothing. Bots, if any, keep a beat."""
+class _Clock:
+    """Absolute deadlines, one interval apart."""
 
-    wakes_on_input = True
+    __slots__ = ("deadline_ms", "interval_ms")
 
-    def __init__(self, bot_interval_ms: int | None = None) -> None:
-        super().__init__()
-        self._bot_clock = OnClock(bot_interval_ms) if bot_interval_ms else None
-        self._rests_until = -math.inf
+    def __init__(self, interval_ms: int) -> None:
+        self.interval_ms, self.deadline_ms = interval_ms, 0
 
-    def start(self, stage: Stage) -> None:
-        if self._bot_clock is not None:
-            self._bot_clock.start(stage)
+    def start(self, ticker: Ticker) -> None:
+        self.set(ticker, ticker.metronome.first_beat(self.interval_ms))
 
-    def advance(self, stage: Stage) -> None:
-        """A tick takes one input from a seat at most, so each input gets an answer of its own."""
-        if (began := trio.current_time()) < self._rests_until:
-            return
-        waiting, self.acts, done = self.acts, [], 0
-        if self._bot_clock is not None:
-            self._bot_clock.advance(stage)
-        while stage.running and (done < len(waiting) or stage.busy):
-            batch: dict[Link, Act] = {}
-            while done < len(waiting) and waiting[done].link not in batch:
-                batch[waiting[done].link] = waiting[done]
-                done += 1
-            self.acts = waiting[done:]
-            stage.tick(list(batch.values()), bots_act=False)
-            if (now := trio.current_time()) > began + TURN_S:
-                self._give_way(stage, now, now - began)
-                return
+    def lateness(self) -> float:
+        """Negative until the deadline."""
+        return trio.current_time() - self.deadline_ms / 1000
 
-    def _give_way(self, stage: Stage, now: float, worked_s: float) -> None:
-        """Another game's tick takes three turns of the loop, and must not wait for us in each."""
-        if stage.heavy:
-            self._rests_until = (until_ms := math.ceil((now + worked_s) * 1000)) / 1000
-            stage.metronome.call_at(until_ms, stage.wake)
-        elif self.acts or stage.busy:
-            stage.wake()
+    def keep_the_beat(self, ticker: Ticker, lateness: float) -> None:
+        """After a stall, skips to the first beat that is at least half an interval away."""
+        ticker.metrics.lateness.observe(lateness)
+        ticker.metronome.note_beat(lateness)
+        if skipped := int(lateness * 1000 / self.interval_ms + 0.5):
+            ticker.metrics.ticks_skipped.inc(skipped)
+        self.set(ticker, self.deadline_ms + (1 + skipped) * self.interval_ms)
+
+    def set(self, ticker: Ticker, time_ms: int) -> None:
+        self.deadline_ms = time_ms
+        ticker.metronome.call_at(time_ms, ticker.wake)
 
 
 class OnClock(Cadence):
-    """Ticks at absolute deadlines, one interval apart."""
+    """Ticks every `tick_ms`, with all the actions that have come since the last tick."""
 
-    def __init__(self, interval_ms: int) -> None:
-        super().__init__()
-        self._interval_ms = interval_ms
-        self._deadline_ms = 0
+    needs = ("tick_ms",)
 
-    def start(self, stage: Stage) -> None:
-        self._set_deadline(stage, stage.metronome.first_beat(self._interval_ms))
+    def __init__(self, settings: Any) -> None:
+        self._clock = _Clock(settings.tick_ms)
 
-    def advance(self, stage: Stage) -> None:
-        lateness = trio.current_time() - self._deadline_ms / 1000
-        if lateness >= 0:
-            self._keep_the_beat(stage, lateness)
-            self._tick(stage)
+    def start(self, ticker: Ticker) -> None:
+        self._clock.start(ticker)
 
-    def _tick(self, stage: Stage) -> None:
-        acts, self.acts = self.acts, []
-        stage.tick(acts)
-
-    def _keep_the_beat(self, stage: Stage, lateness: float) -> None:
-        """After a stall, skips to the first beat that is at least half an interval away."""
-        stage.metrics.lateness.observe(lateness)
-        if skipped := int(lateness * 1000 / self._interval_ms + 0.5):
-            stage.metrics.ticks_skipped.inc(skipped)
-        self._set_deadline(stage, self._deadline_ms + (1 + skipped) * self._interval_ms)
-
-    def _set_deadline(self, stage: Stage, time_ms: int) -> None:
-        self._deadline_ms = time_ms
-        stage.metronome.call_at(time_ms, stage.wake)
+    def advance(self, ticker: Ticker) -> None:
+        clock = self._clock
+        if (lateness := clock.lateness()) >= 0:
+            clock.keep_the_beat(ticker, lateness)
+            ticker.tick(len(ticker.inputs), ticker.bot_actions())
+            ticker.ask(clock.deadline_ms / 1000, for_this_tick=True)
 
 
-class OnReplies(OnClock):
-    """Asks every seat, then ticks at the deadline or, if `fast`, once all have answered."""
+class OnReplies(Cadence):
+    """Asks every seat, and ticks `tick_ms` later.
 
-    asks = True
+    If the game has a setting `pace` and it is "fast", the tick comes once all have answered.
+    """
 
-    def __init__(self, interval_ms: int, *, fast: bool) -> None:
-        super().__init__(interval_ms)
-        self.wakes_on_input = self._fast = fast
-        self._asked: list[Link] | None = None  # None until the first question
+    needs = ("tick_ms",)
+
+    def __init__(self, settings: Any) -> None:
+        self._clock = _Clock(settings.tick_ms)
+        self.wakes_on_input = self._fast = getattr(settings, "pace", None) == "fast"
+        self._asked: list[Subscriber] | None = None  # None until the first question
         self._gave_a_turn = False
 
-    def start(self, stage: Stage) -> None:
+    def start(self, ticker: Ticker) -> None:
         if self._asked is None:
-            super().start(stage)
+            self._clock.start(ticker)
         else:  # The question put before the pause stands, and gets its full time.
-            self._allow_an_interval(stage)
+            self._allow_an_interval(ticker)
 
-    def advance(self, stage: Stage) -> None:
-        lateness = trio.current_time() - self._deadline_ms / 1000
-        if lateness >= 0:
+    def advance(self, ticker: Ticker) -> None:
+        if (lateness := self._clock.lateness()) >= 0:
             # After a stall, the tasks that hold timely answers wake in the same turn as we do.
-            self._gave_a_turn = not self._gave_a_turn and len(self.acts) < len(self._asked or ())
+            self._gave_a_turn = not self._gave_a_turn and self._awaits_anyone()
             if self._gave_a_turn:
-                stage.wake()
+                ticker.wake()
                 return
-            self._keep_the_beat(stage, lateness)
-        elif self._fast and self._all_answered():
-            self._allow_an_interval(stage)
+            self._clock.keep_the_beat(ticker, lateness)
+        elif self._fast and self._asked is not None and not self._awaits_anyone():
+            self._allow_an_interval(ticker)
         else:
             return
         if self._asked is not None:
-            self._tick(stage)
-        if stage.running:
-            self._asked = stage.ask(self._deadline_ms / 1000)
+            ticker.tick(len(ticker.inputs), ticker.bot_actions())
+        if ticker.running:
+            self._asked = ticker.await_all()
+            ticker.ask(self._clock.deadline_ms / 1000, for_this_tick=True)
             if self._fast and not self._asked:
-                stage.wake()
+                ticker.wake()
 
-    def _all_answered(self) -> bool:
-        if self._asked is None:
-            return False
-        answered = {act.link for act in self.acts}
-        return all(link in answered or link.dismissal is not None for link in self._asked)
+    def _awaits_anyone(self) -> bool:
+        return any(one.awaited and one.dismissal is None for one in self._asked or ())
 
-    def _allow_an_interval(self, stage: Stage) -> None:
-        self._set_deadline(stage, math.floor(trio.current_time() * 1000) + self._interval_ms)
+    def _allow_an_interval(self, ticker: Ticker) -> None:
+        self._clock.set(ticker, math.floor(trio.current_time() * 1000) + self._clock.interval_ms)
+
+
+class OnInput(Cadence):
+    """Ticks as soon as an action waits, so an idle game costs nothing.
+
+    Bots are asked every `bot_step_ms`, and a polled one has `bot_deadline_ms` to answer.
+    """
+
+    wakes_on_input = True
+
+    def __init__(self, settings: Any) -> None:
+        self._bot_step_ms = getattr(settings, "bot_step_ms", _BOT_STEP_MS)
+        self._bot_deadline_s = getattr(settings, "bot_deadline_ms", _BOT_DEADLINE_MS) / 1000
+        self._bot_clock: _Clock | None = None  # Only while the game has bots.
+        self._rests_until = -math.inf
+
+    def start(self, ticker: Ticker) -> None:
+        self._bot_clock = None
+
+    def advance(self, ticker: Ticker) -> None:
+        if (began := trio.current_time()) < self._rests_until:
+            return
+        if (clock := self._bot_clock) is not None and (lateness := clock.lateness()) >= 0:
+            clock.keep_the_beat(ticker, lateness)
+            if actions := ticker.bot_actions():
+                ticker.tick(0, actions)
+            ticker.ask(began + self._bot_deadline_s, for_this_tick=False)
+        while ticker.running and (ticker.inputs or ticker.busy):
+            ticker.tick(_one_from_each(ticker.inputs), [])
+            if (now := trio.current_time()) > began + TURN_S:
+                self._give_way(ticker, now, now - began)
+                break
+        if not ticker.has_bots:
+            self._bot_clock = None
+        elif clock is None:
+            self._bot_clock = _Clock(self._bot_step_ms)
+            self._bot_clock.start(ticker)
+
+    def _give_way(self, ticker: Ticker, now: float, worked_s: float) -> None:
+        """Another game's tick takes three turns of the loop, and must not wait for us in each."""
+        if ticker.heavy:
+            self._rests_until = (until_ms := math.ceil((now + worked_s) * 1000)) / 1000
+            ticker.metronome.call_at(until_ms, ticker.wake)
+        elif ticker.inputs or ticker.busy:
+            ticker.wake()
+
+
+def _one_from_each(inputs: list[Input]) -> int:
+    """How many of the first have different senders. So each input gets an answer of its own."""
+    senders = set()
+    for one in inputs:
+        if one.sender in senders:
+            break
+        senders.add(one.sender)
+    return len(senders)

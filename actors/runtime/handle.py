@@ -1,107 +1,104 @@
-"""A live game, as other tasks hold it: a way to send to its world actor, and its wires' tasks."""
+"""A live game, as every task but its world actor holds it."""
 
-import zlib
 from collections.abc import Awaitable, Callable
-from functools import partial
 from typing import Any
 
 import trio
-from msgspec import Struct
 
 from actors.runtime import messages
-from actors.runtime.kind import GameKind, Wire
-from actors.runtime.link import Link, Outbox
-from actors.runtime.mailbox import Mailbox
-from actors.runtime.messages import Reason
-from actors.runtime.metrics import KindMetrics, Metrics
-from actors.runtime.metronome import Metronome
-from actors.runtime.supervision import Boundary, report_fault, start_apart
-from actors.runtime.world_actor import Helpers, WorldActor
+from actors.runtime.actor_ref import ActorRef
+from actors.runtime.channels import Outbox
+from actors.runtime.kind import Entrant
+from actors.runtime.link import Link
+from actors.runtime.services import Services
+from actors.runtime.subscriber import Feed
+from actors.runtime.supervision import TaskGroup
+from actors.runtime.updates import Reason, Summary
 from actors.storage.formats import GameState, Report
 from actors.storage.journal import Journal
-from actors.storage.store import Query
-from worlds.contract.world import Bot, Role, Seat, Standing
-
-_FAREWELL_S = 1.0  # How long wires get to pass on a game's last words.
-
-_Job = Callable[[], Awaitable[None]]
+from worlds.contract.settings import BadSetting
+from worlds.contract.world import Role, Seat
 
 
-class Services(Struct, frozen=True):
-    """What all games of one kind share."""
+class Attachment:
+    """One wire's side of one game, with the addresses at which it can be joined."""
 
-    kind: GameKind
-    metronome: Metronome
-    metrics: Metrics
-    kind_metrics: KindMetrics
+    def __init__(self, udp_port: int | None = None, websocket_path: str | None = None) -> None:
+        self.udp_port, self.websocket_path = udp_port, websocket_path
+
+    def add_bot(self, entrant: Entrant) -> Link | None:
+        """None if this wire calls no bots. Raises `BadSetting` for a bad URL."""
+        return None
 
 
-class Game:
-    """Requests take effect in the order sent, and none waits: `settled` waits for them."""
+class GameHandle:
+    """It holds the send ends of the actor's channels, and facts that never change.
 
-    def __init__(self, services: Services, journal: Journal) -> None:
-        self.journal, self.record = journal, journal.record
-        self.id, self.number, self.kind = journal.header.id, journal.header.number, services.kind
+    Requests take effect in the order sent, and none waits: `settled` waits for them.
+    """
+
+    def __init__(self, actor: ActorRef, services: Services, journal: Journal) -> None:
+        """It only copies from the journal."""
+        self._actor, self.kind = actor, services.kind
+        self.id, self.number = journal.header.id, journal.header.number
+        self.seed, self.label = journal.record.seed, journal.record.label
+        self.rules = type(journal.world)
         self.settings: Any = journal.world.state.settings
         self.metrics, self.kind_metrics = services.metrics, services.kind_metrics
         self.metronome = services.metronome
-        self.wire = Wire()
-        helpers = Helpers(
-            partial(self.kind.cadence, self.settings),
-            self._make_bot,
-            self._report_fault,
-            self.metronome,
-            self.kind_metrics,
-        )
-        self._actor = WorldActor(journal, helpers)
-        self._nursery: trio.Nursery | None = None
-        self._early_jobs: list[tuple[str, _Job]] = []
+        self.attachments: list[Attachment] = []
+        self.tasks = TaskGroup(services.metrics, self.id)
         self.over = trio.Event()  # Set when the world has stopped.
         self.closed = trio.Event()  # Set when its wires have stopped too.
 
     @property
+    def summary(self) -> Summary:
+        return self._actor.summary
+
+    @property
     def ending(self) -> Reason | None:
         """None while the game is live."""
-        return self._actor.ending
+        return self._actor.summary.ending
 
-    @property
-    def state(self) -> GameState:
-        """Never an ended one: that is for the store to say."""
-        return self._actor.state
-
-    @property
-    def is_tied_here(self) -> bool:
-        """Whether it has a client that could not find its seat again on another node."""
-        return not self.record.label and "" in self.record.bindings.values()
-
-    @property
-    def paused_until(self) -> float:
-        """The last moment, up to now, at which the game was paused."""
-        return trio.current_time() if self._actor.paused else self._actor.resumed_at
-
-    def join(self, name: str, role: Role, outbox: Outbox, binding: str = "") -> Link:
-        """The outbox gets a whole view and then updates, or a dismissal that says why not.
+    def join(
+        self,
+        name: str,
+        role: Role,
+        outbox: Outbox[Any],
+        binding: str = "",
+        feed: Feed = Feed.UPDATES,
+    ) -> Link:
+        """The outbox gets its feed, or a dismissal that says why not.
 
         `binding` is what the wire will need, after a restart, to find this client again.
         """
-        link = Link(self._actor, outbox)
-        self._actor.request(messages.Join(link, name, role, binding))
+        link = Link(self._actor, outbox, feed)
+        self._actor.request(messages.Join(link.subscriber, name, role, binding))
         return link
 
-    def add_built_in_bot(self, name: str) -> Link:
-        """The link only reports the seat, or why there is none: the world actor plays it."""
-        return self.join(name, Role.BOT, Mailbox(0))
+    def add_bot(self, entrant: Entrant) -> Link:
+        """A built-in bot's link only reports its seat, or why it has none. Raises `BadSetting`."""
+        if entrant.url in self.kind.bots:
+            return self.join(entrant.name, Role.BOT, Outbox(1), entrant.url)
+        for attachment in self.attachments:
+            if link := attachment.add_bot(entrant):
+                return link
+        choices = ", ".join(self.kind.bots)
+        raise BadSetting("url", f"{self.kind.name} takes only its built-in bots: {choices}")
 
-    def take_over(self, previous: Link | Seat, outbox: Outbox) -> Link:
+    def take_over(
+        self, previous: Link | Seat, outbox: Outbox[Any], feed: Feed = Feed.UPDATES
+    ) -> Link:
         """From another link, or a recovered game's seat by its name."""
-        link = Link(self._actor, outbox)
-        self._actor.request(messages.TakeOver(link, previous))
+        link = Link(self._actor, outbox, feed)
+        holder = previous.subscriber if isinstance(previous, Link) else previous
+        self._actor.request(messages.TakeOver(link.subscriber, holder))
         return link
 
-    def watch(self, outbox: Outbox) -> Link:
-        """The outbox gets an onlooker's whole view after every change."""
-        link = Link(self._actor, outbox)
-        self._actor.request(messages.Watch(link))
+    def watch(self, outbox: Outbox[Any], feed: Feed) -> Link:
+        """As an onlooker, who has no seat. The feed is of views or of drawings."""
+        link = Link(self._actor, outbox, feed)
+        self._actor.request(messages.Watch(link.subscriber))
         return link
 
     def remove(self, seat: Seat) -> None:
@@ -113,65 +110,43 @@ class Game:
     def hold(self, held: bool) -> None:
         self._actor.request(messages.Hold(held))
 
-    def end(self, why: Reason = Reason.FINISHED) -> None:
-        """With `Why.SHUTDOWN` the game only stops here, and goes on from the store."""
-        self._actor.request(messages.End(why))
+    def set_note(self, note: str) -> None:
+        """Stores what a wire will need after a restart, such as its port."""
+        self._actor.request(messages.SetNote(note))
 
-    async def settled(self) -> None:
+    def end(self, reason: Reason = Reason.FINISHED) -> None:
+        """With `Reason.SHUTDOWN` the game only stops here, and goes on from the store."""
+        self._actor.request(messages.End(reason))
+
+    async def settled(self) -> Summary:
         """Waits until all that was sent so far has been handled. Cancelling withdraws nothing."""
-        done = trio.Event()
-        self._actor.request(messages.Settle(done))
-        await done.wait()
+        reply, answer = trio.open_memory_channel[Summary](1)  # It gets one answer.
+        self._actor.request(messages.Settle(reply))
+        return await answer.receive()
 
-    def matches(self, query: Query) -> bool:
-        if query.kind not in (None, self.kind.name):
-            return False
-        if query.state not in (None, "live", self.state):
-            return False
-        if (wanted := query.search.casefold()) in self.id:
-            return True
-        return any(wanted in player.name.casefold() for player in self._tick_and_standings()[1])
+    def spawn(self, part: str, job: Callable[[], Awaitable[None]]) -> None:
+        """Runs a wire's task behind a boundary. It is cancelled soon after the game ends."""
+        if self.ending is None:
+            self.tasks.start(part, job)
 
     def report(self) -> Report:
-        wire = self.wire if self.ending is None else Wire()
-        facts = self.id, self.kind.name, self.state, *self._tick_and_standings()
-        return Report(*facts, None, wire.udp_port, wire.websocket_path)
+        summary = self.summary
+        attached = self.attachments if summary.ending is None else []
+        port = next((one.udp_port for one in attached if one.udp_port), None)
+        path = next((one.websocket_path for one in attached if one.websocket_path), None)
+        facts = self.id, self.kind.name, summary.state, summary.tick, list(summary.players)
+        return Report(*facts, None, port, path)
 
-    def result(self) -> Report:
-        state = GameState.FAILED if self.ending is Reason.FAILED else GameState.FINISHED
-        return Report(self.id, self.kind.name, state, *self._tick_and_standings(), self.record.seed)
+    @property
+    def paused_until(self) -> float:
+        """The last moment, up to now, at which the game was paused."""
+        summary = self.summary
+        return trio.current_time() if summary.state is GameState.PAUSED else summary.resumed_at
 
-    def _tick_and_standings(self) -> tuple[int, list[Standing]]:
-        players: list[Standing] = []
-        with Boundary(self.metrics, "world", self.id):  # A failed world may be past reading.
-            players = self.journal.world.standings()
-        return self.journal.world.state.tick, players
+    @property
+    def is_tied_here(self) -> bool:
+        """Whether it has a client that could not find its seat again on another node."""
+        return not self.label and "" in self.summary.bindings.values()
 
-    def spawn(self, part: str, job: _Job) -> None:
-        """Runs a wire's task behind a boundary. It is cancelled soon after the game ends."""
-        if self._nursery is None:
-            self._early_jobs.append((part, job))
-        elif self.ending is None:
-            start_apart(self._nursery, partial(self._supervise, part, job))
 
-    async def run(self) -> None:
-        """For the lobby. It raises nothing but cancellation."""
-        async with trio.open_nursery() as self._nursery:
-            while self._early_jobs:
-                self.spawn(*self._early_jobs.pop())
-            await self._supervise("world", self._actor.run)
-            self.over.set()
-            self._nursery.cancel_scope.relative_deadline = _FAREWELL_S
-        self.closed.set()
-
-    async def _supervise(self, part: str, job: _Job) -> None:
-        with Boundary(self.metrics, part, self.id):
-            await job()
-
-    def _report_fault(self, error: Exception) -> None:
-        report_fault(self.metrics, "world", error, self.id)
-
-    def _make_bot(self, seat: Seat) -> Bot:
-        if self.kind.bot is None:
-            raise TypeError(f"{self.kind.name} has no built-in bot")
-        return self.kind.bot(seat, self.record.seed ^ zlib.crc32(seat.encode()), self.settings)
+Attach = Callable[[GameHandle], Attachment]  # For a recovered game it also takes up stored seats.

@@ -1,18 +1,20 @@
-"""How a kind of game is described to the lobby."""
+"""All that the runtime knows of one kind of game. It is made from the game's plug-in."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Protocol
 
 from msgspec import Struct
 
 from actors.runtime.cadence import Cadence
-from actors.runtime.link import Link
+from actors.storage.formats import GameState, PollRecord
+from worlds.contract.rules import Rules
+from worlds.contract.scene import Scene
 from worlds.contract.settings import Settings
 from worlds.contract.world import AnyWorld, Bot, Seat
 
-if TYPE_CHECKING:
-    from actors.runtime.handle import Game
+BUILT_IN = "builtin"  # In place of a bot's URL. Other built-in bots are `builtin:NAME`.
+MakeBot = Callable[[Seat, int, Any], Bot]  # From a seat, a seed and the game's settings.
 
 
 class Entrant(Struct, frozen=True, omit_defaults=True):
@@ -27,26 +29,36 @@ class Unavailable(Exception):
     """The server cannot take this game now. The message says why."""
 
 
-class Wire:
-    """One game's side of a protocol. This base has no way in."""
+class PollTally(Struct, frozen=True):
+    """How one polled seat has been answering."""
 
-    udp_port: int | None = None
-    websocket_path: str | None = None
-
-    def add_bot(self, entrant: Entrant) -> Link:
-        """Called only if the kind `takes_entrants`. Raises `BadSetting` for a bad URL."""
-        raise NotImplementedError
+    latest: PollRecord
+    misses: int
 
 
-Attach = Callable[["Game"], Wire]
+def count_poll(tallies: dict[Seat, PollTally], poll: PollRecord) -> None:
+    before = tallies.get(poll.seat)
+    tallies[poll.seat] = PollTally(poll, (before.misses if before else 0) + (poll.outcome != "ok"))
+
+
+class Renderer(Protocol):
+    """Draws a game. Only a world's owner can call the methods that take one."""
+
+    def scene(self, view: Any) -> Scene: ...
+
+    def scenery(self, world: AnyWorld) -> bytes: ...
+
+    def frame(
+        self, world: AnyWorld, state: GameState, polls: Mapping[Seat, PollTally]
+    ) -> bytes: ...
 
 
 @dataclass(frozen=True, kw_only=True)
 class GameKind:
     name: str
-    rules: type[AnyWorld]
+    rules: Rules
     defaults: Settings
     cadence: Callable[[Any], Cadence]  # From a game's settings.
-    attach: Attach  # For a recovered game it also seats `record.bindings`. It must not wait.
-    bot: Callable[[Seat, int, Any], Bot] | None = None  # From a seat, a seed and the settings.
+    renderer: Renderer
+    bots: Mapping[str, MakeBot] = field(default_factory=dict)  # By what stands for their URL.
     takes_entrants: bool = False

@@ -1,69 +1,62 @@
-"""One client's tie to one world: inputs go in through it, and updates come out of its outbox."""
+"""One client's end of its tie to a world: it sends inputs, and learns its seat."""
 
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import Any
 
-from actors.runtime.messages import Act, Dismissal, Leave, Question, Reason, Refresh
+from actors.runtime.actor_ref import ActorRef
+from actors.runtime.channels import Outbox, offer
+from actors.runtime.messages import Input, Leave, Refresh
+from actors.runtime.subscriber import Feed, Subscriber
+from actors.runtime.updates import Dismissal, Question
+from actors.storage.formats import GameState, PollRecord
 from worlds.contract.world import Seat
-
-if TYPE_CHECKING:
-    from actors.runtime.world_actor import WorldActor
 
 # Inputs from one link that wait for a tick. When full, that link's newest input is dropped.
 INPUT_LIMIT = 256
 
 
-class Outbox(Protocol):
-    """Where a world leaves messages for a protocol actor. `Mailbox` is one."""
-
-    def offer(self, item: Any) -> bool: ...
-
-    def force(self, item: Any) -> None: ...
-
-    def clear(self) -> None: ...
-
-
 class Link:
-    """No method waits. Once the link is dismissed, they all do nothing."""
+    """No method waits. Once the link is dismissed, none changes the game."""
 
-    __slots__ = ("_actor", "dismissal", "outbox", "seat", "waiting")
+    __slots__ = ("_actor", "_inputs_sent", "subscriber")
 
-    def __init__(self, actor: "WorldActor", outbox: Outbox) -> None:
-        self._actor = actor
-        self.outbox = outbox
-        self.seat: Seat = ""  # Set by the world actor when it grants one.
-        self.waiting = 0
-        self.dismissal: Dismissal | None = None
+    def __init__(self, actor: ActorRef, outbox: Outbox[Any], feed: Feed) -> None:
+        self._actor, self.subscriber = actor, Subscriber(outbox, feed)
+        self._inputs_sent = 0
+
+    @property
+    def seat(self) -> Seat:
+        """Empty until the world has granted one."""
+        return self.subscriber.seat
+
+    @property
+    def dismissal(self) -> Dismissal | None:
+        return self.subscriber.dismissal
 
     def act(self, action: object) -> None:
-        actor = self._actor
-        if self.dismissal is not None or actor.paused:
+        actor, subscriber = self._actor, self.subscriber
+        if subscriber.dismissal is not None or actor.summary.state is GameState.PAUSED:
             return
-        if self.waiting >= INPUT_LIMIT:
+        has_room = self._inputs_sent - subscriber.inputs_done < INPUT_LIMIT
+        if has_room and offer(actor.inputs, Input(subscriber, action)):
+            self._inputs_sent += 1
+        else:
             actor.metrics.flooded.inc()
-            return
-        self.waiting += 1
-        actor.inbox.force(Act(self, action), wake=actor.cadence.wakes_on_input)
 
-    def answer(self, question: Question, action: object) -> bool:
-        """False if the question's tick has been played; the action then counts for no other."""
-        actor = self._actor
-        if self.dismissal is not None or question.tick != actor.journal.world.state.tick:
-            return False
-        self.waiting += 1
-        actor.inbox.force(Act(self, action), wake=actor.cadence.wakes_on_input)
-        return True
+    def is_in_time(self, question: Question) -> bool:
+        """Whether an answer would still count."""
+        has_passed = question.for_this_tick and question.tick != self._actor.summary.tick
+        return self.subscriber.dismissal is None and not has_passed
+
+    def answer(self, question: Question, action: object, poll: PollRecord | None = None) -> None:
+        """An action of None passes. `poll` goes into the replay, even if the answer is too late."""
+        tick = question.tick if question.for_this_tick else None
+        self._inputs_sent += offer(self._actor.inputs, Input(self.subscriber, action, tick, poll))
 
     def refresh(self) -> None:
-        """Asks for a whole view."""
-        if self.dismissal is None:
-            self._actor.request(Refresh(self))
+        """Asks for a whole view, or for the next drawing."""
+        if self.subscriber.dismissal is None:
+            self._actor.request(Refresh(self.subscriber))
 
     def leave(self) -> None:
-        if self.dismissal is None:
-            self._actor.request(Leave(self))
-
-    def dismiss(self, why: Reason, text: str = "") -> None:
-        """For the world actor."""
-        if self.dismissal is None:
-            self.dismissal = Dismissal(why, text or why.value)
-            self.outbox.force(self.dismissal)
+        if self.subscriber.dismissal is None:
+            self._actor.request(Leave(self.subscriber))

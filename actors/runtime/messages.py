@@ -1,95 +1,74 @@
-"""What is sent to a world actor, and what it sends besides its world's own updates."""
+"""What is sent to a world actor: players' inputs, and requests."""
 
-import enum
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import trio
 from msgspec import Struct
 
+from actors.runtime.subscriber import Subscriber
+from actors.runtime.updates import Reason, Summary
+from actors.storage.formats import PollRecord
 from worlds.contract.world import Role, Seat
 
-if TYPE_CHECKING:
-    from actors.runtime.link import Link
+
+class Input(Struct, frozen=True):
+    sender: Subscriber
+    action: Any  # None: an answer that asks for nothing.
+    tick: int | None = None  # If given, it counts only while this many ticks have been played.
+    poll: PollRecord | None = None  # For the replay.
 
 
-class Reason(enum.Enum):
-    """Why a link ended. The values are shown to clients."""
-
-    REFUSED = "refused"
-    LEFT = "you left the game"
-    REMOVED = "the operator removed you from the game"
-    UNSEATED = "you are out of the game"
-    REPLACED = "another connection took your seat"
-    FINISHED = "the game has ended"
-    FAILED = "the game ended with an error on the server"
-    SHUTDOWN = "the server is shutting down"
-
-
-class Dismissal(Struct, frozen=True):
-    """The last message that a link gets."""
-
-    reason: Reason
-    text: str
-
-
-class Question(Struct, frozen=True):
-    """Asks a seat for its action in the coming tick."""
-
-    view: Any
-    tick: int
-    deadline: float
-
-
-class Act(Struct):
-    link: "Link"
-    action: Any
-
-
-class Join(Struct):
-    link: "Link"
+class Join(Struct, frozen=True):
+    sender: Subscriber
     name: str
     role: Role
-    binding: str
+    binding: str  # For a built-in bot, its name in the plug-in.
 
 
-class TakeOver(Struct):
-    link: "Link"
-    previous: "Link | Seat"
+class TakeOver(Struct, frozen=True):
+    sender: Subscriber
+    previous: Subscriber | Seat
 
 
-class Watch(Struct):
-    link: "Link"
+class Watch(Struct, frozen=True):
+    sender: Subscriber
 
 
-class Refresh(Struct):
-    link: "Link"
+class Refresh(Struct, frozen=True):
+    sender: Subscriber
 
 
-class Leave(Struct):
-    link: "Link"
+class Leave(Struct, frozen=True):
+    sender: Subscriber
 
 
-class Remove(Struct):
+class Remove(Struct, frozen=True):
     seat: Seat
 
 
-class Pause(Struct):
+class Pause(Struct, frozen=True):
     paused: bool
 
 
-class Hold(Struct):
+class Hold(Struct, frozen=True):
     """A pause that is the node's doing, and is not stored."""
 
     held: bool
 
 
-class End(Struct):
+class SetNote(Struct, frozen=True):
+    note: str
+
+
+class End(Struct, frozen=True):
     reason: Reason
 
 
-class Settle(Struct):
-    done: trio.Event
+class Settle(Struct, frozen=True):
+    """Is answered once all that came before it is done, and is on its way to the store."""
+
+    reply: trio.MemorySendChannel[Summary]
 
 
-Request = Join | TakeOver | Watch | Refresh | Leave | Remove | Pause | Hold | End | Settle
-Message = Act | Request
+Request = Join | TakeOver | Watch | Refresh | Leave | Remove | Pause | Hold | SetNote | End | Settle
+Message = Request | Input | None  # None only wakes the actor.

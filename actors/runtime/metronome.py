@@ -11,6 +11,9 @@ from collections.abc import Callable
 
 import trio
 
+from actors.runtime.metrics import Metrics
+from actors.runtime.supervision import report_fault
+
 SLOT_MS = 10
 _STAGGER_SLOTS = 25
 _PULSE_S = 1.0
@@ -18,7 +21,9 @@ _STOPPED_AFTER_S = 5.0
 
 
 class Metronome:
-    def __init__(self) -> None:
+    def __init__(self, metrics: Metrics) -> None:
+        self.metrics = metrics
+        self.beats, self.lateness_s = 0, 0.0  # In all, of every game's ticks that had a deadline.
         self._calls: dict[int, list[Callable[[], None]]] = {}
         self._times: list[int] = []
         self._sleep = trio.CancelScope()
@@ -36,8 +41,12 @@ class Metronome:
         self._turn += 1
         return (soonest + (self._turn - soonest) % slots) * SLOT_MS
 
+    def note_beat(self, lateness_s: float) -> None:
+        self.beats += 1
+        self.lateness_s += lateness_s
+
     def call_at(self, time_ms: int, call: Callable[[], None]) -> None:
-        """`call` must be quick and must not raise. It cannot be withdrawn."""
+        """`call` must be quick, and cannot be withdrawn. If it raises, the others still come."""
         if calls := self._calls.get(time_ms):
             calls.append(call)
             return
@@ -58,4 +67,7 @@ class Metronome:
     def _call_all_due(self, now: float) -> None:
         while self._times and self._times[0] / 1000 <= now:
             for call in self._calls.pop(heapq.heappop(self._times)):
-                call()
+                try:
+                    call()
+                except Exception as error:
+                    report_fault(self.metrics, "timer", error)

@@ -1,80 +1,104 @@
-"""Who holds each seat of one world: a link, with a binding for recovery, or a built-in bot."""
+"""Who holds each seat of one world: a client, with a binding for recovery, or a built-in bot."""
 
-from collections.abc import Callable
+import zlib
+from collections.abc import Mapping
+from typing import Any
 
 from actors.runtime.audience import Audience
-from actors.runtime.link import Link
-from actors.runtime.messages import Reason
+from actors.runtime.kind import BUILT_IN, MakeBot
+from actors.runtime.subscriber import Subscriber
+from actors.runtime.updates import Reason
 from actors.storage.journal import Journal
 from worlds.contract.world import Bot, Refused, Role, Seat, Updates
 
 
 class Seats:
-    """Part of the world actor. What it returns is for the actor to publish."""
+    """Part of the world actor. The updates that it returns are for the actor to send."""
 
-    __slots__ = ("_audience", "_journal", "_make_bot", "bots")
+    __slots__ = ("_audience", "_journal", "_makers", "bots")
 
-    def __init__(
-        self, journal: Journal, audience: Audience, make_bot: Callable[[Seat], Bot]
-    ) -> None:
-        self._journal, self._audience, self._make_bot = journal, audience, make_bot
+    def __init__(self, journal: Journal, audience: Audience, makers: Mapping[str, MakeBot]) -> None:
+        self._journal, self._audience, self._makers = journal, audience, makers
         self.bots: dict[Seat, Bot] = {}
 
-    def join(self, link: Link, name: str, role: Role, binding: str) -> Updates[object]:
+    def join(self, client: Subscriber, name: str, role: Role, binding: str) -> Updates[object]:
+        journal = self._journal
         try:
-            seat, updates = self._journal.join(name, role)
+            seat, updates = journal.join(name, role)
         except Refused as refusal:
-            link.dismiss(Reason.REFUSED, str(refusal))
+            client.dismiss(Reason.REFUSED, str(refusal))
             return ()
-        self._journal.record.bindings[seat] = binding
-        self._journal.record_changed()
-        self.review()
-        link.seat = seat
         if role is not Role.BOT:
-            self._audience.seat(link, seat)
+            journal.change_record(bindings={**journal.record.bindings, seat: binding})
+        elif binding != BUILT_IN:
+            journal.change_record(bots={**journal.record.bots, seat: binding})
+        self.review()
+        client.seat = seat
+        if role is not Role.BOT:
+            self._audience.seat(client, seat)
         return [update for update in updates if update[0] != seat]
 
-    def take_over(self, link: Link, previous: Link | Seat) -> None:
-        """From another link or, after a recovery, from nobody."""
-        if isinstance(previous, str):
-            self._audience.seat(link, previous)
-        elif previous.dismissal is None:
-            self._audience.seat(link, previous.seat)
+    def take_over(self, client: Subscriber, previous: Subscriber | Seat) -> None:
+        """From another client or, after a recovery, from nobody."""
+        if isinstance(previous, str) and previous in self._journal.record.bindings:
+            self._audience.seat(client, previous)
+        elif isinstance(previous, Subscriber) and previous.dismissal is None:
+            self._audience.seat(client, previous.seat)
         else:
-            link.dismiss(Reason.REFUSED, "that seat is no longer held")
+            client.dismiss(Reason.REFUSED, "that seat is no longer held")
 
-    def leave(self, link: Link) -> Updates[object]:
-        if link.dismissal is None and link.seat:
-            return self.free(link.seat, Reason.LEFT)
-        if link.dismissal is None:
-            self._audience.drop_watcher(link)
-        return ()
+    def leave(self, client: Subscriber) -> Updates[object] | None:
+        """None if the world has not changed."""
+        if client.dismissal is None and client.seat:
+            return self.free(client.seat, Reason.LEFT)
+        self._audience.dismiss(client, Reason.LEFT)
+        return None
 
-    def free(self, seat: Seat, why: Reason) -> Updates[object]:
+    def free(self, seat: Seat, reason: Reason) -> Updates[object]:
         if seat not in self._journal.world.seats():
             return ()
-        self._audience.dismiss(seat, why)
+        self._audience.dismiss_seat(seat, reason)
         updates = self._journal.leave(seat)
         self.review()
         return updates
 
     def review(self) -> None:
         """Catches up with the world, which may seat and unseat by rules of its own."""
-        world, record = self._journal.world, self._journal.record
-        seats = world.seats()
+        journal = self._journal
+        seats, record = journal.world.seats(), journal.record
+        if gone := [seat for seat in record.bindings if seats.get(seat, Role.BOT) is Role.BOT]:
+            for seat in gone:
+                self._audience.dismiss_seat(seat, Reason.UNSEATED)
+            journal.change_record(bindings=_without(record.bindings, gone))
+        if gone := [seat for seat in record.bots if seats.get(seat) is not Role.BOT]:
+            journal.change_record(bots=_without(record.bots, gone))
+        if not record.started and journal.world.ready:
+            journal.change_record(started=True)
         self.bots = {
             seat: self.bots.get(seat) or self._make_bot(seat)
             for seat, role in seats.items()
             if role is Role.BOT
         }
-        for seat in [seat for seat in record.bindings if seats.get(seat, Role.BOT) is Role.BOT]:
-            self._audience.dismiss(seat, Reason.UNSEATED)
-            del record.bindings[seat]
-            self._journal.record_changed()
-        if not record.started and world.ready:
-            record.started = True
-            self._journal.record_changed()
 
-    def start_afresh(self) -> None:
-        """A bot's plans may be what raised."""
+    def bot_actions(self) -> list[tuple[Seat, Any]]:
+        world = self._journal.world
+        return [
+            (seat, action)
+            for seat, bot in self.bots.items()
+            if world.can_act(seat)
+            for action in bot.decide(world.observe(seat))
+        ]
+
+    def forget_bots(self) -> None:
+        """After a fault, since a bot's plans may be what raised."""
         self.bots = {}
+
+    def _make_bot(self, seat: Seat) -> Bot:
+        record, settings = self._journal.record, self._journal.world.state.settings
+        # A later release of the plug-in may have dropped the one that was chosen.
+        make = self._makers.get(record.bots.get(seat, BUILT_IN)) or self._makers[BUILT_IN]
+        return make(seat, record.seed ^ zlib.crc32(seat.encode()), settings)
+
+
+def _without(by_seat: Mapping[Seat, str], gone: list[Seat]) -> dict[Seat, str]:
+    return {seat: value for seat, value in by_seat.items() if seat not in gone}

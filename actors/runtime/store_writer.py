@@ -1,22 +1,27 @@
-"""Takes what journals have gathered to the store, in batches. No world ever waits for it."""
+"""The task that takes games' progress to the store, in batches. No world ever waits for it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from typing import Self
 
 import structlog
 import trio
 
-from actors.runtime.mailbox import Mailbox
+from actors.runtime.archive import in_good_time
+from actors.runtime.channels import Wakeup
 from actors.runtime.metrics import Metrics
-from actors.runtime.supervision import Boundary
-from actors.storage.journal import Journal
+from actors.runtime.supervision import report_fault
 from actors.storage.store import Retention, Store, StoreError, Write
+from actors.storage.unsaved import Progress, Unsaved
 
 log = structlog.get_logger()
 
 SAVE_EVERY_S = 0.5
+# Progress that waits for the next round. When full, each actor keeps its own and tries again.
+SAVES = 1 << 18
 _PRUNE_EVERY_S = 60
 _COMPLAIN_AFTER_S, _COMPLAIN_EVERY_S = 2, 30
-_JOURNALS_A_TURN = 100
+_SAVES_A_TURN, _GAMES_A_TURN = 500, 100
 
 
 class Receipt:
@@ -25,19 +30,22 @@ class Receipt:
     def __init__(self) -> None:
         self.done = trio.Event()
         self.error: str | None = None
+        self.lost = False  # The store has refused the game, which has another owner.
 
-    def settle(self, error: str | None) -> None:
-        self.error = error
-        self.done.set()
+    async def wait(self) -> Self:
+        await self.done.wait()
+        return self
 
 
 class StoreWriter:
-    def __init__(self, store: Store, metrics: Metrics, on_lost: Callable[[Journal], None]) -> None:
-        """`on_lost` is given a game that the store now keeps for another owner."""
+    def __init__(self, store: Store, metrics: Metrics, on_lost: Callable[[str], None]) -> None:
+        """`on_lost` is given the id of a game that the store now keeps for another owner."""
         self._store, self._metrics, self._on_lost = store, metrics, on_lost
-        self._changed: dict[Journal, None] = {}
-        self._receipts: dict[Journal, Receipt] = {}  # One for all who wait on a journal.
-        self._bell: Mailbox[None] = Mailbox(0)
+        self.saves, self._saves = trio.open_memory_channel[Progress](SAVES)
+        self._games: dict[str, Unsaved] = {}
+        self._changed: dict[Unsaved, None] = {}
+        self._receipts: dict[str, Receipt] = {}  # One for all who wait on a game.
+        self._wakeup = Wakeup()
         self._round_due = False
         self._writing = 0
         self._saved_until = trio.current_time()
@@ -48,18 +56,34 @@ class StoreWriter:
     def is_behind(self) -> bool:
         return trio.current_time() - self._saved_until >= _COMPLAIN_AFTER_S
 
-    def note_change(self, journal: Journal) -> None:
-        self._changed[journal] = None
+    def save_now(self, game_id: str) -> Receipt:
+        """All that its actor has sent so far. If that fails, it is tried again with every round."""
+        self._wakeup.set()
+        return self._receipts.setdefault(game_id, Receipt())
 
-    def save_now(self, journal: Journal) -> Receipt:
-        """If that fails, the journal is tried again with every round."""
-        self._changed[journal] = None
-        self._bell.wake()
-        return self._receipts.setdefault(journal, Receipt())
+    async def save(self, game_id: str) -> None:
+        """Raises `StoreError` unless the game is stored in good time, and is still ours."""
+        with in_good_time():
+            receipt = await self.save_now(game_id).wait()
+        if receipt.error is not None:
+            raise StoreError(receipt.error)
+        if receipt.lost:
+            raise StoreError("the game has moved to another node; try again")
 
-    def forget(self, journal: Journal) -> None:
-        self._changed.pop(journal, None)
-        self._receipts.pop(journal, None)
+    async def save_all(self, game_ids: Iterable[str]) -> None:
+        for receipt in list(map(self.save_now, game_ids)):
+            if (error := (await receipt.wait()).error) is not None:
+                raise StoreError(error)
+
+    def doubt_the_store(self) -> None:
+        """It may have lost writes, so every game is sent whole again."""
+        for game in self._games.values():
+            game.doubt_the_store()
+            self._changed[game] = None
+
+    def forget(self, game_id: str) -> None:
+        if game := self._games.pop(game_id, None):
+            self._changed.pop(game, None)
 
     async def run(self, retention: Retention) -> None:
         async with trio.open_nursery() as nursery:
@@ -67,66 +91,81 @@ class StoreWriter:
             nursery.start_soon(self._prune, retention)
             while True:
                 await trio.sleep(SAVE_EVERY_S)
-                if self._round_due:  # The store is stuck, and cutting is what bounds memory.
-                    await self._cut(list(self._changed))
+                if self._round_due:  # The store is stuck, and this is what bounds memory.
+                    await self._read_saves()
                 self._round_due = True
-                self._bell.wake()
+                self._wakeup.set()
                 self._watch_the_backlog()
+
+    async def _read_saves(self) -> None:
+        """Only those that wait now, so that quick games cannot keep us here."""
+        with suppress(trio.WouldBlock):
+            for count in range(1, self._saves.statistics().current_buffer_used + 1):
+                self._take_in(self._saves.receive_nowait())
+                if count % _SAVES_A_TURN == 0:
+                    await trio.lowlevel.checkpoint()
+
+    def _take_in(self, progress: Progress) -> None:
+        if progress.opening is not None:
+            self._games[progress.game_id] = Unsaved(progress.opening)
+        if (game := self._games.get(progress.game_id)) is None:  # Its result has been dropped.
+            return
+        if not game.take_in(progress):
+            self._metrics.unsaved_dropped.labels("history").inc()
+            log.error("unsaved history dropped: the replay has a gap", game=progress.game_id)
+        if progress.opening is None or game.has_news:
+            self._changed[game] = None
 
     async def _write_batches(self) -> None:
         while True:
-            await self._bell.take()
+            await self._wakeup.wait()
             await self._write_batch()
 
     async def _write_batch(self) -> None:
-        """A whole round if one is due, or else the journals that someone waits for."""
+        """A whole round if one is due, or else the games that someone waits for."""
         whole, self._round_due = self._round_due, False
         began, receipts, self._receipts = trio.current_time(), self._receipts, {}
-        journals = list(self._changed if whole else receipts)
-        for journal in journals:
-            self._changed.pop(journal, None)
-        error = await self._write(await self._cut(journals)) if journals else None
+        await self._read_saves()
+        awaited = {game_id: self._games[game_id] for game_id in receipts if game_id in self._games}
+        games = list({**(self._changed if whole else {}), **dict.fromkeys(awaited.values())})
+        for game in games:
+            self._changed.pop(game, None)
+        error = await self._write(games) if games else None
         if error is not None:
-            self._changed |= dict.fromkeys(journals)
+            self._changed |= {game: None for game in games if game.header.id in self._games}
         elif whole:
             self._saved_until = began
-        for receipt in receipts.values():
-            receipt.settle(error)
+        for game_id, receipt in receipts.items():
+            receipt.error, receipt.lost = error, game_id in awaited and awaited[game_id].lost
+            receipt.done.set()
 
-    async def _cut(self, journals: list[Journal]) -> list[tuple[Journal, Write]]:
-        batch = []
-        for start in range(0, len(journals), _JOURNALS_A_TURN):
-            now = trio.current_time()
-            for journal in journals[start : start + _JOURNALS_A_TURN]:
-                with Boundary(self._metrics, "journal", journal.header.id):
-                    journal.cut(now)
-                batch.append((journal, journal.unsaved()))
-                if journal.gaps:
-                    self._metrics.unsaved_dropped.labels("history").inc(journal.gaps)
-                    log.error(
-                        "unsaved history dropped: the replay has a gap", game=journal.header.id
-                    )
-                    journal.gaps = 0
-            await trio.lowlevel.checkpoint()
-        return batch
-
-    async def _write(self, batch: list[tuple[Journal, Write]]) -> str | None:
-        self._writing = len(batch)
+    async def _write(self, games: list[Unsaved]) -> str | None:
+        """Returns what went wrong, if anything did."""
+        self._writing, writes = len(games), list[Write]()
         try:
-            refused = await self._store.write([write for _, write in batch])
-        except StoreError as error:
+            for start in range(0, len(games), _GAMES_A_TURN):
+                writes += [game.as_write() for game in games[start : start + _GAMES_A_TURN]]
+                await trio.lowlevel.checkpoint()
+            refused = await self._store.write(writes)
+        except Exception as error:
+            if not isinstance(error, StoreError):
+                report_fault(self._metrics, "journal", error)
             self._metrics.store_errors.inc()
             self._trouble = str(error)
             return self._trouble
         finally:
             self._writing = 0
         self._trouble = "it is slow"
-        for journal, write in batch:
-            journal.saved(write)
-            if journal.header.id in refused and not journal.lost:
-                journal.lost = True
-                self._on_lost(journal)
+        for game, write in zip(games, writes, strict=True):
+            game.saved(write)
+            if game.header.id in refused and self._games.get(game.header.id) is game:
+                self._lose(game)
         return None
+
+    def _lose(self, game: Unsaved) -> None:
+        if not game.lost:
+            game.lost = True
+            self._on_lost(game.header.id)
 
     def _watch_the_backlog(self) -> None:
         now, games = trio.current_time(), max(len(self._changed), self._writing)

@@ -2,6 +2,7 @@
 
 from collections.abc import Awaitable, Callable
 from contextvars import Context
+from functools import partial
 from types import TracebackType
 
 import structlog
@@ -11,8 +12,10 @@ from actors.runtime.metrics import Metrics
 
 log = structlog.get_logger()
 
+Job = Callable[[], Awaitable[None]]
 
-def start_apart(nursery: trio.Nursery, job: Callable[[], Awaitable[None]]) -> None:
+
+def start_apart(nursery: trio.Nursery, job: Job) -> None:
     """Starts a task without the caller's context variables, which hold a whole API request."""
     Context().run(nursery.start_soon, job)
 
@@ -48,3 +51,29 @@ class Boundary:
         if others is not None:
             raise others.exceptions[0] from None
         return True
+
+
+class TaskGroup:
+    """The tasks of one game's wires, each behind a boundary. They can be named before it opens."""
+
+    __slots__ = ("_early", "_game", "_metrics", "_nursery")
+
+    def __init__(self, metrics: Metrics, game: str) -> None:
+        self._metrics, self._game = metrics, game
+        self._nursery: trio.Nursery | None = None
+        self._early: list[tuple[str, Job]] = []
+
+    def open(self, nursery: trio.Nursery) -> None:
+        self._nursery = nursery
+        while self._early:
+            self.start(*self._early.pop())
+
+    def start(self, part: str, job: Job) -> None:
+        if self._nursery is None:
+            self._early.append((part, job))
+        else:
+            start_apart(self._nursery, partial(self._supervise, part, job))
+
+    async def _supervise(self, part: str, job: Job) -> None:
+        with Boundary(self._metrics, part, self._game):
+            await job()

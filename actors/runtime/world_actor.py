@@ -1,142 +1,124 @@
-"""The task that owns one world. It holds no socket and waits for nothing but its inbox."""
+"""The task that owns one world.
+
+Nothing else holds its journal, its world or its seats. It holds no socket, and while the game is
+live it waits for nothing but its channel of requests. Each turn reads what has come, plays what is
+due, and then publishes a summary and sends what is new to the store writer.
+"""
 
 import math
-from collections.abc import Callable
-from typing import assert_never
+from functools import partial
+from types import MappingProxyType
+from typing import Any, assert_never
 
 import trio
-from msgspec import Struct
 
 from actors.runtime import messages
+from actors.runtime.actor_ref import INPUTS, REQUESTS, ActorRef
 from actors.runtime.audience import Audience
-from actors.runtime.cadence import TURN_S, Cadence
-from actors.runtime.link import Link
-from actors.runtime.mailbox import Mailbox
-from actors.runtime.messages import Act, Message, Reason, Request
-from actors.runtime.metrics import KindMetrics
-from actors.runtime.metronome import Metronome
+from actors.runtime.cadence import TURN_S
+from actors.runtime.channels import drain, offer
+from actors.runtime.faults import FaultCount, seats_at_fault
+from actors.runtime.kind import count_poll
+from actors.runtime.messages import Input, Message, Request
 from actors.runtime.seats import Seats
-from actors.storage.formats import GameState
+from actors.runtime.services import Services
+from actors.runtime.subscriber import Subscriber
+from actors.runtime.supervision import report_fault
+from actors.runtime.updates import Reason, Summary
+from actors.storage.formats import GameState, Report
 from actors.storage.journal import Journal
-from worlds.contract.world import Bot, Seat, Updates
+from actors.storage.unsaved import Progress
+from worlds.contract.world import Seat, Updates
 
-# When the inbox is full, a newcomer is refused and a request for a view is dropped. Inputs have
-# their own limit for each link, and the other requests come once from a link or a waiting task.
-_INBOX_LIMIT = 8192
-# A world that raises is restarted, unless it has done so this often with few ticks between.
-MOST_FAULTS = 3
-_TICKS_TO_FORGIVE = 100
-
-
-class Helpers(Struct, frozen=True):
-    """What a world actor is given to work with."""
-
-    make_cadence: Callable[[], Cadence]
-    make_bot: Callable[[Seat], Bot]
-    report_fault: Callable[[Exception], None]
-    metronome: Metronome
-    metrics: KindMetrics
+_SAVE_AGAIN_MS = 100  # If the store writer's channel was full.
 
 
 class WorldActor:
-    def __init__(self, journal: Journal, helpers: Helpers) -> None:
-        self.journal, self.record, self._helpers = journal, journal.record, helpers
-        self.metronome, self.metrics = helpers.metronome, helpers.metrics
-        self.cadence = helpers.make_cadence()
-        self.inbox: Mailbox[Message] = Mailbox(_INBOX_LIMIT)
-        self.state = GameState.WAITING  # The last while it was live.
-        self.paused, self.resumed_at = self.record.paused, -math.inf
-        self._held = False
-        self.ending: Reason | None = None
-        self._audience = Audience(journal, helpers.metrics)
-        self._seats = Seats(journal, self._audience, helpers.make_bot)
+    def __init__(self, journal: Journal, services: Services) -> None:
+        self._journal, self._saves, kind = journal, services.saves, services.kind
+        self.metronome, self.metrics = services.metronome, services.kind_metrics
+        self._report_fault = partial(report_fault, services.metrics, game=journal.header.id)
+        self._cadence = kind.cadence(journal.world.state.settings)
+        to_requests, self._requests = trio.open_memory_channel[Any](REQUESTS)
+        to_inputs, self._quiet_inputs = to_requests, None
+        if not self._cadence.wakes_on_input:
+            to_inputs, self._quiet_inputs = trio.open_memory_channel[Any](INPUTS)
+        self.ref = ActorRef(to_requests, to_inputs, self.metrics)
+        self.wake = self.ref.wake
+        self.inputs: list[Input] = []
+        self._audience = Audience(journal, kind.renderer, self.metrics, self._report_fault)
+        self._seats = Seats(journal, self._audience, kind.bots)
         self._unread: list[Message] = []
+        self._settles: list[messages.Settle] = []
+        self._unsent: list[Progress] = []
         self._in_hand: Request | None = None
-        self._faults = self._last_fault_tick = 0
-
-    @property
-    def running(self) -> bool:
-        return self.state is GameState.RUNNING and self.ending is None
-
-    @property
-    def busy(self) -> bool:
-        return self.journal.world.busy
-
-    @property
-    def heavy(self) -> bool:
-        return self.journal.world.heavy
-
-    def wake(self) -> None:
-        self.inbox.wake()
-
-    def request(self, request: Request) -> None:
-        if self.ending is not None:
-            _turn_away(request, self.ending)
-        elif not isinstance(request, messages.Join | messages.Watch | messages.Refresh):
-            self.inbox.force(request)
-        elif not self.inbox.offer(request):
-            self.metrics.flooded.inc()
-            _turn_away(request, Reason.REFUSED, "the game is too busy")
+        self._faults = FaultCount()
+        self._state, self._resumed_at = GameState.WAITING, -math.inf
+        self._ending: Reason | None = None
+        self._held = self._cut_short = False
+        self._publish()
 
     async def run(self) -> None:
-        """Returns when the game ends. However it stops, every link and request is answered."""
-        self.metrics.games[self.state].inc()
+        """Returns when the game ends. However it stops, every client and request is answered."""
+        self.metrics.games[self._state].inc()
         try:
-            while self.ending is None:
+            while self._ending is None:
                 try:
                     await self._play()
                 except Exception as error:
                     self._restart(error)
-        except Exception:
-            self.ending = Reason.FAILED
-            raise
+        except Exception as error:  # The world cannot even be put back.
+            self._report_fault("world", error)
+            self._ending = Reason.FAILED
         finally:
-            self._close(self.ending or Reason.SHUTDOWN)
+            self._close(self._ending or Reason.SHUTDOWN)
+
+    async def save_the_end(self) -> Report | None:
+        """Returns the result, or None if the game goes on later. The wires must be done."""
+        for message in (*drain(self._requests), *self._take_quiet_inputs()):
+            if isinstance(message, Input):
+                self._read_input(message)  # A poll that outlasted the game belongs in its replay.
+        result = None
+        if self._ending is not Reason.SHUTDOWN:
+            on_fault = partial(self._report_fault, "world")
+            result = self._journal.finish(self._ending is Reason.FAILED, on_fault)
+        for progress in (*self._unsent, self._journal.take_progress()):
+            await self._saves.send(progress)
+        return result
 
     async def _play(self) -> None:
+        requests, unread = self._requests, self._unread
         self._seats.review()
-        self._publish(())
-        self._unread += self.inbox.take_nowait()
+        self._tell(())
         while True:
-            if self._read_inbox():
+            unread += drain(requests)
+            if has_read_all := self._read_requests():
+                for one in self._take_quiet_inputs():
+                    self._read_input(one)
                 self._advance()
-            if self.ending is not None:
+            self._audience.show_changes(self._publish())
+            if self._ending is not None:
                 return
-            self._unread += await self.inbox.take()
+            # Stored without its first joins, a game would come back from a crash to wait for ever.
+            if has_read_all or self._settles or self._journal.is_open:
+                self._save()
+            unread.append(await requests.receive())
 
-    def _restart(self, error: Exception) -> None:
-        """Goes back to the last good state, and on without the input that raised."""
-        self._helpers.report_fault(error)
-        self.journal.rewind(error)
-        tick, request, self._in_hand = self.journal.world.state.tick, self._in_hand, None
-        self._faults = 1 if tick > self._last_fault_tick + _TICKS_TO_FORGIVE else self._faults + 1
-        self._last_fault_tick = tick
-        if request is not None:
-            _turn_away(request, Reason.FAILED)
-        if self._faults >= MOST_FAULTS or isinstance(request, messages.End):
-            self.ending = Reason.FAILED
-            return
-        self.cadence = self._helpers.make_cadence()
-        if self.running:
-            self.cadence.start(self)
-        self._seats.start_afresh()
-        for link in self._audience.links.values():
-            link.waiting = 0
-            self._unread.append(messages.Refresh(link))
-
-    def _read_inbox(self) -> bool:
+    def _read_requests(self) -> bool:
         """False if this turn has taken long enough, and the rest is left for the next."""
         unread, done, stop_at = self._unread, 0, math.inf
         try:
-            while done < len(unread) and self.ending is None:
-                if isinstance(message := unread[done], Act):
-                    self.cadence.acts.append(message)
+            while done < len(unread) and self._ending is None:
+                if (message := unread[done]) is None:
                     done += 1
+                elif isinstance(message, Input):
+                    done += 1
+                    self._read_input(message)
                 elif (now := trio.current_time()) > (stop_at := min(stop_at, now + TURN_S)):
                     self._update_state()
                     self.wake()
                     return False
-                elif self.cadence.acts and self.cadence.wakes_on_input and self._advance():
+                elif self.inputs and self._cadence.wakes_on_input and self._advance():
                     continue  # So that a last key counts before its sender leaves.
                 else:
                     self._in_hand, done = message, done + 1
@@ -146,102 +128,178 @@ class WorldActor:
             del unread[:done]
         return True
 
-    def _update_state(self) -> None:
-        playing = GameState.RUNNING if self.record.started else GameState.WAITING
-        state = GameState.PAUSED if self.paused else playing
-        if state is not self.state:
-            self.metrics.games[self.state].dec()
-            self.metrics.games[state].inc()
-            self.state = state
-            if self.running:
-                self.cadence.start(self)
+    def _take_quiet_inputs(self) -> list[Input]:
+        return [] if self._quiet_inputs is None else drain(self._quiet_inputs)
 
-    def _advance(self) -> bool:
-        """Plays what is due, and says whether that was anything."""
-        self._update_state()
-        if not self.running:
-            return False
-        acts = self.cadence.acts
-        self.cadence.advance(self)
-        return self.cadence.acts is not acts
+    def _read_input(self, one: Input) -> None:
+        sender = one.sender
+        if one.poll is not None:
+            self._journal.add(one.poll)
+            count_poll(self._audience.polls, one.poll)
+        if one.tick is None or one.tick == self._journal.world.state.tick:
+            sender.awaited = False
+            if one.action is not None and sender.dismissal is None:
+                self.inputs.append(one)
+                return
+        sender.inputs_done += 1
 
     def _obey(self, request: Request) -> None:  # noqa: C901
         match request:
-            case messages.Join(link, name, role, binding):
-                self._publish(self._seats.join(link, name, role, binding))
-                self._refresh(link)
-            case messages.TakeOver(link, previous):
-                self._seats.take_over(link, previous)
-                self._refresh(link)
-            case messages.Watch(link):
-                self._audience.add_watcher(link)
-            case messages.Refresh(link):
-                self._refresh(link)
-            case messages.Leave(link):
-                self._publish(self._seats.leave(link))
+            case messages.Join(sender, name, role, binding):
+                self._tell(self._seats.join(sender, name, role, binding))
+                self._audience.refresh(sender)
+            case messages.TakeOver(sender, previous):
+                self._seats.take_over(sender, previous)
+                self._audience.refresh(sender)
+            case messages.Watch(sender):
+                self._audience.add(sender)
+            case messages.Refresh(sender):
+                self._audience.refresh(sender)
+            case messages.Leave(sender):
+                if (updates := self._seats.leave(sender)) is not None:
+                    self._tell(updates)
             case messages.Remove(seat):
-                self._publish(self._seats.free(seat, Reason.REMOVED))
+                self._tell(self._seats.free(seat, Reason.REMOVED))
             case messages.Pause(paused):
-                self._pause(paused, self._held)
+                self._journal.change_record(paused=paused)
             case messages.Hold(held):
-                self._pause(self.record.paused, held)
-            case messages.End(why):
-                self._end(why)
-            case messages.Settle(done):
-                done.set()
+                self._held = held
+            case messages.SetNote(note):
+                self._journal.change_record(note=note)
+            case messages.End(reason):
+                self._cut_short = True
+                if reason is Reason.FINISHED:
+                    self._tell(self._journal.end())
+                self._ending = reason
+            case messages.Settle():
+                self._settles.append(request)
             case _:
                 assert_never(request)
 
-    def _refresh(self, link: Link) -> None:
-        if link.dismissal is None and not self.cadence.asks:
-            self._audience.show(link)
+    def _advance(self) -> bool:
+        """Plays what is due, and says whether that took any input."""
+        self._update_state()
+        if not self.running:  # No tick will clear away what those who have left had sent.
+            self.inputs = [one for one in self.inputs if one.sender.dismissal is None]
+            return False
+        waiting = len(self.inputs)
+        self._cadence.advance(self)
+        return len(self.inputs) < waiting
 
-    def _pause(self, by_operator: bool, held: bool) -> None:
-        if self.paused and not (by_operator or held):
-            self.resumed_at = trio.current_time()
-        self.record.paused, self._held, self.paused = by_operator, held, by_operator or held
-        self.journal.record_changed()
+    def _update_state(self) -> None:
+        record = self._journal.record
+        state = GameState.RUNNING if record.started else GameState.WAITING
+        if record.paused or self._held:
+            state = GameState.PAUSED
+        if state is not self._state:
+            if self._state is GameState.PAUSED:
+                self._resumed_at = trio.current_time()
+            self.metrics.games[self._state].dec()
+            self.metrics.games[state].inc()
+            self._state = state
+            self._audience.tell(())
+            if self.running:
+                self._cadence.start(self)
 
-    def _end(self, why: Reason) -> None:
-        if why is Reason.FINISHED:
-            self._publish(self.journal.end())
-        self.ending = why
+    def _tell(self, updates: Updates[object]) -> None:
+        self._audience.tell(updates)
+        if self._journal.world.state.over:
+            self._ending = Reason.FINISHED
 
-    def tick(self, acts: list[Act], *, bots_act: bool = True) -> None:
-        actions = []
-        for act in acts:
-            act.link.waiting -= 1
-            if act.link.dismissal is None:
-                actions.append((act.link.seat, act.action))
-        if bots_act:
-            world = self.journal.world
-            for seat, bot in self._seats.bots.items():
-                for action in bot.decide(world.observe(seat)):
-                    actions.append((seat, action))
-        self._publish(self.journal.step(actions))
+    def _publish(self) -> Summary:
+        journal, record = self._journal, self._journal.record
+        self.ref.summary = summary = Summary(
+            self._state,
+            journal.tick,
+            journal.standings,
+            record.started,
+            record.paused,
+            self._resumed_at,
+            record.note,
+            MappingProxyType(record.bindings),
+            self._ending,
+            self._cut_short,
+        )
+        return summary
+
+    def _save(self) -> None:
+        journal, unsent = self._journal, self._unsent
+        if journal.has_news:
+            journal.snapshot_if_due()
+            unsent.append(journal.take_progress())
+        while unsent:
+            if not offer(self._saves, unsent[0]):
+                self.metronome.call_at(int(trio.current_time() * 1000) + _SAVE_AGAIN_MS, self.wake)
+                return
+            del unsent[0]
+        while self._settles:
+            self._settles.pop().reply.send_nowait(self.ref.summary)
+
+    def _restart(self, error: Exception) -> None:
+        """Goes back to the last good state, and on without the request or input that raised."""
+        self._report_fault("world", error)
+        request, self._in_hand = self._in_hand, None
+        self.ref.turn_away(request, Reason.FAILED)
+        actions = self._journal.rewind(error)
+        if self._faults.is_one_too_many(self._journal.tick) or isinstance(request, messages.End):
+            self._ending = Reason.FAILED
+            return
+        if actions:
+            self._drop_inputs(actions, seats_at_fault(self._journal, actions))
+        self._seats.forget_bots()
+        self._unread += map(messages.Refresh, self._audience.seated.values())
+
+    def _drop_inputs(self, actions: list[tuple[Seat, Any]], seats: set[Seat]) -> None:
+        """Those of these seats that were in the tick. All others still wait their turn."""
+        for seat, _ in actions:
+            if seat in seats and (client := self._audience.seated.get(seat)):
+                self.inputs.remove(next(one for one in self.inputs if one.sender is client))
+                client.inputs_done += 1
+
+    def _close(self, reason: Reason) -> None:
+        self._ending = reason
+        self._publish()
+        self.metrics.games[self._state].dec()
+        self._audience.dismiss_all(reason)
+        for message in (*self._settles, *self._unread, *drain(self._requests)):
+            self.ref.turn_away(message, reason)
+
+    # What follows is for the cadence, which knows this actor as a `Ticker`.
+
+    @property
+    def running(self) -> bool:
+        return self._state is GameState.RUNNING and self._ending is None
+
+    @property
+    def busy(self) -> bool:
+        return self._journal.world.busy
+
+    @property
+    def heavy(self) -> bool:
+        return self._journal.world.heavy
+
+    @property
+    def has_bots(self) -> bool:
+        return bool(self._seats.bots or self._audience.polled)
+
+    def bot_actions(self) -> list[tuple[Seat, Any]]:
+        return self._seats.bot_actions()
+
+    def tick(self, inputs: int, bot_actions: list[tuple[Seat, Any]]) -> None:
+        played = self.inputs[:inputs]
+        actions = [(one.sender.seat, one.action) for one in played if not one.sender.dismissal]
+        updates = self._journal.step(actions + bot_actions)
+        del self.inputs[:inputs]  # Only now, so that they outlive a step that raises.
+        for one in played:
+            one.sender.inputs_done += 1
         self.metrics.ticks.inc()
-        if self.journal.world.reseats and self.ending is None:
+        self._tell(updates)
+        if self._journal.world.reseats and self._ending is None:
             self._seats.review()
 
-    def ask(self, deadline: float) -> list[Link]:
-        return self._audience.ask(deadline)
+    def ask(self, deadline: float, *, for_this_tick: bool) -> None:
+        if self._audience.polled and self._ending is None:
+            self._audience.ask(deadline, for_this_tick)
 
-    def _publish(self, updates: Updates[object]) -> None:
-        self._audience.tell(updates)
-        if self.journal.world.state.over:
-            self.ending = Reason.FINISHED
-
-    def _close(self, why: Reason) -> None:
-        self.ending = why
-        self.metrics.games[self.state].dec()
-        self._audience.dismiss_all(why)
-        for message in (*self._unread, *self.inbox.take_nowait()):
-            _turn_away(message, why)
-
-
-def _turn_away(message: Message, why: Reason, text: str = "") -> None:
-    match message:
-        case messages.Join(link) | messages.TakeOver(link) | messages.Watch(link):
-            link.dismiss(why, text)
-        case messages.Settle(done):
-            done.set()
+    def await_all(self) -> list[Subscriber]:
+        return self._audience.await_all()

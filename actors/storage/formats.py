@@ -5,18 +5,18 @@ A game's history is a row of *parts*, each the entries of about half a second, n
 """
 
 import enum
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
 from typing import Any, Generic, TypeVar
 
 import msgspec
-from msgspec import Raw, Struct
+from msgspec import Raw, Struct, field
 
 from worlds.contract.world import AnyWorld, Role, Seat, Standing
 
 ActionT = TypeVar("ActionT")
-# Of all that a store holds. Raise it with any change to these shapes, a store's layout, or the
-# version of a game's rules: a node takes over no game once a newer format has been seen.
+# Of all that a store holds. Raise it with a change to these shapes or to a store's layout that an
+# older release would misread: a node takes over no game once a newer format has been seen.
 VERSION = 1
 KEYED = "key "  # Starts the binding of a WebSocket with a key. One without has an empty binding.
 
@@ -38,7 +38,7 @@ class End(Struct, array_like=True, tag=3):
     pass
 
 
-class PollRecord(Struct, array_like=True, tag=4, gc=False, omit_defaults=True):
+class PollRecord(Struct, frozen=True, array_like=True, tag=4, gc=False, omit_defaults=True):
     """How a seat answered a question. It is for people, and changes nothing."""
 
     tick: int  # Ticks played when it was asked.
@@ -63,20 +63,21 @@ class Fault(Struct):
 class Chunk(Struct, omit_defaults=True):
     position: int
     parts: list[Raw]
-    digest: str
+    digest: str  # Empty if a failed game's last state could not be saved.
     start: bytes | None = None  # The state before it: in the first chunk, and after a gap.
     fault: Fault | None = None
 
 
-class Record(Struct, omit_defaults=True):
+class Record(Struct, frozen=True, omit_defaults=True):
     """What recovery needs beside the world. It is in no replay, and is deleted at the end."""
 
     seed: int
     label: str = ""
     started: bool = False
     paused: bool = False
-    wire: str = ""  # The wire's own note, such as its port.
-    bindings: dict[Seat, str] = {}  # Each seat's address, URL or hashed key.
+    note: str = field(default="", name="wire")  # A wire's own, such as its port.
+    bindings: Mapping[Seat, str] = {}  # Each seat's address, URL or hashed key.
+    bots: Mapping[Seat, str] = {}  # Which built-in bot plays a seat, where it is not the usual one.
 
 
 class GameState(enum.StrEnum):
@@ -101,15 +102,22 @@ class Report(Struct, frozen=True, omit_defaults=True):
 
 
 encode = msgspec.msgpack.Encoder().encode
+_read_standings = msgspec.msgpack.Decoder(tuple[Standing, ...]).decode
+
+
+def checked_standings(world: AnyWorld, known: tuple[Standing, ...] = ()) -> tuple[Standing, ...]:
+    """Raises if they could not be stored, as for a score of 2**64. Those `known` could."""
+    standings = tuple(world.standings())
+    return known if standings == known else _read_standings(encode(standings))
 
 
 @cache
-def _part_decoder(action_type: type) -> msgspec.msgpack.Decoder[list[Entry]]:
-    step = Step[action_type]  # type: ignore[valid-type]
+def _part_decoder(action_type: Any) -> msgspec.msgpack.Decoder[list[Entry]]:
+    step = Step[action_type]
     return msgspec.msgpack.Decoder(list[step | Join | Leave | End | PollRecord])
 
 
-def read_parts(rules: type[AnyWorld], parts: Iterable[bytes | Raw]) -> Iterator[Entry]:
+def read_parts(rules: type[AnyWorld], parts: Iterable[bytes | bytearray | Raw]) -> Iterator[Entry]:
     decode = _part_decoder(rules.action_type).decode
     for part in parts:
         yield from decode(part)

@@ -1,173 +1,167 @@
-"""One world, with the record of all that was done to it.
+"""One world, with the record of all that was done to it since its last snapshot.
 
-The snapshot, the parts and the entries always lead to the world's present state. A tick only
-appends to a list. All encoding happens in `cut`, between ticks.
+The snapshot and the entries always lead to the world's last good state. An input is encoded before
+it is played, and is entered only once the rules have taken it and the scores can be stored.
 """
 
-import math
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Sequence
+from typing import Any, Self
 
 import trio
 from msgspec import Raw
+from msgspec.structs import replace
 
 from actors.storage import formats
-from actors.storage.formats import KEYED, Chunk, Entry, Fault, Input, Record, Report, encode
-from actors.storage.store import GameHeader, Write
-from worlds.contract.world import AnyWorld, Refused, Role, Seat, Updates, digest_of
+from actors.storage.formats import KEYED, Fault, GameState, PollRecord, Record, Report, encode
+from actors.storage.store import GameHeader, Orphan
+from actors.storage.unsaved import EncodedRecord, Ending, Opening, Progress
+from worlds.contract.world import AnyWorld, Refused, Role, Seat, Updates
 
 # Recovery plays a game forward from its snapshot, so these bound the time that a start takes.
 _SNAPSHOT_EVERY_S = 10
-_FEWEST_ENTRIES, _MOST_ENTRIES = 16, 2000
-# History that waits for the store. When full, it is dropped and the replay has a gap.
-UNSAVED_BYTES = 256 * 1024
+_FEWEST_ENTRIES, _MOST_ENTRIES, _MOST_BYTES = 16, 2000, 128 * 1024
+_ARRAY = b"\xdd"  # In MessagePack, before a count of four bytes.
 
 
 class Journal:
     def __init__(
-        self,
-        header: GameHeader,
-        record: Record,
-        world: AnyWorld,
-        on_change: Callable[["Journal"], None],
+        self, header: GameHeader, record: Record, world: AnyWorld, opening: Opening | None = None
     ) -> None:
-        """For a new game. `on_change` is called when there is something new to save."""
-        self.header, self.record, self.world, self.on_change = header, record, world, on_change
-        self._snapshot, self._position = world.save(), 0
-        self._parts: list[bytes] = []
-        self._entries: list[Entry] = []
-        self._count = 0  # Entries since the snapshot.
+        self.header, self.record, self.world = header, record, world
+        self._opening: Opening | None = (opening := opening or Opening(header, world.save()))
+        self._snapshot, self._stored_parts = opening.snapshot, opening.parts
+        self._entries, self._count = bytearray(), 0  # In one piece, which takes least memory.
+        self._stored_count = 0
         # Games that start together must not all take their snapshots together.
         self._snapshot_at = trio.current_time() + _SNAPSHOT_EVERY_S * (header.number % 97) / 97
-        self._attempt: Input | None = None
+        self.tick, self.standings = world.state.tick, formats.checked_standings(world)
+        self._attempt: bytes | None = None
         self._fault: Fault | None = None
-        self._result: Report | None = None
-        self._chunks: list[tuple[int, bytes]] = []
-        self._saved_parts, self._saved_snapshot, self._saved_record = 0, -1, b""
-        self._record: bytes | None = encode(record)  # None: it has changed since.
-        self._restates = False
-        self.gaps = 0
-        self.lost = False  # The store has refused it: the game has another owner.
+        self._is_sound = True
+        self.has_news = True  # For the store writer. What follows is that news.
+        self._unsent: list[bytes] = []
+        self._new_record: EncodedRecord | None = _encode_record(record)
+        self._new_snapshot: bytes | None = None
+        self._ending: Ending | None = None
+
+    @classmethod
+    def reopen(cls, orphan: Orphan, record: Record, rules: type[AnyWorld]) -> Self:
+        """Plays a stored game forward. After damage, a new snapshot will clear that away."""
+        world, count = rules.restore(orphan.snapshot), 0
+        for entry in formats.read_parts(rules, orphan.parts):
+            formats.apply(world, entry)
+            count += 1
+        stored = b"" if orphan.damage else encode(record)
+        opening = Opening(orphan.header, orphan.snapshot, orphan.position, orphan.parts, stored)
+        journal = cls(orphan.header, record, world, opening)
+        journal._stored_count = count
+        return journal
 
     @property
-    def has_ended(self) -> bool:
-        return self._result is not None
-
-    def resume(self, position: int, parts: list[bytes], *, damaged: bool) -> None:
-        """For a stored game, whose snapshot is the world that we were given."""
-        for entry in formats.read_parts(type(self.world), parts):
-            formats.apply(self.world, entry)
-            self._count += 1
-        self._position, self._parts = position, parts
-        self._saved_parts, self._saved_record = position + len(parts), encode(self.record)
-        self._saved_snapshot = position
-        if damaged:  # A new snapshot clears away what could not be read.
-            self._saved_snapshot = -1
-            self.on_change(self)
+    def is_open(self) -> bool:
+        """Whether the store writer knows of it."""
+        return self._opening is None
 
     def join(self, name: str, role: Role) -> tuple[Seat, Updates[Any]]:
-        self._attempt = formats.Join(name, role)
+        self._attempt = entry = encode(formats.Join(name, role))
         try:
-            seat, updates = self.world.join(name, role)
+            joined = self.world.join(name, role)
         except Refused:
             self._attempt = None
             raise
-        return seat, self._done(updates)
+        seat, updates = (joined, ()) if isinstance(joined, str) else joined
+        if not (isinstance(seat, str) and seat in self.world.seats() and seat):
+            raise TypeError(f"join must return one of `seats`, as text, and not {seat!r}")
+        return seat, self._commit(entry, updates)
 
     def leave(self, seat: Seat) -> Updates[Any]:
-        self._attempt = formats.Leave(seat)
-        return self._done(self.world.leave(seat))
+        self._attempt = entry = encode(formats.Leave(seat))
+        return self._commit(entry, self.world.leave(seat))
 
     def step(self, actions: list[tuple[Seat, Any]]) -> Updates[Any]:
-        self._attempt = formats.Step(actions)
-        return self._done(self.world.step(actions))
+        self._attempt = entry = encode(formats.Step(actions))
+        return self._commit(entry, self.world.step(actions))
 
     def end(self) -> Updates[Any]:
-        self._attempt = formats.End()
-        return self._done(self.world.end())
+        self._attempt = entry = encode(formats.End())
+        return self._commit(entry, self.world.end())
 
-    def _done(self, updates: Updates[Any]) -> Updates[Any]:
-        if self._attempt is not None:
-            self.add(self._attempt)
-        self._attempt = None
-        return updates
+    def _commit(self, entry: bytes, updates: Updates[Any] | None) -> Updates[Any]:
+        self.standings = formats.checked_standings(self.world, self.standings)
+        self.tick, self._attempt = self.world.state.tick, None
+        self._enter(entry)
+        return updates or ()
 
-    def add(self, entry: Entry) -> None:
-        if not self._entries:
-            self.on_change(self)
-        self._entries.append(entry)
+    def add(self, poll: PollRecord) -> None:
+        self._enter(encode(poll))
 
-    def record_changed(self) -> None:
-        self._record = None
-        self.on_change(self)
+    def _enter(self, entry: bytes) -> None:
+        self._unsent.append(entry)
+        self._entries += entry
+        self._count += 1
+        self.has_news = True
 
-    def doubt_the_store(self) -> None:
-        """It may have lost writes, so all is sent again, with a state for the replay."""
-        self._saved_snapshot, self._saved_record, self._restates = -1, b"", True
-        self.on_change(self)
+    def change_record(self, **changes: Any) -> None:
+        self.record = replace(self.record, **changes)
+        self._new_record, self.has_news = _encode_record(self.record), True
 
-    def rewind(self, error: Exception) -> None:
-        """Replaces a world that has raised with one in its last good state."""
-        attempt, self._attempt = self._attempt, None
-        self._fault = Fault(type(error).__name__, Raw(encode([attempt] if attempt else [])))
+    def rewind(self, error: Exception) -> list[tuple[Seat, Any]]:
+        """Puts back the last good state. If it was a step that raised, returns its actions."""
+        attempt, self._attempt, self._is_sound = self._attempt, None, False
+        failed_part = encode([Raw(attempt)] if attempt else [])
+        self._fault = Fault(type(error).__name__, Raw(failed_part))
         rules = type(self.world)
         world = rules.restore(self._snapshot)
-        for entry in (*formats.read_parts(rules, self._parts), *self._entries):
+        latest_part = _ARRAY + self._count.to_bytes(4) + self._entries
+        for entry in formats.read_parts(rules, [*self._stored_parts, latest_part]):
             formats.apply(world, entry)
-        self.world = world
+        self.world, self._is_sound = world, True
+        failed = next(formats.read_parts(rules, [failed_part]), None)
+        return failed.actions if isinstance(failed, formats.Step) else []
 
-    def finish(self, result: Report) -> None:
-        self._result, self._snapshot_at, self._count = result, -math.inf, _MOST_ENTRIES
-        if result.state is not formats.GameState.FAILED:
-            self._fault = None
+    def could_step(self, actions: Sequence[tuple[Seat, Any]]) -> bool:
+        """Tries it on a copy of the world."""
+        try:
+            (copy := self.world.restore(self.world.save())).step(actions)
+            formats.checked_standings(copy)
+        except Exception:
+            return False
+        return True
 
-    def cut(self, now: float) -> None:
-        """Encodes the entries as a part, and takes a snapshot if one is due."""
-        if self._entries:
-            self._parts.append(encode(self._entries))
-            self._count += len(self._entries)
-            self._entries = []
-        due = now >= self._snapshot_at and self._count >= _FEWEST_ENTRIES
-        if due or self._count >= _MOST_ENTRIES:
-            self._snapshot_at, self._count = now + _SNAPSHOT_EVERY_S, 0
-            self._fold()
+    def snapshot_if_due(self) -> None:
+        """Call it just before `take_progress`, which puts the snapshot after all its entries."""
+        if (count := self._stored_count + self._count) < _FEWEST_ENTRIES:
+            return
+        is_long = count >= _MOST_ENTRIES or len(self._entries) >= _MOST_BYTES
+        if is_long or trio.current_time() >= self._snapshot_at:
+            self._new_snapshot = self._snapshot = self.world.save()
+            self._snapshot_at = trio.current_time() + _SNAPSHOT_EVERY_S
+            self._stored_parts, self._stored_count = (), 0
+            self._entries, self._count = bytearray(), 0
 
-    def _fold(self) -> None:
-        snapshot = self.world.save()
-        overflows = sum(len(chunk) for _, chunk in self._chunks) > UNSAVED_BYTES
-        if overflows:
-            self._chunks = []
-            self.gaps += 1
-        parts = self._parts or [encode([])]  # So that no two chunks have one position.
-        start = self._snapshot if overflows or self._restates or self._position == 0 else None
-        self._restates = False
-        fault = self._fault if self._result else None
-        chunk = Chunk(self._position, list(map(Raw, parts)), digest_of(snapshot), start, fault)
-        self._chunks.append((self._position, encode(chunk)))
-        self._snapshot, self._position, self._parts = snapshot, self._position + len(parts), []
+    def finish(self, failed: bool, on_fault: Callable[[Exception], None]) -> Report:
+        """Ends the history. A game whose last state cannot be saved has failed."""
+        try:
+            self._new_snapshot = self.world.save() if self._is_sound else b""
+        except Exception as error:
+            on_fault(error)
+            failed, self._new_snapshot = True, b""
+            self._fault = Fault(type(error).__name__, Raw(encode([])))
+        header, state = self.header, GameState.FAILED if failed else GameState.FINISHED
+        result = Report(
+            header.id, header.kind, state, self.tick, list(self.standings), self.record.seed
+        )
+        self._ending = Ending(state.value, encode(result), self._fault if failed else None)
+        return result
 
-    def unsaved(self) -> Write:
-        """All that the store lacks, up to the last cut. Call it straight after one."""
-        position = self._position
-        new_snapshot = self._saved_snapshot != position
-        first = 0 if new_snapshot else self._saved_parts - position
-        write = Write(self.header, list(enumerate(self._parts[first:], position + first)))
-        if self._record is None:
-            self._record = encode(self.record)
-        if new_snapshot:
-            write.snapshot, write.chunks = (position, self._snapshot), self._chunks.copy()
-        if new_snapshot or self._record != self._saved_record:
-            write.record = self._record
-        if self._record != self._saved_record:
-            write.keys = [key for key in self.record.bindings.values() if key.startswith(KEYED)]
-        if self._result is not None:
-            write.result = self._result.state.value, encode(self._result)
-        return write
+    def take_progress(self) -> Progress:
+        """All that the store writer has not been given."""
+        news = self._opening, self._unsent, self._new_record, self._new_snapshot, self._ending
+        self._opening = self._new_record = self._new_snapshot = None
+        self._unsent, self.has_news = [], False
+        return Progress(self.header.id, *news)
 
-    def saved(self, write: Write) -> None:
-        if write.snapshot is not None:
-            self._saved_snapshot = self._saved_parts = write.snapshot[0]
-            self._chunks = [chunk for chunk in self._chunks if chunk[0] >= write.snapshot[0]]
-        if write.parts:
-            self._saved_parts = write.parts[-1][0] + 1
-        self._saved_record = write.record or self._saved_record
+
+def _encode_record(record: Record) -> EncodedRecord:
+    keys = [binding for binding in record.bindings.values() if binding.startswith(KEYED)]
+    return EncodedRecord(encode(record), keys)

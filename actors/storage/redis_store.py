@@ -2,6 +2,7 @@
 
 import itertools
 import secrets
+from collections import Counter
 from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import asynccontextmanager
 from typing import Any
@@ -13,7 +14,16 @@ from actors.storage.node_registry import OTHER_LEADER
 from actors.storage.packing import pack, unpack, unpack_or_nothing, unpack_orphan
 from actors.storage.redis_link import Argument, RedisLink
 from actors.storage.redis_registry import RedisRegistry
-from actors.storage.store import GameHeader, Location, Orphan, Query, Retention, StoreError, Write
+from actors.storage.store import (
+    GameHeader,
+    Location,
+    Orphan,
+    Playable,
+    Query,
+    Retention,
+    StoreError,
+    Write,
+)
 
 LEASE_S = 5.0
 _A_SCRIPT = 250  # Games or documents. Redis does nothing else while a script runs.
@@ -25,13 +35,17 @@ class RedisStore:
         self.node_registry = RedisRegistry(link, lease_s)
         self._order = itertools.count(1)  # So that a write that we gave up on undoes no later one.
 
-    async def adopt(self, most: int | None = None) -> list[Orphan]:
+    async def adopt(self, playable: Playable, most: int | None = None) -> list[Orphan]:
         orphans: list[Orphan] = []
+        which = msgspec.json.encode(playable)
         while wanted := _A_SCRIPT if most is None else min(_A_SCRIPT, most - len(orphans)):
-            orphans += (some := list(map(_orphan, await self._call("adopt", [wanted]))))
+            orphans += (some := list(map(_orphan, await self._call("adopt", [wanted, which]))))
             if len(some) < wanted:
                 break
         return sorted(orphans, key=lambda orphan: orphan.header.number)
+
+    async def waiting_kinds(self) -> dict[str, int]:
+        return Counter(kind.decode() for kind in await self._call("read", ["waiting_kinds"]))
 
     async def adopt_house_games(self) -> list[Orphan]:
         return list(map(_orphan, await self._call("adopt", ["house"])))
@@ -44,7 +58,7 @@ class RedisStore:
 
     async def locate(self, id_or_key: str) -> Location | None:
         found = await self._call("read", ["locate", id_or_key])
-        return Location(found[0].decode(), found[1].decode()) if found else None
+        return Location(*(one.decode() for one in found)) if found else None
 
     async def write(self, writes: Sequence[Write]) -> set[str]:
         refused = set()

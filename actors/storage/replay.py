@@ -16,6 +16,7 @@ from msgspec import Raw, Struct
 
 from actors.storage import formats
 from actors.storage.formats import Chunk, Fault, PollRecord, Report, Step
+from worlds.contract.rules import Rules, UnknownVersion
 from worlds.contract.world import AnyWorld, Seat
 
 VERSION = 1
@@ -34,6 +35,13 @@ class Replay(Struct):
     @property
     def fault(self) -> Fault | None:
         return self.chunks[-1].fault
+
+    def rules_among(self, rules: Rules) -> type[AnyWorld]:
+        """The version that the game was played under."""
+        try:
+            return rules.of(self.chunks[0].start or b"")
+        except (UnknownVersion, ValueError) as error:
+            raise BadReplay(str(error)) from None
 
     def replies(self, rules: type[AnyWorld]) -> dict[int, list[PollRecord]]:
         """By the tick that they were for, counted from 1."""
@@ -101,7 +109,7 @@ class Playback:
                 self._apply(entry)
                 if isinstance(entry, Step):
                     yield entry.actions
-            if self.world.digest() != chunk.digest:
+            if (chunk.digest or not chunk.fault) and self.world.digest() != chunk.digest:
                 raise BadReplay(
                     f"the state at tick {self.world.state.tick} is not the one recorded"
                 )
@@ -129,15 +137,17 @@ class Playback:
 
     def _check_the_ending(self) -> None:
         world, result = self.world, self._replay.result
-        if (world.state.tick, world.standings()) != (result.tick, result.players):
+        if (world.state.tick, list(world.standings())) != (result.tick, result.players):
             raise BadReplay("the result is not what the play leads to")
         if (fault := self._replay.fault) is not None:
-            copy = self._rules.restore(world.save())
-            for entry in _entries(self._rules, [fault.part]):
-                try:
+            entries = _entries(self._rules, [fault.part])
+            try:
+                copy = self._rules.restore(world.save())
+                for entry in entries:
                     formats.apply(copy, entry)
-                except Exception as error:
-                    self.fault = error
+                formats.checked_standings(copy)
+            except Exception as error:
+                self.fault = error
 
 
 def _entries(rules: type[AnyWorld], parts: list[Raw]) -> list[formats.Entry]:

@@ -21,11 +21,21 @@ from actors.storage.node_registry import OTHER_LEADER
 from actors.storage.packing import pack, unpack, unpack_or_nothing, unpack_orphan
 from actors.storage.sqlite_file import FILE_NAME, Connection, connect, lock_folder
 from actors.storage.sqlite_registry import SqliteRegistry
-from actors.storage.store import GameHeader, Location, Orphan, Query, Retention, StoreError, Write
+from actors.storage.store import (
+    GameHeader,
+    Location,
+    Orphan,
+    Playable,
+    Query,
+    Retention,
+    StoreError,
+    Write,
+)
 
 _ROWS_A_STATEMENT = 1000
 _PRUNED_A_TURN = 200  # So that a round of writes never waits long.
 _AMONG = "IN (SELECT value FROM json_each(?))"
+_WAITING = "owner = '' AND NOT house"
 
 
 class SqliteStore:
@@ -41,18 +51,23 @@ class SqliteStore:
         self._writer.close()
         self.node_registry.close()
 
-    async def adopt(self, most: int | None = None) -> list[Orphan]:
-        which = f"owner = '' AND NOT house ORDER BY number LIMIT {-1 if most is None else most}"
-        return await self._writer.run(partial(self._adopt, which))
+    async def adopt(self, playable: Playable, most: int | None = None) -> list[Orphan]:
+        which = f"{_WAITING} AND kind {_AMONG} AND id NOT {_AMONG} ORDER BY number LIMIT ?"
+        values = json.dumps(playable.kinds), json.dumps(playable.skipped), most or -1
+        return await self._writer.run(partial(self._adopt, which, values))
+
+    async def waiting_kinds(self) -> dict[str, int]:
+        query = f"kind, count(*) FROM games WHERE state = 'live' AND {_WAITING} GROUP BY kind"
+        return dict(await self._select(query))
 
     async def adopt_house_games(self) -> list[Orphan]:
-        which = "house AND :me IN (SELECT id FROM nodes WHERE on_duty)"
-        return await self._writer.run(partial(self._adopt, which))
+        which = "house AND ? IN (SELECT id FROM nodes WHERE on_duty)"
+        return await self._writer.run(partial(self._adopt, which, [self._me]))
 
-    def _adopt(self, which: str, database: sqlite3.Connection) -> list[Orphan]:
-        chosen = database.execute(
-            f"SELECT id FROM games WHERE state = 'live' AND {which}", {"me": self._me}
-        )
+    def _adopt(
+        self, which: str, values: Sequence[object], database: sqlite3.Connection
+    ) -> list[Orphan]:
+        chosen = database.execute(f"SELECT id FROM games WHERE state = 'live' AND {which}", values)
         parts: dict[str, dict[int, object]] = {game_id: {} for (game_id,) in chosen}
         ids = json.dumps(list(parts))
         database.execute(
@@ -96,7 +111,7 @@ class SqliteStore:
 
     async def locate(self, id_or_key: str) -> Location | None:
         rows = await self._select(
-            "id, owner FROM games WHERE +state = 'live'"
+            "id, owner, kind FROM games WHERE +state = 'live'"
             " AND id = ifnull((SELECT id FROM keys WHERE key = ?), ?)",
             *(id_or_key, id_or_key),
         )

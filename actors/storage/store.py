@@ -44,6 +44,14 @@ class Orphan(Struct):
 class Location(Struct, frozen=True):
     game_id: str
     owner: str  # Empty while it waits for one.
+    kind: str
+
+
+class Playable(Struct, frozen=True):
+    """Which of the games that wait for an owner a node can take."""
+
+    kinds: Sequence[str]
+    skipped: Sequence[str] = ()  # By id.
 
 
 class Retention(Struct, frozen=True):
@@ -71,8 +79,11 @@ class Query(Struct, frozen=True, kw_only=True):
 class Store(Protocol):
     """One node's view. Every method may raise `StoreError`. A cancelled write may still happen."""
 
-    async def adopt(self, most: int | None = None) -> list[Orphan]:
+    async def adopt(self, playable: Playable, most: int | None = None) -> list[Orphan]:
         """Takes over games that wait for an owner, under a new epoch. None is the house's."""
+
+    async def waiting_kinds(self) -> dict[str, int]:
+        """How many games of each kind wait for an owner."""
 
     async def adopt_house_games(self) -> list[Orphan]:
         """Takes them from whoever has them, ourselves included, if we are the leader."""

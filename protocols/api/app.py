@@ -1,6 +1,6 @@
 """Puts the Quart application together. No game runs in it: it only talks to the lobby."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 
@@ -36,6 +36,7 @@ class Site:
     version: str
     options: WireOptions
     blueprints: Sequence[Blueprint]
+    game_types: Mapping[str, openapi.GameTypes]
 
 
 def build_app(site: Site) -> Quart:
@@ -117,7 +118,7 @@ def _add_probes(app: Quart, lobby: Lobby) -> None:
 
 
 def _add_descriptions(app: Quart, site: Site) -> None:
-    describe = cache(lambda: openapi.describe(app, site.lobby.kinds, site.version))
+    describe = cache(lambda: openapi.describe(app, site.game_types, site.version))
 
     @app.get("/api/v1/openapi.json")
     async def description() -> Response:

@@ -9,8 +9,10 @@ import trio
 from quart import Response, request
 
 from actors.cluster.node_info import Peer
+from actors.runtime.drafts import Draft
 from actors.runtime.kind import Entrant
-from actors.runtime.lobby import Draft, Lobby, new_game_id
+from actors.runtime.lobby import Lobby, new_game_id
+from actors.runtime.reports import confirm
 from actors.storage.formats import Report
 from actors.storage.store import StoreError
 from protocols.api import models
@@ -39,13 +41,15 @@ class Creation:
         if (relayed := relayed_request()) is not None:
             self._game_id = relayed.game_id
             return await self._create_here(await read_body(models.NewGame))
-        new, peer = await read_body(models.NewGame), self._relay.finder.lightest()
+        new = await read_body(models.NewGame)
+        peer = self._relay.finder.lightest(new.game)
         if self._key is not None:
             peer = await self._claim(self._key, new, peer)
         if peer is not None:
             with suppress(NotSent):
                 answer = await self._relay.send(peer, self._game_id)
-                if answer.status_code != 503:  # It may have begun to drain since we last heard.
+                # It may have begun to drain since we last heard, or be too old to know the game.
+                if answer.status_code not in ((400, 503) if peer.info.games is None else (503,)):
                     return answer
         return await self._create_here(new)
 
@@ -71,7 +75,7 @@ class Creation:
     async def _make_draft(self, new: models.NewGame) -> Draft:
         if self._draft is None:
             entrants = [Entrant(bot.name, bot.url) for bot in new.bots or ()]
-            draft = partial(self._lobby.draft, new.game, new.settings, new.seed, entrants)
+            draft = partial(Draft, self._lobby.kinds, new.game, new.settings, new.seed, entrants)
             self._draft = await trio.to_thread.run_sync(draft)
         return self._draft
 
@@ -84,7 +88,7 @@ class Creation:
             game = lobby.games.get(self._game_id)
         game = game or lobby.start(draft, game_id=self._game_id)
         try:
-            return await lobby.confirm(game)
+            return await confirm(lobby, game)
         except StoreError:
             if self._key is None:  # The caller is told that there is no game, and cannot ask again.
                 game.end()

@@ -5,9 +5,10 @@ from typing import Any
 
 from quart import Blueprint, Response, request
 
-from actors.runtime.handle import Game
+from actors.runtime.handle import GameHandle
 from actors.runtime.kind import Entrant
 from actors.runtime.lobby import Lobby
+from actors.runtime.reports import confirm, live_reports
 from actors.storage.formats import GameState, Report
 from actors.storage.store import Query
 from protocols.api import models
@@ -73,7 +74,7 @@ class GameRoutes:
 
     async def live_games(self, query: Query, host: str) -> list[tuple[int, models.Game]]:
         """This node's part of a list."""
-        return self._listed(await self._lobby.live_reports(query), host)
+        return self._listed(await live_reports(self._lobby, query), host)
 
     def _listed(self, found: list[tuple[int, Report]], host: str) -> list[tuple[int, models.Game]]:
         addresses = self._addresses.as_reached_by(host)
@@ -111,12 +112,12 @@ class GameRoutes:
 
     @Contract(models.Game, models.NewBot, 201)
     async def add_bot(self, game_id: str) -> Response:
-        """Add a bot to a live arena."""
+        """Add a bot to a live game."""
         bot = await read_body(models.NewBot)
         game = await self._live(game_id)
         if not game.kind.takes_entrants:
             raise Problem(409, f"{game.kind.name} games take no bots from outside")
-        link = game.wire.add_bot(Entrant(bot.name, bot.url))
+        link = game.add_bot(Entrant(bot.name, bot.url))
         response = await self._show_settled(game, 201)
         if link.dismissal is not None and not link.seat:
             raise Problem(409, link.dismissal.text)
@@ -138,19 +139,19 @@ class GameRoutes:
     async def remove_player(self, game_id: str, player_id: str) -> Response:
         """Remove a player from a game."""
         game = await self._live(game_id)
-        if all(player.id != player_id for player in game.report().players):
+        if all(player.id != player_id for player in game.summary.players):
             raise Problem(404, f"the game has no player {player_id[:40]!r}")
         game.remove(player_id)
         return await self._show_settled(game)
 
-    async def _live(self, game_id: str) -> Game:
+    async def _live(self, game_id: str) -> GameHandle:
         if (game := self._lobby.find(game_id)) is None:
             await find_report(self._lobby, game_id)
             raise Problem(409, "the game has ended")
         return game
 
-    async def _show_settled(self, game: Game, status: int = 200) -> Response:
-        return self._show(await self._lobby.confirm(game), status)
+    async def _show_settled(self, game: GameHandle, status: int = 200) -> Response:
+        return self._show(await confirm(self._lobby, game), status)
 
     def _show(self, report: Report, status: int = 200) -> Response:
         return reply(models.Game.of(report, self._addresses.as_reached_by(request.host)), status)

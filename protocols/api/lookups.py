@@ -1,14 +1,17 @@
 """Finds a game or its replay for a route, or raises the `Problem` that says why not."""
 
 from actors.runtime.lobby import Lobby
+from actors.runtime.reports import report_of, why_waiting
 from actors.storage.formats import GameState, Report
 from protocols.api.replies import Problem
 
 
 async def find_report(lobby: Lobby, game_id: str) -> Report:
-    if (report := await lobby.report(game_id)) is None:
-        raise Problem(404, f"there is no game {game_id[:40]!r}")
-    return report
+    if (report := await report_of(lobby, game_id)) is not None:
+        return report
+    if (where := await lobby.archive.locate(game_id)) and (why := why_waiting(lobby, where)):
+        raise Problem(503, f"the game is stored, and waits: {why}")
+    raise Problem(404, f"there is no game {game_id[:40]!r}")
 
 
 async def find_ended(lobby: Lobby, game_id: str) -> Report:

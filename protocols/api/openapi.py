@@ -1,13 +1,12 @@
 """The API's description, built from the same types and routes that serve it."""
 
 import re
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
 
 import msgspec
 from quart import Quart
 
-from actors.runtime.kind import GameKind
 from protocols.api import models
 from protocols.api.contract import GAME_NAME, SCHEMAS, Contract
 
@@ -17,7 +16,12 @@ _CREDENTIALS = {
 }
 
 
-def describe(app: Quart, kinds: Mapping[str, GameKind], version: str) -> dict[str, Any]:
+class GameTypes(NamedTuple):
+    settings: type
+    messages: Mapping[str, Any]  # What its wires carry, by name.
+
+
+def describe(app: Quart, games: Mapping[str, GameTypes], version: str) -> dict[str, Any]:
     paths: dict[str, dict[str, Any]] = {}
     bodies: list[type | None] = [models.NewGame, models.ProblemDetails]
     for rule in app.url_map.iter_rules():
@@ -32,7 +36,7 @@ def describe(app: Quart, kinds: Mapping[str, GameKind], version: str) -> dict[st
         else:
             operation["responses"] = {"200": {"description": "OK"}, "default": _problem()}
         paths.setdefault(re.sub(r"<(\w+)>", r"{\1}", rule.rule), {})[method.lower()] = operation
-    schemas = _schemas(kinds, [body for body in bodies if body is not None])
+    schemas = _schemas(games, [body for body in bodies if body is not None])
     return {
         "openapi": "3.1.0",
         "info": {"title": "Tickhall", "version": version},
@@ -73,14 +77,27 @@ def _problem() -> dict[str, Any]:
     return {"description": "What went wrong", "content": content}
 
 
-def _schemas(kinds: Mapping[str, GameKind], bodies: list[type]) -> dict[str, Any]:
-    settings = {name: type(kind.defaults) for name, kind in kinds.items()}
-    types = [*bodies, *settings.values()]
-    _, schemas = msgspec.json.schema_components(types, ref_template=SCHEMAS + "{name}")
-    schemas["GameName"] = {"enum": list(kinds)}
+def _schemas(games: Mapping[str, GameTypes], bodies: list[type]) -> dict[str, Any]:
+    _, schemas = msgspec.json.schema_components(bodies, ref_template=SCHEMAS + "{name}")
+    schemas["GameName"] = {"enum": list(games)}
     schemas["NewGame"]["properties"]["game"] = GAME_NAME
-    schemas["NewGame"]["oneOf"] = [
-        {"properties": {"game": {"const": name}, "settings": {"$ref": SCHEMAS + one.__name__}}}
-        for name, one in settings.items()
-    ]
+    schemas["NewGame"]["oneOf"] = choices = []
+    for name, types in games.items():
+        settings = _add_game(schemas, name, types)
+        choices.append({"properties": {"game": {"const": name}, "settings": settings}})
     return schemas
+
+
+def _add_game(schemas: dict[str, Any], game: str, types: GameTypes) -> dict[str, Any]:
+    """Returns the reference to its settings. If one of its names is taken, all get a prefix."""
+    listed = [types.settings, *types.messages.values()]
+    prefix = f"{game}." if schemas.keys() & _components(listed, "")[1].keys() else ""
+    (settings, *messages), components = _components(listed, prefix)
+    schemas |= {prefix + name: schema for name, schema in components.items()}
+    schemas |= {f"{game}.{name}": one for name, one in zip(types.messages, messages, strict=True)}
+    return settings
+
+
+def _components(types: list[Any], prefix: str) -> tuple[Sequence[dict[str, Any]], dict[str, Any]]:
+    template = f"{SCHEMAS}{prefix}{{name}}"
+    return msgspec.json.schema_components(types, schema_hook=lambda _: {}, ref_template=template)

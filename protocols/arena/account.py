@@ -2,15 +2,16 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from typing import Any
+from typing import Annotated, Any
 
 import msgspec
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from actors.storage.formats import PollRecord
 from actors.storage.replay import Playback, Replay
-from protocols.arena.codec import Outcome, RequestBodies
+from protocols.arena.codec import RequestBodies
 from protocols.arena.explaining import advice, cause, effect
+from protocols.wires.polling.outcome import Outcome
 from worlds.arena.board import Board
 from worlds.arena.world import Action, Arena
 from worlds.contract.world import Seat
@@ -26,6 +27,16 @@ class AccountedTick(Struct):
     counted: bool
     explanation: str
     score: int  # After the tick.
+
+
+class MatchAccount(Struct):
+    game: str
+    seat: str
+    name: str
+    total: Annotated[int, Meta(description="The ticks of the whole game.")]
+    outcomes: dict[str, int]
+    next: Annotated[str | None, Meta(description="The `cursor` for the next page, if any.")]
+    ticks: list[AccountedTick]
 
 
 class SeatHistory:

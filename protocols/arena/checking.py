@@ -2,14 +2,15 @@
 
 import trio
 from msgspec import Struct
-from prometheus_client import Gauge
 
+from actors.runtime.metrics import Metrics
 from actors.runtime.metronome import Metronome
-from protocols.arena.codec import BadReply, Outcome, RequestBodies, read_action
+from protocols.arena.codec import RequestBodies, read_action, seat_headers
 from protocols.arena.explaining import advice, effect
 from protocols.arena.positions import LETTER, POSITIONS, Position
 from protocols.wires.polling.bot_url import BotUrl, Facts
 from protocols.wires.polling.client import BotClient
+from protocols.wires.polling.outcome import BadReply, Outcome
 from worlds.arena.board import Board
 from worlds.arena.forecast import havens_from, steps_from
 from worlds.arena.world import Action
@@ -39,8 +40,8 @@ class BotCheck(Struct):
 
 async def check_bot(target: BotUrl, deadline_ms: int) -> BotCheck:
     """It passes if every reply would count in a match, however badly it plays."""
-    metronome = Metronome()
-    client = BotClient(target, metronome, Gauge("unused", "", registry=None), in_a_hurry=True)
+    metronome = Metronome(metrics := Metrics())
+    client = BotClient(target, metronome, metrics.connections.labels("check"), in_a_hurry=True)
     checker = _Checker(client, target, deadline_ms)
     async with trio.open_nursery() as nursery:
         nursery.start_soon(metronome.run)
@@ -72,7 +73,9 @@ class _Checker:
 
     async def _poll(self, position: Position) -> CheckedPosition:
         last_reply = self.checked[-1].outcome.value if self.checked else "none"
-        facts = Facts("check", len(self.checked), LETTER, 0, self._deadline_ms, last_reply)
+        facts = Facts(
+            "check", len(self.checked), seat_headers(LETTER, 0), self._deadline_ms, last_reply
+        )
         request = self._url.request(RequestBodies().encode(position.board, LETTER), facts)
         started, body = trio.current_time(), b""
         try:

@@ -1,35 +1,13 @@
 """The arena's request and the meaning of a reply's body. No I/O."""
 
-import enum
-
 import msgspec
 from msgspec import Struct
 
+from protocols.wires.polling.outcome import BadReply, Outcome
 from worlds.arena.board import Board, SeenBomb
 from worlds.arena.layout import read_layout
 from worlds.arena.world import STAND, Action
 from worlds.contract.cells import cells_of
-
-
-class Outcome(enum.StrEnum):
-    """How a poll went. Anything but OK is Stand."""
-
-    OK = "ok"
-    LATE = "late"
-    REFUSED = "refused"
-    BAD_STATUS = "bad_status"
-    REDIRECTED = "redirected"
-    TOO_LONG = "too_long"
-    INVALID = "invalid"
-
-
-class BadReply(Exception):
-    """`detail` is for people, and never holds the bot's address."""
-
-    def __init__(self, outcome: Outcome, detail: str, body: bytes = b"") -> None:
-        super().__init__(detail)
-        self.outcome, self.detail, self.body = outcome, detail, body
-
 
 _ACTIONS: dict[str, Action] = {
     "": STAND,
@@ -46,6 +24,10 @@ def read_action(body: bytes) -> Action:
         return _ACTIONS[text]
     except (KeyError, UnicodeError, msgspec.DecodeError):
         raise BadReply(Outcome.INVALID, "the body is not an action") from None
+
+
+def seat_headers(letter: str, score: int) -> str:
+    return f"X-Tickhall-Letter: {letter}\r\nX-Tickhall-Score: {score}\r\n"
 
 
 class RequestBodies:

@@ -6,6 +6,7 @@ import trio
 from quart import Blueprint, Response
 
 from actors.runtime.lobby import Lobby
+from actors.runtime.reports import report_of
 from actors.storage.formats import GameState
 from actors.storage.replay import BadReplay, read_replay
 from protocols.api.access import bearer, checks_its_own_access, is_admin
@@ -13,7 +14,7 @@ from protocols.api.arguments import choice, number, number_schema
 from protocols.api.contract import Contract
 from protocols.api.lookups import fetch_replay
 from protocols.api.replies import Problem, read_body, reply
-from protocols.arena.account import SeatHistory
+from protocols.arena.account import MatchAccount, SeatHistory
 from protocols.arena.checking import BotCheck, check_bot
 from protocols.competition import models
 from protocols.competition.access import CompetitionAccess, new_blueprint
@@ -30,7 +31,11 @@ _LONGEST_ACCOUNT = 50_000  # Ticks times players.
 _LIMIT, _CURSOR = number_schema(1, 500, default=100), number_schema(0, 10**7, default=0)
 
 
-class DiagnosisRoutes:
+def diagnosis_routes(access: CompetitionAccess, lobby: Lobby) -> Blueprint:
+    return _Routes(access, lobby).blueprint()
+
+
+class _Routes:
     def __init__(self, access: CompetitionAccess, lobby: Lobby) -> None:
         self._access, self._lobby = access, lobby
         self._checking = 0
@@ -73,13 +78,13 @@ class DiagnosisRoutes:
         return read_bot_url(url.strip(), None if trusted else access.guard)
 
     @Contract(
-        models.MatchAccount,
+        MatchAccount,
         query={"limit": _LIMIT, "cursor": _CURSOR, "only": {"enum": ["problems"]}},
     )
     async def list_ticks(self, game_id: str, player_id: str) -> Response:
         """Show what a bot was sent in an ended arena, what it answered, and what came of it."""
         page = number("cursor", _CURSOR), number("limit", _LIMIT), choice("only", ["problems"])
-        if (report := await self._lobby.report(game_id)) is None or report.kind != "arena":
+        if (report := await report_of(self._lobby, game_id)) is None or report.kind != "arena":
             raise Problem(404, f"there is no arena game {game_id[:40]!r}")
         if report.state not in (GameState.FINISHED, GameState.FAILED):
             raise Problem(409, "a game has an account once it has ended")
@@ -96,7 +101,7 @@ class DiagnosisRoutes:
 
 def _account(
     data: bytes, player: Standing, first: int, limit: int, only: str | None
-) -> models.MatchAccount:
+) -> MatchAccount:
     try:
         account = SeatHistory(replay := read_replay(data), player.id)
         wanted = (tick for tick in account.ticks(first) if not (only and tick.counted))
@@ -105,6 +110,4 @@ def _account(
         raise Problem(410, f"the replay is damaged: {error}") from None
     cursor = str(ticks.pop().tick) if len(ticks) > limit else None
     game = replay.result
-    return models.MatchAccount(
-        game.id, player.id, player.name, game.tick, account.outcomes, cursor, ticks
-    )
+    return MatchAccount(game.id, player.id, player.name, game.tick, account.outcomes, cursor, ticks)

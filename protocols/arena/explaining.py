@@ -2,8 +2,8 @@
 
 import re
 
-from protocols.arena.codec import Outcome
 from protocols.wires.polling.guard import REFUSAL
+from protocols.wires.polling.outcome import Outcome
 from worlds.arena.board import Board
 from worlds.arena.world import STAND, Action
 from worlds.contract.cells import holds

@@ -9,8 +9,8 @@ from actors.cluster.leader import Leader
 from actors.cluster.node_info import Peer
 from actors.runtime.kind import Unavailable
 from actors.runtime.lobby import Lobby
-from actors.runtime.messages import Reason
-from actors.storage.store import StoreError
+from actors.runtime.updates import Reason
+from actors.storage.store import Location, StoreError
 from protocols.cluster.channel import PeerError
 from protocols.cluster.messages import Has
 from protocols.cluster.peers import Peers
@@ -22,7 +22,7 @@ _LOOK_EVERY_S = 0.1
 
 
 class NotFound(Exception):
-    """No node has it: the game has ended, or never was."""
+    """No node has it: the game has ended, never was, or cannot be played yet."""
 
 
 @contextmanager
@@ -61,6 +61,8 @@ class Finder:
                     return await self._ask_around(id_or_key, NotFound())
                 if where.owner == self._membership.id and self.has(where.game_id):
                     break
+                if not where.owner and self._waits_for_us_all(where):
+                    raise NotFound
                 if peer := await self._confirm(where.owner, where.game_id):
                     return peer
         return None
@@ -73,13 +75,20 @@ class Finder:
                     return peer
         return None
 
-    def lightest(self) -> Peer | None:
+    def lightest(self, kind: str) -> Peer | None:
         """The node for a new game. It counts there at once, as the registry is a beat behind."""
-        peer = min(self._membership.adopters(), key=lambda one: one.games, default=None)
+        able = [peer for peer in self._membership.adopters() if peer.info.plays(kind)]
+        peer = min(able, key=lambda one: one.games, default=None)
         if peer is None or (not self._lobby.refusal and len(self._lobby.games) <= peer.games):
             return None
         peer.games += 1
         return peer
+
+    def _waits_for_us_all(self, where: Location) -> bool:
+        """Whether no node is about to adopt an ownerless game."""
+        if where.kind in self._lobby.kinds:
+            return where.game_id in self._lobby.set_aside
+        return not any(peer.info.plays(where.kind) for peer in self._membership.adopters())
 
     async def _confirm(self, node_id: str, name: str) -> Peer | None:
         """Takes a moment if the answer is no."""

@@ -12,7 +12,6 @@ import trio
 
 from actors.cluster.membership import Membership
 from actors.cluster.node_info import Peer
-from actors.runtime.mailbox import Mailbox
 from actors.storage.store import StoreError
 from protocols.cluster.channel import GREETING_WITHIN_S, Channel, PeerError
 from protocols.cluster.messages import RefreshMembers, Request
@@ -35,8 +34,6 @@ class Peers:
         self._idle: defaultdict[str, list[Channel]] = defaultdict(list)
         self._waits: defaultdict[str, set[trio.CancelScope]] = defaultdict(set)
         self._unreachable: set[str] = set()
-        self._news: Mailbox[None] = Mailbox(0)
-        membership.on_news = self._news.wake
 
     async def learn_the_secret(self) -> None:
         self.secret = await self.membership.node_registry.claim("secret", self.secret, math.inf)
@@ -58,7 +55,7 @@ class Peers:
 
     async def _spread_news(self) -> None:
         while True:
-            await self._news.take()
+            await self.membership.news.wait()
             await self.tell_news()
 
     async def tell_news(self) -> None:

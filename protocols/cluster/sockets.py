@@ -1,7 +1,7 @@
 """Takes a WebSocket to the node that has its game, before its handshake is answered."""
 
 import socket
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from contextlib import closing, suppress
 from http import HTTPStatus
 
@@ -24,9 +24,11 @@ _WHOLE_HANDSHAKE = 1 << 17
 
 
 class SocketRelay:
-    def __init__(self, finder: Finder, peers: Peers, house_path: str, metrics: Metrics) -> None:
-        """A socket on `house_path` that names no game is for a game of the house."""
-        self._finder, self._peers, self._house_path = finder, peers, house_path
+    def __init__(
+        self, finder: Finder, peers: Peers, leader_paths: Collection[str], metrics: Metrics
+    ) -> None:
+        """A socket on one of the `leader_paths` that names no game is for the leader's game."""
+        self._finder, self._peers, self._leader_paths = finder, peers, leader_paths
         self._relayed = metrics.connections.labels("relay")
 
     async def divert(
@@ -50,7 +52,7 @@ class SocketRelay:
         if name := ticket.key if ticket.game in (None, "new") else ticket.game:
             with suppress(NotFound):
                 return await self._finder.owner_of(name)
-        if path == self._house_path and ticket.game is None:
+        if path in self._leader_paths and ticket.game is None:
             return await self._finder.leader()
         return None
 

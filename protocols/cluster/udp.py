@@ -1,4 +1,4 @@
-"""Makes a well-known Nuggets port one game on every node.
+"""Makes a well-known UDP port one game on every node.
 
 The leader plays it. The others pass their clients' datagrams there, each marked with the
 address that it came in at, and replies leave from the address that the client last wrote to.
@@ -8,10 +8,10 @@ from collections import deque
 from contextlib import suppress
 
 import trio
+from prometheus_client import Counter
 
 from actors.cluster.node_info import Peer
-from actors.runtime.mailbox import Mailbox
-from actors.runtime.metrics import Metrics
+from actors.runtime.channels import Wakeup
 from protocols.cluster.channel import PeerError
 from protocols.cluster.messages import DatagramBatch
 from protocols.cluster.peers import Peers
@@ -21,23 +21,25 @@ _ENTRY = -1  # In place of a control message's level, so that a seat's stored ro
 _WAITING = 1024  # For the game, or for one node. When full, new datagrams are dropped.
 _REMEMBERED = 4096  # Clients' latest routes. One that is forgotten has the route that it joined by.
 _A_TURN = 32
+_MOST_NODES = 65_536
 
 
 class DatagramRelay:
     """Carries datagrams to other nodes, as many at a time as have gathered."""
 
-    def __init__(self, peers: Peers, metrics: Metrics) -> None:
+    def __init__(self, peers: Peers, dropped: Counter) -> None:
         self._peers, self.membership = peers, peers.membership
-        self.dropped = metrics.dropped.labels("nuggets", "relay")
+        self.dropped = dropped
         self._batches: dict[str, DatagramBatch] = {}  # By node, for as long as a task serves it.
-        self._new: Mailbox[Peer] = Mailbox(0)
+        # A node is in it once at most, so it is never full.
+        self._start, self._to_start = trio.open_memory_channel[Peer](_MOST_NODES)
 
     def batch_for(self, peer: Peer | None) -> DatagramBatch:
         """With no node or no room, a batch that goes nowhere."""
         if peer is not None:
             if (batch := self._batches.get(peer.id)) is None:
                 batch = self._batches[peer.id] = DatagramBatch()
-                self._new.force(peer)
+                self._start.send_nowait(peer)
             if len(batch.from_clients) + len(batch.to_clients) < _WAITING:
                 return batch
         self.dropped.inc()
@@ -45,9 +47,8 @@ class DatagramRelay:
 
     async def run(self) -> None:
         async with trio.open_nursery() as nursery:
-            while True:
-                for peer in await self._new.take():
-                    nursery.start_soon(self._carry, peer)
+            async for peer in self._to_start:
+                nursery.start_soon(self._carry, peer)
 
     async def _carry(self, peer: Peer) -> None:
         while (batch := self._batches.pop(peer.id)).from_clients or batch.to_clients:
@@ -69,7 +70,7 @@ class SharedPort:
         )
         self.host, self.port = sock.host, sock.port
         self._waiting: deque[Datagram] = deque()
-        self._bell: Mailbox[None] = Mailbox(0)
+        self._arrival = Wakeup()
         self._routes: dict[Address, Route] = {}
 
     async def run(self) -> None:
@@ -108,13 +109,13 @@ class SharedPort:
 
     async def receive_batch(self, most: int) -> list[Datagram]:
         if self._waiting:
-            self._bell.wake()
-        await self._bell.take()
+            self._arrival.set()
+        await self._arrival.wait()
         return [self._waiting.popleft() for _ in range(min(most, len(self._waiting)))]
 
     def unread(self, datagram: Datagram) -> None:
         self._waiting.append(datagram)
-        self._bell.wake()
+        self._arrival.set()
 
     def send_nowait(self, data: bytes, address: Address, route: Route) -> None:
         (_, _, udp_address), *rest = self._routes.get(address, route) or [

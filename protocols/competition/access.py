@@ -1,6 +1,7 @@
 """What the competition's routes share: the running competition, and who may do what in it."""
 
 import hmac
+from collections.abc import Collection
 from contextlib import suppress
 
 import trio
@@ -14,12 +15,13 @@ from actors.competition.state import NOT_RUNNING
 from actors.runtime.kind import Unavailable
 from protocols.api.access import bearer, is_admin
 from protocols.api.replies import Problem, client_address
-from protocols.arena.poller import check_url
 from protocols.competition.throttle import Throttle
 from protocols.limits.networks import subscriber_of
 from protocols.transport.dialling import Forbidden, permitted_addresses
+from protocols.wires.options import WireOptions
 from protocols.wires.polling.bot_url import read_bot_url
-from protocols.wires.polling.guard import REFUSAL, AddressGuard
+from protocols.wires.polling.guard import REFUSAL
+from protocols.wires.polling.poller import check_url
 from worlds.contract.settings import BadSetting
 
 _LOOK_UP_WITHIN_S = 3.0
@@ -45,9 +47,12 @@ def _plainly_spaced(code: str) -> bytes:
 
 
 class CompetitionAccess:
-    def __init__(self, settings: CompetitionSettings, *, rate_limits: bool) -> None:
-        self.settings, self._rate_limits = settings, rate_limits
-        self.guard = AddressGuard(settings.networks)
+    def __init__(
+        self, settings: CompetitionSettings, options: WireOptions, built_in: Collection[str]
+    ) -> None:
+        """`built_in` has what may stand in place of a bot's URL."""
+        self.settings, self._rate_limits = settings, options.rate_limits
+        self.guard, self.built_in = options.guard, built_in
         self.running: Director | None = None
         self.excuse = NOT_RUNNING
         # A whole class may share one address.
@@ -90,7 +95,7 @@ class CompetitionAccess:
         """Refuses early what every connection would. A name that does not resolve yet may pass."""
         url = url.strip()
         if is_admin():
-            check_url(url)
+            check_url(url, self.built_in)
             return url
         host = read_bot_url(url).host
         try:

@@ -1,15 +1,17 @@
 """The routes for the ladder and for tournaments."""
 
+from collections.abc import Collection
+
 from quart import Blueprint, Response, request
 
 from actors.competition.records import LADDER, Format, Tournament
 from protocols.api.contract import Contract
 from protocols.api.replies import Problem, read_body, reply
-from protocols.arena.poller import check_url
 from protocols.competition import models, views
 from protocols.competition.access import CompetitionAccess, new_blueprint
 from protocols.competition.exports import CSV_TYPE, FORMAT, csv_reply, wants_csv
 from protocols.transport.addresses import Addresses
+from protocols.wires.polling.poller import check_url
 from worlds.contract.settings import BadSetting
 
 _LATEST_MATCHES = 20
@@ -32,7 +34,7 @@ class ContestRoutes:
 
     @Contract(models.Leaderboard, query=FORMAT, also=CSV_TYPE)
     async def show_leaderboard(self, game: str) -> Response:
-        """Show the ladder of a game. Only the arena has one."""
+        """Show the ladder of the game that competitions are held in."""
         director = self._access.director
         if game != director.match_rules.game:
             raise Problem(404, f"only {director.match_rules.game} has a leaderboard")
@@ -57,7 +59,7 @@ class ContestRoutes:
         """Start a tournament."""
         new = await read_body(models.NewTournament)
         director = self._access.director
-        listed = None if new.entrants is None else _checked(new.entrants)
+        listed = None if new.entrants is None else _checked(new.entrants, self._access.built_in)
         format = Format(**{name: getattr(new, name) for name in Format.__struct_fields__})
         settings = director.match_settings(new.settings or {})
         entries = director.tournaments.entries(listed)
@@ -106,12 +108,14 @@ class ContestRoutes:
         return views.TournamentView(tournament, self._access.director.competition)
 
 
-def _checked(entrants: list[models.NewEntrant]) -> list[tuple[str, str | None]]:
+def _checked(
+    entrants: list[models.NewEntrant], built_in: Collection[str]
+) -> list[tuple[str, str | None]]:
     listed = [(one.name, one.url and one.url.strip()) for one in entrants]
     for index, (_, url) in enumerate(listed):
         try:
             if url is not None:
-                check_url(url)
+                check_url(url, built_in)
         except BadSetting as error:
             raise error.under(f"entrants[{index}]") from None
     return listed

@@ -5,7 +5,6 @@ from typing import Annotated, Any, Literal
 from msgspec import Meta, Struct
 
 from actors.competition.records import Format, MatchState, TournamentState
-from protocols.arena.account import AccountedTick
 
 Name = Annotated[str, Meta(min_length=1, max_length=50)]
 Url = Annotated[str, Meta(max_length=2000)]
@@ -74,16 +73,6 @@ class MatchList(Struct):
     matches: list[Match]
 
 
-class MatchAccount(Struct):
-    game: str
-    seat: str
-    name: str
-    total: Annotated[int, Meta(description="The ticks of the whole game.")]
-    outcomes: dict[str, int]
-    next: Annotated[str | None, Meta(description="The `cursor` for the next page, if any.")]
-    ticks: list[AccountedTick]
-
-
 class Rung(Struct):
     rank: int
     bot: str
@@ -117,7 +106,7 @@ class NewTournament(Format, frozen=True, kw_only=True):
         Meta(description="Strongest first. By default, all who have signed up."),
     ] = None
     seed: Annotated[int, Meta(ge=-(2**63), le=2**63 - 1)] | None = None
-    settings: Annotated[dict[str, Any] | None, Meta(description="The arena's.")] = None
+    settings: Annotated[dict[str, Any] | None, Meta(description="The game's.")] = None
 
 
 class Row(Struct):

@@ -5,18 +5,17 @@ and is bounded in size and in time.
 """
 
 import zlib
-from collections import Counter, OrderedDict
+from collections import OrderedDict
 from collections.abc import Mapping
 
-import msgspec
 import trio
 
+from actors.runtime.kind import GameKind, PollTally, Renderer, count_poll
 from actors.runtime.lobby import Lobby
 from actors.storage.formats import GameState, PollRecord
 from actors.storage.replay import BadReplay, Playback, Replay, read_replay
 from protocols.api.lookups import fetch_replay, find_ended
 from protocols.api.replies import Problem
-from protocols.console.frames import Polls, frame_of, scenery_of
 from worlds.contract.world import AnyWorld, Seat
 
 REEL_TICKS = 2000  # As in static/lib/film.js.
@@ -27,8 +26,6 @@ _KEPT_BYTES = 16 << 20  # Reels, compressed. When full, the one unused for longe
 _WAITING_LIMIT = 16  # Requests behind the one in hand. When full, a new one is refused.
 _GZIP = 31
 _TOO_LONG = "the replay is too long to show here; download it, and use `tickhall replay`"
-
-_encode = msgspec.json.Encoder().encode
 
 
 class Reels:
@@ -59,21 +56,22 @@ class Reels:
         if number * REEL_TICKS > report.tick:
             raise Problem(404, f"the game ended at tick {report.tick}")
         data = await fetch_replay(self._lobby, report)
-        rules = self._lobby.kinds[report.kind].rules
+        if (kind := self._lobby.kinds.get(report.kind)) is None:
+            raise Problem(503, f"the plug-in for {report.kind} is not installed")
         if len(data) <= _LARGEST_REPLAY_BYTES:
             with trio.move_on_after(_WITHIN_S):
                 try:
-                    replay = await trio.to_thread.run_sync(_read, data, rules)
-                    return await _film(replay, rules, number * REEL_TICKS)
+                    replay, rules = await trio.to_thread.run_sync(_read, data, kind)
+                    return await _film(replay, rules, kind.renderer, number * REEL_TICKS)
                 except (BadReplay, ValueError) as error:
                     raise Problem(410, f"the replay cannot be played: {error}") from None
         raise Problem(503, _TOO_LONG)
 
 
-def _read(data: bytes, rules: type[AnyWorld]) -> Replay:
-    replay = read_replay(data)
+def _read(data: bytes, kind: GameKind) -> tuple[Replay, type[AnyWorld]]:
+    rules = (replay := read_replay(data)).rules_among(kind.rules)
     rules.restore(replay.chunks[0].start or b"")  # A large map is slow to lay out the first time.
-    return replay
+    return replay, rules
 
 
 class _Slices:
@@ -93,22 +91,22 @@ class _PollHistory:
         self._chunks = (Replay(replay.result, [chunk]).replies(rules) for chunk in replay.chunks)
         self._coming: dict[int, list[PollRecord]] = {}
         self._read_to = 0
-        self._misses: Counter[Seat] = Counter()
-        self._polls: dict[Seat, Polls] = {}
+        self._polls: dict[Seat, PollTally] = {}
 
-    async def after(self, tick: int, slices: _Slices) -> Mapping[Seat, Polls]:
+    async def after(self, tick: int, slices: _Slices) -> Mapping[Seat, PollTally]:
         while self._read_to <= tick + 1 and (found := next(self._chunks, None)) is not None:
             for number, replies in found.items():
                 self._coming.setdefault(number, []).extend(replies)
                 self._read_to = max(self._read_to, number)
             await slices.rest_if_due()
         for reply in self._coming.pop(tick, ()):
-            self._misses[reply.seat] += reply.outcome != "ok"
-            self._polls[reply.seat] = Polls.of(reply, self._misses[reply.seat])
+            count_poll(self._polls, reply)
         return self._polls
 
 
-async def _film(replay: Replay, rules: type[AnyWorld], first_tick: int) -> bytes:
+async def _film(
+    replay: Replay, rules: type[AnyWorld], renderer: Renderer, first_tick: int
+) -> bytes:
     playback, history, slices = Playback(replay, rules), _PollHistory(replay, rules), _Slices()
     packer = zlib.compressobj(wbits=_GZIP)
     packed, comma = [packer.compress(b'{"frames":[')], b""
@@ -118,9 +116,9 @@ async def _film(replay: Replay, rules: type[AnyWorld], first_tick: int) -> bytes
             break
         polls = await history.after(world.state.tick, slices)
         if world.state.tick >= first_tick:
-            frame = frame_of(world, GameState.RUNNING, polls)
-            packed.append(packer.compress(comma + _encode(frame)))
+            frame = renderer.frame(world, GameState.RUNNING, polls)
+            packed.append(packer.compress(comma + frame))
             comma = b","
         await slices.rest_if_due()
-    packed.append(packer.compress(b'],"scenery":%b}' % _encode(scenery_of(playback.world))))
+    packed.append(packer.compress(b'],"scenery":%b}' % renderer.scenery(playback.world)))
     return b"".join([*packed, packer.flush()])

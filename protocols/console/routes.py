@@ -1,6 +1,6 @@
 """The console's HTTP routes. With no docstrings, they stay out of the API's description."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Mapping
 
 from quart import Blueprint, Response, request
 
@@ -16,7 +16,7 @@ from protocols.transport.addresses import Addresses
 def console_routes(
     lobby: Lobby,
     addresses: Addresses,
-    udp_ports: tuple[int, int],
+    udp_ports: Mapping[str, int],
     directions: Callable[[Addresses], str],
     ask_all: Callable[[], Awaitable[list[bytes]]],
 ) -> Blueprint:
@@ -39,7 +39,7 @@ def console_routes(
     @routes.get("/console/addresses")
     async def where_to_connect() -> Response:
         shown = addresses.as_reached_by(request.host)
-        udp = {"udp_host": shown.udp_host, "udp_port": udp_ports[0], "cs50_port": udp_ports[1]}
+        udp = {"udp_host": shown.udp_host, **udp_ports}
         return reply({"http": shown.http, "websocket": shown.websocket(""), **udp})
 
     @routes.get("/console/replays/<game_id>/<int:number>")

@@ -8,7 +8,6 @@ from worlds.dynablaster.view import Frame, Square
 
 ACTIONS = {f"ACT_{action.name}": action for action in Action}
 COMMANDS = ("START", "QUIT", "GETMAP", *ACTIONS)
-_LONGEST_NAME = 50
 
 
 class BadCommand(Exception):
@@ -41,10 +40,6 @@ def read_command(message: str | bytes) -> str:
     if command not in COMMANDS:
         raise BadCommand(f"unknown command {command[:40]!r}; choose from {', '.join(COMMANDS)}")
     return command
-
-
-def read_name(text: str) -> str:
-    return "".join(one if one.isprintable() else "_" for one in text.strip()[:_LONGEST_NAME])
 
 
 def write_command(command: str) -> str:

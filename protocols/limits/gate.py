@@ -5,10 +5,11 @@ from collections.abc import Callable, Sequence
 
 import trio
 
-from actors.runtime.handle import Game
+from actors.runtime.handle import GameHandle
 from actors.runtime.kind import Unavailable
 from actors.runtime.link import Link
 from actors.runtime.metrics import Metrics
+from protocols.limits.nesting import nests_deeper
 from protocols.limits.networks import Networks, client_behind, subscriber_of
 from protocols.limits.rate_limit import RateLimit
 from protocols.limits.settings import Limits
@@ -26,7 +27,7 @@ _COUNTED = (
 
 
 class OverLimit(Unavailable):
-    """It has been counted. The message is for the client, and fits a Nuggets refusal."""
+    """It has been counted. The message is for the client, and is short enough for a datagram."""
 
 
 class Quota:
@@ -49,7 +50,7 @@ class Quota:
     def seat(self, link: Link) -> None:
         """It counts until the link is dismissed."""
 
-    def start_game(self, start: Callable[[], Game]) -> Game:
+    def start_game(self, start: Callable[[], GameHandle]) -> GameHandle:
         return start()
 
 
@@ -61,7 +62,7 @@ class _LimitedQuota(Quota):
         self._gate, self.visited_at = gate, 0.0
         self._connections = 0
         self._seats: list[Link] = []
-        self._games: list[Game] = []
+        self._games: list[GameHandle] = []
         self._requests = gate.rate_limit(gate.limits.requests_per_second, _REQUEST_BURST_S)
         self._joins = gate.rate_limit(gate.limits.joins_per_minute / 60, _JOIN_BURST_S)
         self.udp_bytes = gate.rate_limit(gate.limits.udp_address_bytes_per_second)
@@ -91,7 +92,7 @@ class _LimitedQuota(Quota):
         self._let_go()
         self._seats.append(link)
 
-    def start_game(self, start: Callable[[], Game]) -> Game:
+    def start_game(self, start: Callable[[], GameHandle]) -> GameHandle:
         self._let_go()
         if len(self._games) >= self._gate.limits.games_per_address:
             raise self._gate.refusal("games_per_address", "your address has too many games")
@@ -137,6 +138,13 @@ class Gate:
     def refusal(self, limit: str, why: str) -> OverLimit:
         self.count(limit)
         return OverLimit(f"{why} (limits.{limit})")
+
+    def check_nesting(self, message: bytes) -> str | None:
+        """Why a client's JSON message is refused, if it is."""
+        most = self.limits.json_depth
+        if len(message) > most and nests_deeper(message, most):
+            return str(self.refusal("json_depth", f"the message nests over {most} deep"))
+        return None
 
     def client(self, peer: str, forwarded_for: Sequence[str]) -> str:
         return client_behind(peer, forwarded_for, self.proxies)

@@ -6,7 +6,6 @@ from collections.abc import Callable
 import structlog
 import trio
 
-from actors.runtime.metrics import Metrics
 from actors.runtime.metronome import Metronome
 
 log = structlog.get_logger()
@@ -22,11 +21,10 @@ class OverloadWatch:
     def __init__(
         self,
         metronome: Metronome,
-        metrics: Metrics,
         limit_ms: int,
         cpu_clock: Callable[[], float] = time.thread_time,
     ) -> None:
-        self._metronome, self._metrics, self._limit_s = metronome, metrics, limit_ms / 1000
+        self._metronome, self._limit_s = metronome, limit_ms / 1000
         self._cpu_clock = cpu_clock
         self.overloaded = False
         self._looks_to_the_contrary = 0
@@ -38,10 +36,8 @@ class OverloadWatch:
         self._metronome.call_at(self._due_ms, self._look)
 
     def _read_totals(self) -> tuple[float, float, float, float]:
-        samples = [one for family in self._metrics.lateness.collect() for one in family.samples]
-        ticks = sum(one.value for one in samples if one.name.endswith("_count"))
-        lateness_s = sum(one.value for one in samples if one.name.endswith("_sum"))
-        return trio.current_time(), self._cpu_clock(), ticks, lateness_s
+        metronome = self._metronome
+        return trio.current_time(), self._cpu_clock(), metronome.beats, metronome.lateness_s
 
     def _look(self) -> None:
         before, self._totals = self._totals, self._read_totals()
@@ -56,7 +52,7 @@ class OverloadWatch:
         contrary = 0 if is_late == self.overloaded else self._looks_to_the_contrary + 1
         if contrary >= (_LATE_LOOKS if is_late else _TIMELY_LOOKS):
             self.overloaded, contrary = is_late, 0
-            self._metrics.overloaded.set(is_late)
+            self._metronome.metrics.overloaded.set(is_late)
             event = "overloaded" if is_late else "no longer overloaded"
             log.warning(event, mean_lateness_ms=round(mean_s * 1000))
         self._looks_to_the_contrary = contrary

@@ -2,96 +2,56 @@
 
 from collections.abc import Mapping
 from functools import partial
-from typing import Any
+from typing import Protocol
 
 import trio
 from msgspec.structs import replace
 
-from actors.runtime.handle import Game
-from actors.runtime.lobby import Lobby
-from actors.runtime.mailbox import Mailbox
-from actors.runtime.messages import Dismissal, Reason
+from actors.runtime.channels import Outbox, receive_all
+from actors.runtime.handle import GameHandle
 from actors.runtime.metrics import KindMetrics
+from actors.runtime.updates import Dismissal, Reason
 from protocols.limits.gate import Quota
-from protocols.nuggets.codec import DIALECTS, BadMessage, Dialect, Key, Play, Request
+from protocols.nuggets.codec import BadMessage, Dialect, Key, Play, Request
 from protocols.nuggets.guest import KIND, NO_SEAT, Guest
-from protocols.transport.websocket import NORMAL, SocketRoutes, WebSocket
+from protocols.transport.websocket import NORMAL, WebSocket
 from protocols.wires.options import WireOptions, trace
 from protocols.wires.seating import CLOSE_CODES, NoSeat, Place, Seating, Ticket
-from worlds.contract.settings import BadSetting
 from worlds.contract.world import Role
 from worlds.nuggets.news import News
 
-PATH = "/ws/nuggets"
-SEAT_HOLD_S = 30.0
 # Messages that wait for the writer. When full, one GOLD and DISPLAY replace them.
 _OUTBOX_LIMIT = 256
-_NEXT_GAME_WITHIN_S = 3
-_BOT_COUNTS = {str(count): count for count in range(26)}
 
 
-def new_seating() -> Seating:
-    return Seating(lambda _: SEAT_HOLD_S)
+class _Service(Protocol):
+    """What all Nuggets sockets of one server share."""
+
+    seating: Seating
+    options: WireOptions
+    metrics: KindMetrics
+
+    def dialect_for(self, ticket: Ticket) -> Dialect: ...
+
+    async def await_usual_game(self) -> None: ...
+
+    def choose_game(self, ticket: Ticket, quota: Quota, bots: str | None) -> GameHandle: ...
 
 
-class Service:
-    """What all Nuggets sockets of one server share. `label` marks the game to join by default."""
-
-    def __init__(self, lobby: Lobby, seating: Seating, options: WireOptions, label: str) -> None:
-        self._lobby, self.seating, self.options, self._label = lobby, seating, options, label
-        self.metrics = KindMetrics(lobby.metrics, KIND)
-
-    def routes(self) -> SocketRoutes:
-        return {PATH: self._serve}
-
-    async def _serve(self, socket: WebSocket, query: Mapping[str, str]) -> None:
-        with self._lobby.metrics.connections.labels(KIND).track_inprogress():
-            await Connection(self, socket, query).run()
-
-    def dialect_for(self, ticket: Ticket) -> Dialect:
-        game = self._lobby.find(ticket.game or "")
-        known = game is not None and game.kind.name == KIND
-        settings: Any = game.settings if game and known else self._lobby.kinds[KIND].defaults
-        return DIALECTS[settings.dialect]
-
-    async def await_usual_game(self) -> None:
-        """There is a moment between one game on the port and the next."""
-        with trio.move_on_after(_NEXT_GAME_WITHIN_S):
-            while self._lobby.refusal is None and not self._lobby.find_labelled(self._label):  # noqa: ASYNC110
-                await trio.sleep(0.01)
-
-    def choose_game(self, ticket: Ticket, quota: Quota, bots: str | None) -> Game:
-        def usual() -> Game:
-            if (game := self._lobby.find_labelled(self._label)) is None:
-                raise NoSeat(self._lobby.refusal or "no game is open; try again")
-            return game
-
-        def new() -> Game:
-            if bots is not None and bots not in _BOT_COUNTS:
-                raise NoSeat("bots must be a whole number from 0 to 25")
-            changes = None if bots is None else {"built_in_players": _BOT_COUNTS[bots]}
-            try:
-                return quota.start_game(partial(self._lobby.create, KIND, changes))
-            except BadSetting as error:
-                raise NoSeat(error.reason) from None
-
-        return ticket.choose_game(self._lobby, KIND, usual, new)
-
-
-def _end_if_unplayed(game: Game) -> None:
+def _end_if_unplayed(game: GameHandle) -> None:
     """A game ends when its players have left, so one that never had any would stay for ever."""
-    if not game.record.started:
+    if not game.summary.started:
         game.end()
 
 
 class Connection:
     """It closes when its seat is gone."""
 
-    def __init__(self, service: Service, socket: WebSocket, query: Mapping[str, str]) -> None:
+    def __init__(self, service: _Service, socket: WebSocket, query: Mapping[str, str]) -> None:
         self._service, self._socket, self._ticket = service, socket, Ticket.from_query(query)
         self._bots, self._tells_game = query.get("bots"), query.get("tell") == "game"
         self._dialect = service.dialect_for(self._ticket)
-        self._outbox: Mailbox[News | Dismissal | bytes] = Mailbox(_OUTBOX_LIMIT)
+        self._outbox: Outbox[News | Dismissal | bytes] = Outbox(_OUTBOX_LIMIT)
         self._guest: Guest | None = None
         self._place: Place | None = None
         self._turning_player = False
@@ -173,7 +133,7 @@ class Connection:
     async def _next_messages(self) -> list[News | Dismissal | bytes]:
         guest = self._guest
         with trio.move_on_at(guest.check_silence(trio.current_time()) if guest else float("inf")):
-            return await self._outbox.take()
+            return await receive_all(self._outbox.updates)
         return []
 
     async def _send(self, messages: list[News | Dismissal | bytes]) -> Dismissal | None:

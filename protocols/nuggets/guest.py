@@ -2,13 +2,14 @@
 
 import trio
 
-from actors.runtime.handle import Game
+from actors.runtime.handle import GameHandle
 from actors.runtime.link import Link
-from actors.runtime.messages import Dismissal, Reason
+from actors.runtime.updates import Dismissal, Reason
 from protocols.nuggets.codec import DIALECTS, QUIT_KEY, BadMessage, Key, Play, Request
 from worlds.nuggets.news import Briefing, News
 
 KIND = "nuggets"
+PATH = "/ws/nuggets"
 NO_SEAT = "you have no seat"
 
 
@@ -16,7 +17,7 @@ class Guest:
     __slots__ = ("awaits_greeting", "dialect", "game", "last_heard", "link", "spectates")
     link: Link
 
-    def __init__(self, game: Game, *, spectates: bool, awaits_greeting: bool = True) -> None:
+    def __init__(self, game: GameHandle, *, spectates: bool, awaits_greeting: bool = True) -> None:
         self.game, self.spectates, self.awaits_greeting = game, spectates, awaits_greeting
         self.dialect = DIALECTS[game.settings.dialect]
         self.last_heard = trio.current_time()
@@ -26,7 +27,7 @@ class Guest:
         if isinstance(request, Key) and request.key != QUIT_KEY:
             if self.spectates:
                 raise BadMessage("a spectator can only quit")
-            if self.game.record.paused:
+            if self.game.summary.paused_by_operator:
                 raise BadMessage("the game is paused")
             self.link.act(request.key)
         elif isinstance(request, Key) or (self.spectates and isinstance(request, Play)):

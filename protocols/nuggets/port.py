@@ -1,18 +1,14 @@
 """The actor for one game's UDP port: it knows which address has which seat."""
 
 from collections.abc import Callable
-from functools import partial
 
-import structlog
 import trio
 
-from actors.runtime.handle import Game
-from actors.runtime.kind import Unavailable, Wire
-from actors.runtime.messages import Reason
+from actors.runtime.handle import Attachment, GameHandle
+from actors.runtime.updates import Reason
 from protocols.limits.gate import OverLimit
 from protocols.nuggets.codec import DIALECTS, BadMessage, Key, Play, Request
-from protocols.nuggets.connection import PATH
-from protocols.nuggets.guest import KIND, NO_SEAT
+from protocols.nuggets.guest import KIND, NO_SEAT, PATH
 from protocols.nuggets.sender import Client, Sender
 from protocols.nuggets.strangers import StrangerBudget
 from protocols.transport.addresses import host_and_port
@@ -20,75 +16,50 @@ from protocols.transport.datagrams import (
     Address,
     Datagram,
     Datagrams,
-    PortRange,
     read_sender,
     write_sender,
 )
-from protocols.transport.descriptors import FOR_PLAY, SHORTAGE, too_few_left
 from protocols.wires.options import WireOptions, trace
 from protocols.wires.seating import Seating
 from worlds.contract.world import Role
 from worlds.nuggets.world import SPECTATOR
 
-log = structlog.get_logger()
-
 _DATAGRAMS_A_TURN = 32  # So that one busy port cannot hold up the other games.
-
-
-def open_own_port(ports: PortRange, seating: Seating, options: WireOptions, game: Game) -> "Port":
-    former = int(game.record.wire) if game.record.wire else None
-    if former is None and too_few_left(FOR_PLAY):
-        options.gate.count("descriptors")
-        raise Unavailable(SHORTAGE)
-    try:
-        socket = ports.open(former)
-    except Unavailable:
-        options.gate.count("udp_ports")
-        raise
-    if former not in (None, socket.port):
-        log.warning("a recovered game's port is taken", game=game.id, was=former, now=socket.port)
-        game.journal.record_changed()
-    game.record.wire = str(socket.port)
-    return Port(game, socket, options, partial(ports.close, socket)).with_stored_seats(seating)
-
-
-def use_known_port(socket: Datagrams, seating: Seating, options: WireOptions, game: Game) -> "Port":
-    """The socket outlives the game. Start the next once this one is `closed`."""
-    return Port(game, socket, options, None).with_stored_seats(seating)
 
 
 class _NoSeat(BadMessage):
     pass
 
 
-class Port(Wire):
+class Port(Attachment):
     def __init__(
         self,
-        game: Game,
+        game: GameHandle,
         socket: Datagrams,
         options: WireOptions,
+        seating: Seating,
         close: Callable[[], None] | None,
     ) -> None:
         self._game, self._socket, self._options, self._close = game, socket, options, close
-        self.udp_port, self.websocket_path = socket.port, f"{PATH}?game={game.id}"
+        super().__init__(socket.port, f"{PATH}?game={game.id}")
         self._dialect = DIALECTS[game.settings.dialect]
         self._clients: dict[Address, Client] = {}
         self._sender = Sender(socket, game, options.gate, self._see_off)
         self._strangers = StrangerBudget(options.gate)
         self._connections = game.metrics.connections.labels(KIND)
         game.spawn("port", self._run)
+        self._take_up_stored_seats(seating)
 
-    def with_stored_seats(self, seating: Seating) -> "Port":
+    def _take_up_stored_seats(self, seating: Seating) -> None:
         game = self._game
-        for seat, binding in game.record.bindings.items():
+        for seat, binding in game.summary.bindings.items():
             if not seating.recover(game, seat, binding):
                 sender, spectates = read_sender(binding), seat == SPECTATOR
                 quota = self._options.gate.quota(sender[1][0])
                 client = self._sender.new_client(sender, quota, spectates=spectates)
-                client.link = game.take_over(seat, client)
+                client.link = game.take_over(seat, client.outbox)
                 quota.seat(client.link)
                 self._remember(client)
-        return self
 
     async def _run(self) -> None:
         try:
@@ -145,7 +116,7 @@ class Port(Wire):
         except OverLimit as why:
             raise BadMessage(str(why)) from None
         client = self._sender.new_client(datagram, quota, spectates=not name)
-        client.link = self._game.join(name, role, client, write_sender(datagram))
+        client.link = self._game.join(name, role, client.outbox, write_sender(datagram))
         quota.seat(client.link)
         self._remember(client)
 
@@ -171,7 +142,7 @@ class Port(Wire):
         is_quit = isinstance(error, _NoSeat)
         answer = (self._dialect.write_quit if is_quit else self._dialect.write_refusal)(str(error))
         if client is not None:
-            if not client.offer(answer):
+            if not client.outbox.offer(answer):
                 self._game.kind_metrics.backlogged.inc()
         elif self._strangers.allows(datagram[1], is_quit=is_quit):
             self._sender.send_now(answer, datagram)

@@ -11,9 +11,9 @@ from collections.abc import Callable
 
 import trio
 
-from actors.runtime.handle import Game
-from actors.runtime.mailbox import Mailbox
-from actors.runtime.messages import Dismissal
+from actors.runtime.channels import Outbox, drain, offer, receive_all
+from actors.runtime.handle import GameHandle
+from actors.runtime.updates import Dismissal
 from protocols.limits.gate import Gate, Quota
 from protocols.limits.rate_limit import RateLimit
 from protocols.nuggets.guest import KIND, Guest
@@ -22,6 +22,8 @@ from worlds.nuggets.news import Briefing, Display, Gold, News
 
 # What waits to be sent to one client. When full, its GOLD and DISPLAY replace it.
 BACKLOG_LIMIT = 512
+# Clients with something to be sent, each once. Only refused joins could fill it, and go unanswered.
+_READY_LIMIT = 16_384
 _RETRY_EVERY_MS = 50
 _ONE_MOVE = 2  # A GOLD and a DISPLAY
 
@@ -29,34 +31,40 @@ _Outgoing = News | Dismissal | bytes
 
 
 class Client(Guest):
-    """A guest at an address. It is the outbox of its link."""
+    """A guest at an address."""
 
-    __slots__ = ("_ready", "backlog", "caps", "first", "messages", "warned_at")
+    __slots__ = (
+        "_ready",
+        "backlog",
+        "caps",
+        "first",
+        "is_ready",
+        "messages",
+        "outbox",
+        "warned_at",
+    )
 
     def __init__(
-        self, game: Game, first: Datagram, ready: "Mailbox[Client]", *, spectates: bool
+        self,
+        game: GameHandle,
+        first: Datagram,
+        ready: "trio.MemorySendChannel[Client | None]",
+        *,
+        spectates: bool,
     ) -> None:
         """`first` is what it sent to join, or is empty after a recovery."""
         super().__init__(game, spectates=spectates, awaits_greeting=bool(first[0]))
-        self.first, self._ready = first, ready
-        self.backlog: list[_Outgoing] = []
+        self.first, self._ready, self.is_ready = first, ready, False
+        self.outbox: Outbox[_Outgoing] = Outbox(BACKLOG_LIMIT, self.mark_ready)
+        self.backlog: list[_Outgoing] = []  # What the sender has read, and is holding back.
         self.messages: RateLimit | None = None
         self.warned_at = float("-inf")
         self.caps: list[tuple[str, RateLimit]] = []  # On the bytes sent to it, by their settings.
 
-    def offer(self, item: _Outgoing) -> bool:
-        if len(self.backlog) >= BACKLOG_LIMIT:
-            return False
-        self.force(item)
-        return True
-
-    def force(self, item: _Outgoing) -> None:
-        if not self.backlog or isinstance(item, Dismissal):
-            self._ready.force(self)
-        self.backlog.append(item)
-
-    def clear(self) -> None:
-        self.backlog.clear()
+    def mark_ready(self) -> None:
+        """Tells the sender, once, that there is something to read."""
+        if not self.is_ready:
+            self.is_ready = offer(self._ready, self)
 
 
 def _display_bytes(backlog: list[_Outgoing]) -> int:
@@ -77,18 +85,22 @@ def _thinned(backlog: list[_Outgoing]) -> list[_Outgoing]:
 
 class Sender:
     def __init__(
-        self, socket: Datagrams, game: Game, gate: Gate, on_dismissal: Callable[[Client], bool]
+        self,
+        socket: Datagrams,
+        game: GameHandle,
+        gate: Gate,
+        on_dismissal: Callable[[Client], bool],
     ) -> None:
         """`on_dismissal` says whether the client is to be told."""
         self._socket, self._on_dismissal = socket, on_dismissal
         self._game, self._gate = game, gate
         self._held: dict[Client, None] = {}  # In order, so that none is passed over twice.
         self._unsendable = game.metrics.dropped.labels(KIND, "unsendable")
-        self.ready: Mailbox[Client] = Mailbox(0)  # Each client is in it a few times at most.
+        self._mark, self._ready = trio.open_memory_channel[Client | None](_READY_LIMIT)
         self._finishing = False
 
     def new_client(self, first: Datagram, quota: Quota, *, spectates: bool) -> Client:
-        client, gate = Client(self._game, first, self.ready, spectates=spectates), self._gate
+        client, gate = Client(self._game, first, self._mark, spectates=spectates), self._gate
         client.messages = gate.rate_limit(gate.limits.messages_per_second)
         caps = {
             "udp_client_bytes_per_second": gate.rate_limit(gate.limits.udp_client_bytes_per_second),
@@ -100,14 +112,14 @@ class Sender:
     def finish(self) -> None:
         """Makes `run` return once all that waits is sent."""
         self._finishing = True
-        self.ready.wake()
+        offer(self._mark, None)
 
     async def run(self) -> None:
         send = self._socket.send_nowait
         while True:
-            clients = await self.ready.take()
+            clients = await receive_all(self._ready)
             finishing = self._finishing
-            for client in clients:
+            for client in filter(None, clients):
                 _, address, route = client.first
                 for datagram in self._take_datagrams(client):
                     try:
@@ -129,8 +141,12 @@ class Sender:
         self.send_now(datagram, client.first)
 
     def _take_datagrams(self, client: Client) -> list[bytes]:
+        client.is_ready = False
+        client.backlog += drain(client.outbox.updates)
         if client in self._held:
             client.backlog = _thinned(client.backlog)
+            if client.link.dismissal is None:
+                return []
         # A burst sent whole would leave a debt, and the client would hear nothing until it is paid.
         wanted = _display_bytes(client.backlog) + 1 if len(client.backlog) > _ONE_MOVE else 1
         for limit, cap in client.caps:
@@ -161,4 +177,4 @@ class Sender:
         held, self._held = self._held, {}
         for client in held:
             client.backlog = _thinned(client.backlog)
-            self.ready.force(client)
+            client.mark_ready()

@@ -1,8 +1,11 @@
+"""What an operator sets for all wires at once, and the trace of clients' messages."""
+
 from dataclasses import dataclass, field
 
 import structlog
 
 from protocols.limits.gate import Gate
+from protocols.wires.polling.guard import AddressGuard
 
 _log = structlog.get_logger()
 _TRACED_BYTES = 200
@@ -10,11 +13,10 @@ _TRACED_BYTES = 200
 
 @dataclass(frozen=True, kw_only=True)
 class WireOptions:
-    """What an operator sets for all wires at once."""
-
     trace: bool = False
     rate_limits: bool = True
     gate: Gate = field(default_factory=Gate)
+    guard: AddressGuard = field(default_factory=AddressGuard)  # For strangers' bots.
 
 
 def trace(wire: str, client: str, message: str | bytes, **facts: object) -> None:

@@ -8,12 +8,13 @@ from typing import Any
 import trio
 from msgspec import Struct
 
-from actors.runtime.handle import Game
+from actors.runtime.channels import Outbox
+from actors.runtime.handle import GameHandle
 from actors.runtime.kind import Unavailable
 from actors.runtime.link import Link
 from actors.runtime.lobby import Lobby
-from actors.runtime.mailbox import Mailbox
-from actors.runtime.messages import Reason
+from actors.runtime.subscriber import Feed
+from actors.runtime.updates import Reason
 from actors.storage.formats import KEYED
 from protocols.limits.gate import EXEMPT, Quota
 from protocols.transport import websocket
@@ -27,6 +28,15 @@ CLOSE_CODES = {
     Reason.FAILED: websocket.SERVER_ERROR,
     Reason.SHUTDOWN: websocket.GOING_AWAY,
 }
+_LONGEST_NAME = 50
+
+
+def read_name(text: str) -> str:
+    return "".join(one if one.isprintable() else "_" for one in text.strip()[:_LONGEST_NAME])
+
+
+def is_socket_binding(binding: str) -> bool:
+    return not binding or binding.startswith(KEYED)
 
 
 class NoSeat(Exception):
@@ -45,8 +55,12 @@ class Ticket(Struct, frozen=True):
         return cls(query.get("game"), key and KEYED + hashlib.sha256(key.encode()).hexdigest())
 
     def choose_game(
-        self, lobby: Lobby, kind: str, usual: Callable[[], Game], new: Callable[[], Game]
-    ) -> Game:
+        self,
+        lobby: Lobby,
+        kind: str,
+        usual: Callable[[], GameHandle],
+        new: Callable[[], GameHandle],
+    ) -> GameHandle:
         if self.game is None:
             return usual()
         game = new() if self.game == "new" else lobby.find(self.game)
@@ -56,7 +70,7 @@ class Ticket(Struct, frozen=True):
 
 
 class Place(Struct, frozen=True):
-    game: Game
+    game: GameHandle
     link: Link
     key: str
 
@@ -64,8 +78,13 @@ class Place(Struct, frozen=True):
 class Seating:
     """The seats of one kind of game."""
 
-    def __init__(self, hold_s: Callable[[Game], float]) -> None:
-        self._hold_s = hold_s
+    def __init__(
+        self,
+        hold_s: Callable[[GameHandle], float],
+        feed: Feed = Feed.UPDATES,
+        on_release: Callable[[GameHandle], None] = lambda _: None,
+    ) -> None:
+        self._hold_s, self._feed, self._on_release = hold_s, feed, on_release
         self._by_key: dict[str, Place] = {}
 
     def holds(self, key: str) -> bool:
@@ -76,8 +95,8 @@ class Seating:
     def claim(
         self,
         ticket: Ticket,
-        choose_game: Callable[[], Game],
-        outbox: Mailbox[Any],
+        choose_game: Callable[[], GameHandle],
+        outbox: Outbox[Any],
         name: str = "",
         role: Role = Role.PLAYER,
         quota: Quota = EXEMPT,
@@ -89,44 +108,45 @@ class Seating:
                 game = choose_game()
             except Unavailable as refusal:
                 raise NoSeat(str(refusal)) from None
-            link = game.join(name, role, outbox, ticket.key)
+            link = game.join(name, role, outbox, ticket.key, self._feed)
         elif ticket.game in (None, "new", (held := self._by_key[ticket.key]).game.id):
-            game, link = held.game, held.game.take_over(held.link, outbox)
+            game, link = held.game, held.game.take_over(held.link, outbox, self._feed)
         else:
             raise NoSeat("that key holds a seat in another game; use a new key")
         quota.seat(link)
         return self._keep(game, link, ticket.key)
 
-    def recover(self, game: Game, seat: Seat, binding: str) -> bool:
+    def recover(self, game: GameHandle, seat: Seat, binding: str) -> bool:
         """Treats a stored seat as just dropped. False if it was not a WebSocket's."""
-        if binding and not binding.startswith(KEYED):
+        if not is_socket_binding(binding):
             return False
-        outbox: Mailbox[Any] = Mailbox(1)
-        self.abandon(self._keep(game, game.take_over(seat, outbox), binding), outbox)
+        outbox: Outbox[Any] = Outbox(1)  # When full, the newest update replaces it.
+        self.abandon(self._keep(game, game.take_over(seat, outbox, self._feed), binding), outbox)
         return True
 
     def release(self, place: Place) -> None:
         place.link.leave()
         if self._by_key.get(place.key) is place:
             del self._by_key[place.key]
+        self._on_release(place.game)
 
-    def abandon(self, place: Place, outbox: Mailbox[Any]) -> None:
+    def abandon(self, place: Place, outbox: Outbox[Any]) -> None:
         """The connection has dropped. A seat with a key is held for its return."""
         if place.key and place.link.dismissal is None:
             place.game.spawn("connection", partial(self._hold, place, outbox))
         else:
             self.release(place)
 
-    def _keep(self, game: Game, link: Link, key: str) -> Place:
+    def _keep(self, game: GameHandle, link: Link, key: str) -> Place:
         place = Place(game, link, key)
         if key:
             self._by_key[key] = place
         return place
 
-    async def _hold(self, place: Place, outbox: Mailbox[Any]) -> None:
+    async def _hold(self, place: Place, outbox: Outbox[Any]) -> None:
         try:
             with trio.move_on_after(self._hold_s(place.game)):
                 while place.link.dismissal is None:
-                    await outbox.take()
+                    await outbox.updates.receive()
         finally:
             self.release(place)

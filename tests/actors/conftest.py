@@ -1,9 +1,7 @@
 import pytest
 
-from actors.runtime.lobby import open_lobby
-from actors.runtime.metrics import Metrics
 from tests.actors.memory_store import MemoryStore
-from tests.actors.tally import TALLY
+from tests.actors.tally import open_tally_lobby
 
 
 @pytest.fixture
@@ -14,5 +12,5 @@ def store():
 @pytest.fixture
 async def lobby(store):
     """pytest-trio uses the mock clock only if the test itself names `autojump_clock`."""
-    async with open_lobby([TALLY], store, Metrics()) as lobby:
+    async with open_tally_lobby(store) as lobby:
         yield lobby

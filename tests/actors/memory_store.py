@@ -31,7 +31,7 @@ class MemoryStore:
                 game.update({key: v for key in ("record", "result") if (v := getattr(write, key))})
         return refused
 
-    async def adopt(self):
+    async def adopt(self, playable=None):
         orphans = []
         for game in [game for game in self.games.values() if "result" not in game]:
             old = game["title"]
@@ -40,9 +40,12 @@ class MemoryStore:
             orphans.append(Orphan(game["title"], game["record"], *game["snapshot"], parts))
         return orphans
 
+    async def release(self, game_ids):
+        pass
+
     async def locate(self, game_id):
         live = game_id in self.games and "result" not in self.games[game_id]
-        return Location(game_id, "") if live else None
+        return Location(game_id, "", self.games[game_id]["title"].kind) if live else None
 
     async def result(self, game_id):
         return self.games.get(game_id, {}).get("result", (None, None))[1]

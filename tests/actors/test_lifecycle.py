@@ -6,19 +6,20 @@ import trio
 import trio.lowlevel
 from structlog.testing import capture_logs
 
+from actors.runtime.channels import Outbox
 from actors.runtime.kind import Entrant, Unavailable
-from actors.runtime.mailbox import Mailbox
-from actors.runtime.messages import Dismissal, Reason
 from actors.runtime.metrics import Metrics
+from actors.runtime.reports import report_of
 from actors.runtime.supervision import Boundary
-from tests.actors.tally import POISON, join, metric, scores, tick_times, verified
+from actors.runtime.updates import Dismissal, Reason
+from tests.actors.tally import POISON, join, metric, scores, take, tick_times, verified
 from worlds.contract.settings import BadSetting
 
 
 async def test_a_refused_join_says_why(lobby, autojump_clock):
     game = lobby.create("tally", {"seats": 1})
     join(game, "a")
-    assert await join(game, "b").outbox.take() == [Dismissal(Reason.REFUSED, "no room")]
+    assert await take(join(game, "b")) == [Dismissal(Reason.REFUSED, "no room")]
 
 
 @pytest.mark.parametrize("turns", range(4))
@@ -34,7 +35,7 @@ async def test_a_join_that_races_the_end_is_always_answered(lobby, autojump_cloc
 
 async def test_a_take_over_moves_the_seat_and_silences_the_old_link(lobby, autojump_clock):
     old = join(game := lobby.create("tally"), "a")
-    new = game.take_over(old, Mailbox(10))
+    new = game.take_over(old, Outbox(10))
     await game.settled()
     old.act(100)
     old.leave()
@@ -58,10 +59,10 @@ async def test_a_world_that_raises_once_goes_on_from_its_last_good_state(lobby, 
     await tick_times(link, 30)
     with capture_logs() as logs:
         link.act(POISON)
-        assert await link.outbox.take() == [("view", {"a": 5})]
+        assert await take(link) == [("view", {"a": 5})]
     link.act(1)
     await tick_times(link, 1)
-    assert (game.state, game.report().tick, scores(game)) == ("running", 31, {"a": 6})
+    assert (game.summary.state, game.report().tick, scores(game)) == ("running", 31, {"a": 6})
     (fault,) = [line for line in logs if line["event"] == "fault"]
     assert (fault["game"], type(fault["exc_info"])) == (game.id, ArithmeticError)
     assert metric(lobby, "errors_total", part="world") == 1
@@ -76,7 +77,7 @@ async def test_a_world_that_keeps_raising_fails_alone_and_its_replay_shows_why(
     for _ in range(10):
         await tick_times(bystander, 2)
         victim.act(POISON)
-    result = await lobby.report(broken.id)
+    result = await report_of(lobby, broken.id)
     assert (result.state, result.players[0].score, victim.dismissal.reason) == (
         "failed",
         5,
@@ -101,7 +102,7 @@ async def test_a_wire_that_raises_leaves_its_game_running(lobby, autojump_clock)
     link = join(game := lobby.create("tally"), "a")
     game.spawn("poller", broken)
     await tick_times(link, 3)
-    assert (game.state, metric(lobby, "errors_total", part="poller")) == ("running", 1)
+    assert (game.summary.state, metric(lobby, "errors_total", part="poller")) == ("running", 1)
 
 
 async def test_a_boundary_lets_cancellation_through_even_beside_a_fault():
@@ -124,14 +125,14 @@ async def test_an_ended_game_leaves_only_its_report_even_if_a_wire_hangs(lobby, 
     tasks = trio.lowlevel.current_statistics().tasks_living
     game = lobby.create("tally", {"ticks": 3}, seed=42)
     game.spawn("wire", trio.sleep_forever)
-    game.add_built_in_bot("bot")
+    game.add_bot(Entrant("bot", "builtin"))
     assert game.report().seed is None
     game_id, ghost = game.id, weakref.ref(game)
     del game
     await trio.sleep(2)
     gc.collect()
     assert (ghost(), trio.lowlevel.current_statistics().tasks_living) == (None, tasks)
-    report = await lobby.report(game_id)
+    report = await report_of(lobby, game_id)
     assert (report.state, report.seed, report.players[0].score) == ("finished", 42, 3)
 
 

@@ -10,7 +10,7 @@ from actors.storage.redis_store import open_redis_store
 from actors.storage.sqlite_file import FILE_NAME
 from actors.storage.sqlite_store import SqliteStore
 from actors.storage.store import Location, Orphan, Query, Retention, StoreError, Write
-from tests.actors.writes import BIG, adopt_own, beat, begin, finish, header
+from tests.actors.writes import BIG, PLAYABLE, adopt_own, beat, begin, finish, header
 
 FOR_EVER = 10**9
 
@@ -67,7 +67,7 @@ async def test_a_live_nodes_games_stay_its_own(ours, theirs):
         (ours.node_registry.node_id, b"card", 1),
         (theirs.node_registry.node_id, b"other", 0),
     }
-    assert (cluster.waiting, await theirs.adopt()) == (0, [])
+    assert (cluster.waiting, await theirs.adopt(PLAYABLE)) == (0, [])
     assert await theirs.write([begin(1)]) == {"g1"}
 
 
@@ -83,7 +83,7 @@ async def test_a_dead_nodes_games_and_duty_wait_until_it_is_buried(ours, theirs)
     )
     cluster = await beat(theirs, wants_to_lead=True)
     assert (cluster.waiting, cluster.leader) == (3, theirs.node_registry.node_id)
-    assert [len(await theirs.adopt(2)) for _ in range(3)] == [2, 1, 0]
+    assert [len(await theirs.adopt(PLAYABLE, 2)) for _ in range(3)] == [2, 1, 0]
     assert await theirs.owned() == {"g1", "g2", "g3"}
 
 
@@ -91,11 +91,11 @@ async def test_writes_from_an_older_epoch_are_refused_and_the_rest_are_made(ours
     await ours.write([begin(1)])
     await ours.release(["g1"])
     assert await ours.write([Write(header(1), [(2, b"late")])]) == {"g1"}
-    await theirs.adopt()
+    await theirs.adopt(PLAYABLE)
     assert await ours.write([finish(1), finish(2)]) == {"g1"}
     assert await theirs.write([Write(header(1, epoch=2), [(2, b"c")])]) == set()
     await theirs.release(["g1"])
-    (orphan,) = await ours.adopt()
+    (orphan,) = await ours.adopt(PLAYABLE)
     assert (orphan.header.epoch, orphan.parts) == (3, [b"a", b"b", b"c"])
     assert await ours.write([finish(1)]) == {"g1"}
     assert (await ours.result("g1"), await ours.result("g2")) == (None, b"r2")
@@ -104,16 +104,16 @@ async def test_writes_from_an_older_epoch_are_refused_and_the_rest_are_made(ours
 async def test_only_its_owner_can_release_a_game(ours, theirs):
     await ours.write([begin(1)])
     await theirs.release(["g1", "unknown"])
-    assert (await ours.owned(), await theirs.adopt()) == ({"g1"}, [])
+    assert (await ours.owned(), await theirs.adopt(PLAYABLE)) == ({"g1"}, [])
 
 
 async def test_a_live_game_is_found_by_its_id_or_a_seat_key(ours, theirs):
     await ours.write([begin(1, keys=["key k"])])
     for name in ("g1", "key k"):
-        assert await theirs.locate(name) == Location("g1", ours.node_registry.node_id)
+        assert await theirs.locate(name) == Location("g1", ours.node_registry.node_id, "tally")
     await ours.release(["g1"])
-    assert await theirs.locate("key k") == Location("g1", "")
-    await ours.adopt()
+    assert await theirs.locate("key k") == Location("g1", "", "tally")
+    await ours.adopt(PLAYABLE)
     await ours.write([finish(1, epoch=2)])
     assert [await theirs.locate(name) for name in ("g1", "key k", "never")] == [None] * 3
 
@@ -127,7 +127,10 @@ async def test_the_houses_games_and_documents_go_with_the_duty(ours, theirs):
     with pytest.raises(StoreError, match="another node has taken over"):
         await theirs.write_documents({"a": b"1"})
     await ours.node_registry.leave()
-    assert ((await beat(theirs, wants_to_lead=True)).waiting, await theirs.adopt()) == (0, [])
+    assert ((await beat(theirs, wants_to_lead=True)).waiting, await theirs.adopt(PLAYABLE)) == (
+        0,
+        [],
+    )
     assert [one.header for one in await theirs.adopt_house_games()] == [
         header(1, epoch=2, house=True)
     ]

@@ -3,15 +3,26 @@ from collections import Counter
 import trio
 import trio.testing
 
-from actors.runtime.mailbox import Mailbox
-from actors.runtime.messages import Question
-from tests.actors.tally import Tally, join, metric, scores, tick_times
+from actors.runtime.channels import Outbox, Wakeup
+from actors.runtime.kind import Entrant
+from actors.runtime.subscriber import Feed
+from actors.runtime.updates import Question
+from tests.actors.tally import (
+    FAST,
+    Tally,
+    join,
+    metric,
+    scores,
+    take,
+    tick_times,
+    waiting_for,
+)
 
 
 async def test_a_clock_game_waits_for_a_player_and_then_keeps_absolute_time(lobby, autojump_clock):
     game = lobby.create("tally")
     await trio.sleep(5)
-    assert (game.state, game.report().tick) == ("waiting", 0)
+    assert (game.summary.state, game.report().tick) == ("waiting", 0)
     first, *later = await tick_times(join(game, "a"), 50)
     assert 5000 < first <= 5100
     assert later == [first + 100 * number for number in range(1, 50)]
@@ -46,7 +57,7 @@ async def test_a_pause_holds_the_clock_and_ignores_input(lobby, autojump_clock):
     await game.settled()
     link.act(5)
     await trio.sleep(10)
-    assert (game.state, game.report().tick) == ("paused", 2)
+    assert (game.summary.state, game.report().tick) == ("paused", 2)
     game.pause(False)
     await tick_times(link, 1)
     assert (game.report().tick, scores(game)) == (3, {"a": 0})
@@ -69,11 +80,11 @@ async def test_a_last_input_counts_before_its_sender_leaves(lobby, autojump_cloc
     link.act(1)
     link.leave()
     await game.settled()
-    assert link.outbox.take_nowait()[1] == ("tick", 1)
+    assert waiting_for(link)[1] == ("tick", 1)
 
 
 async def next_question(link):
-    (question,) = await link.outbox.take()
+    (question,) = await take(link)
     assert isinstance(question, Question)
     return question
 
@@ -86,27 +97,31 @@ async def test_all_are_asked_at_once_and_the_clock_pace_waits_for_the_deadline(
     question = await next_question(quick)
     assert await next_question(slow) == question
     assert round(question.deadline - trio.current_time(), 3) == 0.1
-    assert quick.answer(question, 1)
+    assert quick.is_in_time(question)
+    quick.answer(question, 1)
     assert (await next_question(quick)).tick == 1
     assert trio.current_time() == question.deadline
-    assert not slow.answer(question, 100)
+    assert not slow.is_in_time(question)
+    slow.answer(question, 100)
     await next_question(quick)
     assert scores(game) == {"quick": 1, "slow": 0}
 
 
 async def test_an_answer_that_a_stall_held_past_the_deadline_counts(lobby, autojump_clock):
     game = lobby.create("tally", {"cadence": "replies"})
-    link, alarm = join(game, "quick"), Mailbox(0)
+    link, alarm = join(game, "quick"), Wakeup()
     for _ in range(30):  # trio shuffles the tasks that wake together.
         question = await next_question(link)
-        lobby.metronome.call_at(round(question.deadline * 1000) - 50, alarm.wake)
+        lobby.metronome.call_at(round(question.deadline * 1000) - 50, alarm.set)
         autojump_clock.jump(0.11)
-        await alarm.take()
-        assert link.answer(question, 1)
+        await alarm.wait()
+        link.answer(question, 1)
+    await next_question(link)
+    assert scores(game) == {"quick": 30}
 
 
 async def test_the_fast_pace_ticks_once_all_have_answered_or_at_the_deadline(lobby, autojump_clock):
-    game = lobby.create("tally", {"cadence": "fast"})
+    game = lobby.create("tally", FAST)
     one, other = join(game, "one"), join(game, "other")
     question = await next_question(one)
     asked_at = trio.current_time()
@@ -124,11 +139,11 @@ async def test_the_fast_pace_ticks_once_all_have_answered_or_at_the_deadline(lob
 async def test_a_fast_game_of_built_in_bots_plays_through_and_lets_others_run(
     lobby, autojump_clock
 ):
-    game = lobby.create("tally", {"cadence": "fast", "ticks": 500})
-    game.add_built_in_bot("bot")
-    game.watch(watcher := Mailbox(1))
+    game = lobby.create("tally", {**FAST, "ticks": 500})
+    game.add_bot(Entrant("bot", "builtin"))
+    watcher = game.watch(Outbox(1), Feed.VIEWS)
     while game.report().tick == 0:
-        await watcher.take()
+        await take(watcher)
     assert game.report().tick < 10
     await game.closed.wait()
     assert scores(game) == {"bot": 500}

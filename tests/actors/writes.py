@@ -1,8 +1,9 @@
 """Writes for the tests of stores."""
 
-from actors.storage.store import GameHeader, Write
+from actors.storage.store import GameHeader, Playable, Write
 
 BIG = bytes(range(256)) * 20
+PLAYABLE = Playable(["tally", "other"])
 
 
 def header(number, kind="tally", epoch=1, house=False):
@@ -25,4 +26,4 @@ async def beat(store, *, wants_to_lead=False, evict=True, info=b"card"):
 
 async def adopt_own(store):
     await store.node_registry.leave()
-    return await store.adopt()
+    return await store.adopt(PLAYABLE)

@@ -5,9 +5,9 @@ from contextlib import ExitStack, suppress
 import psutil
 import pytest
 
-from actors.runtime.handle import Game
+from actors.runtime.faults import MOST_FAULTS
+from actors.runtime.handle import GameHandle
 from actors.runtime.link import Link
-from actors.runtime.world_actor import MOST_FAULTS
 from protocols.transport.stream import LeanStream
 from tests.protocols.arena.test_codec import READABLE
 from tests.protocols.test_transport import MALFORMED, connect, start_and_stop_reading
@@ -18,9 +18,9 @@ from worlds.arena.world import Arena
 from worlds.contract.world import World
 
 
-def cluster(server):
+def living_things(server):
     gc.collect()
-    kinds = (Game, World, Link, LeanStream)
+    kinds = (GameHandle, World, Link, LeanStream)
     things = Counter(type(one).__name__ for one in gc.get_objects() if isinstance(one, kinds))
     return things + Counter(tasks=server.tasks(), descriptors=psutil.Process().num_fds())
 
@@ -36,10 +36,11 @@ def test_many_games_run_through_three_faults_and_leave_nothing_behind(
     slow = {"tick_ms": 1000}  # It shares an interpreter with us.
     server = start_server(limits={"overload_lateness_ms": 10**6}, arena=slow, dynablaster=slow)
     raise_open_file_limit()
-    before = cluster(server)
+    before = living_things(server)
     with ExitStack() as stack:
         bot = stack.enter_context(SocketBot(lambda peer: peer.sendall(READABLE["plain"])))
-        arenas = [server.create("arena", bots=[bot.url, "builtin"]) for _ in range(each)]
+        lengths = range(300, 300 + each)  # So that one can be told from the others.
+        arenas = [server.create("arena", bots=[bot.url, "builtin"], ticks=n) for n in lengths]
         miners = [stack.enter_context(Miner(server.create("nuggets"))) for _ in range(each)]
         bombers = [stack.enter_context(Bomber(server, f"/?seat={n}")) for n in range(each)]
         assert {miner.join()[0] for miner in miners} == {"OK A"}
@@ -47,8 +48,12 @@ def test_many_games_run_through_three_faults_and_leave_nothing_behind(
         for kind in ("arena", "dynablaster", "nuggets"):
             assert server.metric("tickhall_games", game=kind, state="running") == each
 
-        step, doomed = Arena.step, server.lobby.find(arenas[0]["id"]).journal
-        monkeypatch.setattr(Arena, "step", lambda *a: 1 / 0 if a[0] is doomed.world else step(*a))
+        step = Arena.step
+
+        def step_unless_doomed(world, actions):
+            return 1 / 0 if world.state.settings.ticks == lengths[0] else step(world, actions)
+
+        monkeypatch.setattr(Arena, "step", step_unless_doomed)
         stack.enter_context(connect(server)).sendall(MALFORMED["a subprotocol in UTF-8"])
         stack.enter_context(start_and_stop_reading(server))
         server.wait_for(arenas[0], "failed")
@@ -65,13 +70,12 @@ def test_many_games_run_through_three_faults_and_leave_nothing_behind(
         eventually(lambda: all(tick > earlier[game] for game, tick in ticks(server).items()))
         assert server.metric("tickhall_errors_total") == MOST_FAULTS
         monkeypatch.undo()
-        doomed = None
 
         for game_id in earlier:
             assert server.api("DELETE", f"/{game_id}").json["state"] == "finished"
         assert {miner.until("GAMEOVER")[:10] for miner in miners} == {"GAMEOVER\nA"}
     eventually(lambda: server.tasks() <= before["tasks"])
     with suppress(AssertionError):
-        eventually(lambda: not cluster(server) - before)
-    assert cluster(server) - before == Counter()
+        eventually(lambda: not living_things(server) - before)
+    assert living_things(server) - before == Counter()
     assert server.metric("tickhall_connections") == 1  # The one that asks.

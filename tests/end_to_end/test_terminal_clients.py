@@ -27,7 +27,8 @@ def test_a_small_or_resized_window_follows_the_player_and_quitting_frees_the_sea
         terminal.resize(2, 2)
         terminal.press("J", "L")
         terminal.resize(100, 30)
-        assert "@" in terminal.shows("Left ")
+        terminal.shows("Left ")
+        terminal.shows("@")
         terminal.press(key)
         assert "You left the game" in terminal.ended(0)
     assert eventually(lambda: server.games("state=finished"))[0]["players"][0]["name"] == "Ada"

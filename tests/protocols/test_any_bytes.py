@@ -8,8 +8,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from protocols.arena.codec import BadReply, read_action
+from protocols.arena.codec import read_action
 from protocols.dynablaster.codec import COMMANDS, BadCommand, Framing, read_command
+from protocols.wires.polling.outcome import BadReply
 from protocols.wires.polling.response import HttpResponse
 from tests.protocols.limits.support import read_to_the_end
 from tests.protocols.test_transport import HANDSHAKE, PLAIN, connect

@@ -6,7 +6,7 @@ import pytest
 from openapi_spec_validator import validate
 from quart import Request
 
-from actors.runtime.lobby import Lobby
+from actors.runtime.archive import Archive
 from protocols.transport.addresses import Addresses
 from tests.support.clients import HttpBot
 from tests.support.waiting import eventually
@@ -108,7 +108,7 @@ def test_other_errors_are_problems_too(server, monkeypatch):
         assert problem(server.api(method, path, body)) == expected
     too_big = server.api("POST", headers={"Content-Length": str(1 << 21)})
     assert problem(too_big) == (413, None)
-    monkeypatch.setattr(Lobby, "report", lambda *_: 1 / 0)
+    monkeypatch.setattr(Archive, "result", lambda *_: 1 / 0)
     assert problem(server.api("GET", "/x")) == (500, None)
     assert server.metric("tickhall_errors_total", part="api") == 1
 

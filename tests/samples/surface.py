@@ -6,6 +6,7 @@
 import hashlib
 import inspect
 import re
+from contextlib import suppress
 from pathlib import Path
 
 import msgspec
@@ -15,7 +16,8 @@ from typer.main import get_command
 import tickhall
 from tests.support.servers import run_tickhall
 from tickhall.cli.app import build_app
-from tickhall.config.settings import ServerSettings
+from tickhall.config.fields import ServerSettings
+from tickhall.config.plugins import installed_plugins
 
 RELEASED = Path(__file__).with_name("1")
 _PROSE = ("description", "summary", "servers")
@@ -44,7 +46,8 @@ def settings():
             for name, value in msgspec.structs.asdict(values).items()
         }
 
-    return spell_out(ServerSettings())
+    games = {name: spell_out(plugin.defaults) for name, plugin in installed_plugins().items()}
+    return spell_out(ServerSettings()) | games
 
 
 def python():
@@ -57,7 +60,8 @@ def python():
 
     found = {}
     for name in tickhall.__all__:
-        if callable(exported := getattr(tickhall, name)):
+        exported = getattr(tickhall, name)
+        with suppress(ValueError):  # An exception has no signature of its own.
             found[name] = parameters(exported)
         for member, function in inspect.getmembers(exported, inspect.isfunction):
             if not member.startswith("_"):

@@ -17,9 +17,8 @@ from prometheus_client.parser import text_string_to_metric_families
 from actors.runtime.metrics import Metrics
 from tests.support.ports import udp_port_range
 from tests.support.waiting import PATIENCE_S, eventually
-from tickhall.config.settings import ServerSettings
+from tickhall.config.fields import from_tables
 from tickhall.server.assembly import open_server
-from worlds.contract.settings import read_settings
 
 TOKEN = "test-token"
 TICKHALL = [sys.executable, "-m", "tickhall"]
@@ -104,7 +103,7 @@ class ServerThread(Reachable):
         settings = {"port": 0, "udp_port": 0, "demo": False, "data_dir": self.data_dir, **settings}
         settings.setdefault("udp_port_range", udp_port_range())
         self._outcome = queue.Queue()
-        arguments = (self._serve, read_settings(ServerSettings, settings))
+        arguments = (self._serve, from_tables(settings))
         self._thread = threading.Thread(target=self._run, args=arguments, daemon=True)
         self._thread.start()
         self._raise_any(self._outcome.get(timeout=PATIENCE_S))
@@ -122,8 +121,11 @@ class ServerThread(Reachable):
 
     async def _serve(self, settings):
         async with open_server(settings, settings.admin_token or TOKEN, Metrics()) as server:
-            self.lobby, self.udp_port, self.node = server.lobby, server.udp_port, server.node
-            self.port, self.cs50_port = server.addresses.port, server.cs50_port
+            self.lobby, self.node, self.listener = server.lobby, server.node, server.listener
+            self.port, (self.udp_port, self.cs50_port) = (
+                server.addresses.port,
+                server.udp_ports.values(),
+            )
             self._trio, self._stop = trio.lowlevel.current_trio_token(), trio.Event()
             self._outcome.put(None)
             await self._stop.wait()

@@ -6,7 +6,7 @@ from contextlib import ExitStack
 from actors.storage.replay import Playback, read_replay
 from tests.support.clients import Bomber, HttpBot, Miner
 from tests.support.ports import free_port
-from tickhall.server.kinds import GAMES
+from tickhall.config.plugins import find_plugin
 
 
 def free_ports():
@@ -18,7 +18,7 @@ def free_ports():
 def verify(server, game_id):
     """Returns the game's replay, having played it to its end."""
     replay = read_replay(server.api("GET", f"/{game_id}/replay").data)
-    playback = Playback(replay, GAMES[replay.result.kind].rules)
+    playback = Playback(replay, replay.rules_among(find_plugin(replay.result.kind).versions))
     assert (len(list(playback.ticks())) - 1, playback.gaps) == (server.show(game_id)["tick"], [])
     return replay
 

@@ -11,8 +11,9 @@ from actors.storage import formats
 from actors.storage.replay import BadReplay, Playback, read_replay, write_replay
 from protocols.limits.settings import Limits
 from tests.support.fuzzing import damaged, pieced_from
-from tickhall.config.settings import ServerSettings, load_settings
-from tickhall.server.kinds import GAMES
+from tickhall.config.fields import ServerSettings
+from tickhall.config.plugins import find_plugin
+from tickhall.config.settings import load_settings
 from tickhall.system.errors import CommandError
 from tickhall.system.textfiles import read_map
 from worlds.arena.settings import ArenaSettings
@@ -48,7 +49,7 @@ def path(tmp_path_factory):
 def test_a_map_can_be_played_or_is_refused(path, kind, settings, data):
     path.write_bytes(data)
     try:
-        world = GAMES[kind].rules.create(settings(map=read_map(path)), seed=0)
+        world = find_plugin(kind).versions.newest.create(settings(map=read_map(path)), seed=0)
     except (CommandError, BadSetting):
         return
     seat, _ = world.join("tester", Role.PLAYER)
@@ -75,7 +76,7 @@ def test_any_setting_with_an_odd_value(path, value):
                 assert load_settings({}, *source).data_folder
 
 
-@pytest.mark.parametrize("kind", GAMES)
+@pytest.mark.parametrize("kind", ["arena", "dynablaster", "nuggets"])
 @given(data=st.data())
 def test_a_replay_verifies_or_is_refused(kind, data):
     sound = (SAMPLES / f"{kind}.replay").read_bytes()
@@ -86,6 +87,6 @@ def test_a_replay_verifies_or_is_refused(kind, data):
     )
     with suppress(BadReplay):
         replay = read_replay(data.draw(st.binary() | damaged(sound) | with_a_true_checksum))
-        playback = Playback(replay, GAMES[kind].rules)
+        playback = Playback(replay, find_plugin(kind).versions.newest)
         list(playback.ticks())
         assert playback.world.standings() == original.result.players

@@ -23,7 +23,7 @@ def test_joining_is_repeated_until_a_display_comes_even_if_ok_and_grid_never_do(
     assert sent_by(session, 0, 0.5, 1) == ["PLAY Ada"] * 2
     session.receive(b"DISPLAY ..\n.@\n", 1)
     assert sent_by(session, 2, 9) == []
-    assert (session.scene().rows, session.scene().focus) == (["..", ".@"], (1, 1))
+    assert (session.page().rows, session.page().focus) == (["..", ".@"], (1, 1))
 
 
 @pytest.mark.parametrize(("heard", "cause"), [(None, "no answer"), (b"OK A", "IP fragments")])
@@ -39,13 +39,13 @@ def test_a_full_game_is_an_error_but_a_later_no_is_a_note():
     with pytest.raises(CommandError, match="full"):
         Session("there", "Ada", 0).receive(b"NO", 0)
     (session := joined()).receive(b"NO unknown key", 0)
-    assert "unknown key" in session.scene().status
+    assert "unknown key" in session.page().status
 
 
 def test_an_unanswered_key_is_pointed_out_and_not_sent_twice():
     (session := joined()).press("left", 1)
     assert sent_by(session, 1, 3) == ["KEY h"]
-    assert "No answer" in session.scene().status
+    assert "No answer" in session.page().status
 
 
 def test_quitting_is_repeated_but_does_not_wait_for_ever():
@@ -64,7 +64,7 @@ def test_a_lost_summary_does_not_leave_it_hanging():
 @pytest.mark.parametrize("datagram", [b"", b"GOLD x", b"GOLD 1 2", b"\xff\0", b"WHAT 1"])
 def test_nonsense_changes_nothing(datagram):
     (session := joined()).receive(datagram, 0)
-    assert session.scene() == joined().scene()
+    assert session.page() == joined().page()
 
 
 def test_a_window_always_holds_its_focus_and_never_shows_past_the_map():
@@ -80,7 +80,7 @@ def test_a_window_always_holds_its_focus_and_never_shows_past_the_map():
 )
 def test_a_display_in_either_dialect(datagram):
     (session := Session("there", "Ada", 0)).receive(datagram, 0)
-    assert session.scene().rows == [" .", ".@"]
+    assert session.page().rows == [" .", ".@"]
 
 
 @pytest.mark.parametrize("datagram", [b"GAMEOVER\nA 9 Ada\n", b"QUIT GAME OVER:\nA 9 Ada\n"])
@@ -99,6 +99,6 @@ def test_an_error_once_seated_is_a_note_and_a_quit_gives_its_reason():
     (session := Session("there", "Ada", 0)).receive(b"OK A", 0)
     session.receive(b"ERROR already playing", 0)
     session.receive(b"DISPLAY\n@\n", 0)
-    assert "already playing" in session.scene().status
+    assert "already playing" in session.page().status
     session.receive(b"QUIT Thanks for playing!", 0)
     assert session.farewell == "Thanks for playing!"

@@ -1,6 +1,7 @@
 import pytest
 
-from tickhall.config.settings import ServerSettings, load_settings, stray_variables
+from tickhall.config.fields import ServerSettings
+from tickhall.config.settings import load_settings, stray_variables
 from tickhall.system.errors import CommandError
 
 TOML = """\
@@ -42,7 +43,7 @@ def test_flags_win_over_variables_which_win_over_the_file(config, tmp_path):
     settings = load_settings({"port": 100}, environ)
     assert (settings.port, settings.udp_port, settings.host) == (100, 20, "::1")
     assert (settings.demo, settings.rate_limits) == (False, False)
-    assert (settings.dynablaster.tick_ms, settings.dynablaster.fire_cells) == (100, 5)
+    assert settings.games == {"dynablaster": {"tick_ms": 100, "fire_cells": 5}}
     assert settings.map == str(tmp_path / "maps/mine.txt")
 
 
@@ -64,7 +65,7 @@ def test_a_file_from_windows_means_the_same(config, encoding):
         ("[arena]\ntick = 1", "toml: arena.tick: unknown name; did you mean ticks?"),
         ("[arena]\nticks = 0", "toml: arena.ticks: expected int >= 1"),
         ("[server]\nport = 1", "toml: server: unknown name"),
-        ("arena = 5", "toml: arena: expected object"),
+        ("arena = 5", "toml: arena: expected a table"),
         ('udp_port_range = "9-1"', "udp_port_range: expected FIRST-LAST"),
         ('public_url = "example.org"', "public_url: expected a URL"),
         ('public_udp_host = "example.org:5050"', "public_udp_host: expected a host"),

@@ -2,22 +2,18 @@
 
 import io
 import sys
+from functools import partial
 from importlib import import_module
-from typing import Annotated
+from pkgutil import resolve_name
+from typing import Annotated, Any
 
 import typer
 
 from tickhall.system.errors import exit_on_command_error
 from tickhall.version import VERSION
 
-# Each is a module of `tickhall.commands`, with a function of its own name or an `app` of several.
-_COMMANDS = "serve play bot check-bot match tournament games load replay backup map".split()  # noqa: SIM905
-_OF_GAMES = {
-    "bot": "tickhall.games.arena.bot_command",
-    "check-bot": "tickhall.games.arena.check_bot_command",
-    "match": "tickhall.games.arena.match_command",
-    "map": "tickhall.games.nuggets.map_command",
-}
+# Each is a module of this package, with a function of its own name or an `app` of several.
+_COMMANDS = ("serve", "play", "watch", "games", "tournament", "load", "replay", "backup")
 
 
 def _show_version(asked: bool) -> None:
@@ -31,21 +27,32 @@ def _options(
         bool, typer.Option("--version", callback=_show_version, help="Show the version.")
     ] = False,
 ) -> None:
-    """A server for thousands of games at once: arena, dynablaster and nuggets."""
+    """A server for thousands of games at once."""
 
 
 def build_app(asked_for: str) -> typer.Typer:
     """With only the command that is asked for, if one is: importing them all takes a second."""
     app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
     app.callback()(_options)
-    for command in [asked_for] if asked_for in _COMMANDS else _COMMANDS:
-        name = command.replace("-", "_")
-        module = import_module(_OF_GAMES.get(command, f"tickhall.cli.{name}"))
-        if hasattr(module, "app"):
-            app.add_typer(module.app, name=command)
+    own = [asked_for] if asked_for in _COMMANDS else _COMMANDS
+    commands = {name: partial(_own_command, name) for name in own}
+    if asked_for not in (*_COMMANDS, "--version"):
+        from tickhall.config.plugins import working_plugins
+
+        for plugin in working_plugins().values():
+            for name, reference in plugin.extras.commands.items():
+                commands.setdefault(name, partial(resolve_name, reference))
+    for name in [asked_for] if asked_for in commands else commands:
+        if isinstance(command := commands[name](), typer.Typer):
+            app.add_typer(command, name=name)
         else:
-            app.command()(getattr(module, name))
+            app.command(name)(command)
     return app
+
+
+def _own_command(name: str) -> Any:
+    module = import_module(f"tickhall.cli.{(name := name.replace('-', '_'))}")
+    return getattr(module, "app", None) or getattr(module, name)
 
 
 def main() -> None:

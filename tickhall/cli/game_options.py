@@ -1,14 +1,17 @@
-"""Options that describe a new game, shared by the commands that make one."""
+"""Options that describe a game, shared by the commands that make one or join one."""
 
 import re
 from pathlib import Path
 from typing import Annotated, Any
 from urllib.parse import urlsplit
 
+import httpx
 import msgspec
-from typer import Option
+from typer import Argument, Option
 
 from actors.runtime.kind import Entrant
+from protocols.transport.addresses import host_and_port
+from tickhall.client.api import read_url
 from tickhall.system.errors import CommandError
 from tickhall.system.textfiles import read_map
 
@@ -19,6 +22,16 @@ MapFile = Annotated[Path | None, Option("--map", metavar="FILE", help="A map, as
 Assignments = Annotated[
     list[str] | None, Option("--set", metavar="NAME=VALUE", help="Any setting; may be repeated.")
 ]
+ServerUrl = Annotated[
+    str, Argument(metavar="[URL | HOST]", envvar="TICKHALL_URL", help="The server.")
+]
+ServerPort = Annotated[int | None, Argument(metavar="[PORT]", min=1, max=65535)]
+GameChoice = Annotated[str | None, Option(help="new, to share a game; or a game's id.")]
+
+
+def read_server(server: str, port: int | None, **query: str | None) -> httpx.URL:
+    url = read_url(server if port is None else host_and_port(server, port))
+    return url.copy_merge_params({name: value for name, value in query.items() if value})
 
 
 def read_game_settings(assignments: list[str] | None, map_file: Path | None) -> dict[str, Any]:

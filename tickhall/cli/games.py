@@ -45,7 +45,7 @@ def _client(context: Context) -> ApiClient:
 @app.command("list")
 def list_games(
     context: Context,
-    game: Annotated[str | None, Option(help="arena, dynablaster or nuggets.")] = None,
+    game: Annotated[str | None, Option(help="The game's name.")] = None,
     state: Annotated[str | None, Option(help="Such as running or finished.")] = None,
     url: Url = None,
     as_json: AsJson = False,
@@ -67,7 +67,7 @@ def show(context: Context, game_id: GameId, url: Url = None, as_json: AsJson = F
 @app.command()
 def create(
     context: Context,
-    game: Annotated[str, Argument(help="arena, dynablaster or nuggets.")],
+    game: Annotated[str, Argument(help="The game's name.")],
     bots: Annotated[
         list[str] | None, Option("--bot", metavar="URL", help="URL, NAME=URL or builtin; repeats.")
     ] = None,

@@ -1,40 +1,37 @@
+from collections.abc import Callable
+from pkgutil import resolve_name
 from typing import Annotated
 
 import trio
-from typer import Argument, Option, Typer
+from typer import Option, Typer
 
-from protocols.transport.addresses import host_and_port
-from tickhall.client.api import read_url
-from tickhall.games.dynablaster.terminal import play_dynablaster
-from tickhall.games.nuggets.terminal import play_nuggets
-from tickhall.system.text import printable
-
-app = Typer(help="Play in this terminal.", no_args_is_help=True)
+from protocols.wires.json_socket import JsonSocket
+from tickhall.cli.game_options import GameChoice, ServerPort, ServerUrl, read_server
+from tickhall.config.plugins import working_plugins
+from tickhall.system.text import print_lines
+from tickhall.terminal.play import play_scenes
 
 
-@app.command()
-def nuggets(
-    host: Annotated[str, Argument(metavar="HOST")],
-    port: Annotated[int, Argument(metavar="PORT", min=1, max=65535)],
-    name: Annotated[list[str] | None, Argument(metavar="[NAME]", help="None: watch.")] = None,
-) -> None:
-    """Hunt for gold. Move with h j k l y u b n or the arrows; capitals run; Q quits."""
-    _say(trio.run(play_nuggets, host.strip("[]"), port, " ".join(name) if name else None))
+def _stock_command(kind: str) -> Callable[..., None]:
+    def play(
+        server: ServerUrl = "http://127.0.0.1:8080",
+        port: ServerPort = None,
+        game: GameChoice = None,
+        name: Annotated[str | None, Option(help="What the others see you as.")] = None,
+    ) -> None:
+        print_lines(trio.run(play_scenes, kind, read_server(server, port, game=game, name=name)))
+
+    return play
 
 
-@app.command()
-def dynablaster(
-    server: Annotated[
-        str, Argument(metavar="[URL | HOST]", envvar="TICKHALL_URL", help="The server.")
-    ] = "http://127.0.0.1:8080",
-    port: Annotated[int | None, Argument(metavar="[PORT]", min=1, max=65535)] = None,
-    game: Annotated[str | None, Option(help="new, to share a game; or a game's id.")] = None,
-) -> None:
-    """Bomb three bots, or friends. Move with the arrows, w a s d or h j k l; space; q quits."""
-    url = read_url(server if port is None else host_and_port(server, port))
-    _say(trio.run(play_dynablaster, url.copy_set_param("game", game) if game else url))
+def _build() -> Typer:
+    app = Typer(help="Play in this terminal.", no_args_is_help=True)
+    for name, plugin in working_plugins().items():
+        if plugin.extras.play_command is not None:
+            app.command(name)(resolve_name(plugin.extras.play_command))
+        elif any(isinstance(wire, JsonSocket) for wire in plugin.wires):
+            app.command(name, help=plugin.description)(_stock_command(name))
+    return app
 
 
-def _say(farewell: str) -> None:
-    for line in farewell.splitlines():
-        print(printable(line))
+app = _build()

@@ -1,21 +1,23 @@
 import sys
 import traceback
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import Annotated
+from pkgutil import resolve_name
+from typing import Annotated, Any
 
-import msgspec
 import trio
 from typer import Argument, Option
 
 from actors.storage.replay import BadReplay, Playback, Replay, read_replay
-from protocols.arena.account import SeatHistory
+from protocols.console.artwork import Artwork
 from tickhall.cli.replay_export import export_lines
-from tickhall.server.kinds import GAMES
+from tickhall.config.plugins import find_plugin
 from tickhall.system.errors import CommandError
 from tickhall.system.outfiles import write_file
 from tickhall.system.text import printable
-from tickhall.terminal.replay import picture, watch_replay
+from tickhall.terminal.replay import watch_replay
+from tickhall.terminal.scenes import lay_out
 from tickhall.terminal.screen import require_terminal
 from worlds.contract.world import AnyWorld
 
@@ -29,67 +31,49 @@ def replay(
         Path | None, Option(metavar="FILE", help="Write JSON Lines, a line a tick. - is stdout.")
     ] = None,
     player: Annotated[
-        str | None, Option(metavar="LETTER", help="Explain an arena bot's replies, tick by tick.")
+        str | None, Option(metavar="LETTER", help="Explain a polled bot's replies, tick by tick.")
     ] = None,
     speed: Annotated[float, Option(min=1 / 16, max=1024, help="Times as fast as played.")] = 1,
 ) -> None:
     """Play a replay in this terminal. With no terminal, print its last board and its scores."""
     try:
         recorded = read_replay(file.read_bytes())
-        if recorded.result.kind not in GAMES:
-            raise BadReplay(f"it is of a game that this release lacks: {recorded.result.kind}")
-        rules = GAMES[recorded.result.kind].rules
+        plugin = find_plugin(recorded.result.kind)
+        rules = recorded.rules_among(plugin.versions)
     except OSError as error:
         raise CommandError(f"cannot read {file}: {error.strerror}") from None
-    except BadReplay as error:
+    except (BadReplay, CommandError) as error:
         raise CommandError(f"{file}: {error}") from None
     try:
         if player is not None:
-            _explain(recorded, player.upper())
+            if plugin.extras.explain_player is None:
+                raise CommandError(f"--player cannot explain a replay of {plugin.name}")
+            resolve_name(plugin.extras.explain_player)(recorded, player)
         elif export is not None:
-            _export(recorded, rules, export)
+            _export(export_lines(recorded, rules, plugin.artwork), export)
         elif verify or not (sys.stdin.isatty() and sys.stdout.isatty()):
-            _summarise(recorded, rules, draws=not verify)
+            _summarise(recorded, rules, None if verify else plugin.artwork)
         else:
             require_terminal()
-            trio.run(watch_replay, recorded, rules, speed)
+            trio.run(watch_replay, recorded, rules, plugin.artwork, speed)
     except* BadReplay as errors:
         raise CommandError(f"{file} does not verify: {errors.exceptions[0]}") from None
 
 
-def _export(recorded: Replay, rules: type[AnyWorld], path: Path) -> None:
+def _export(lines: Iterator[bytes], path: Path) -> None:
     if str(path) != "-":
-        write_file(path, b"".join(export_lines(recorded, rules)))
+        write_file(path, b"".join(lines))
         return
     with suppress(BrokenPipeError):
-        sys.stdout.buffer.writelines(export_lines(recorded, rules))
+        sys.stdout.buffer.writelines(lines)
 
 
-def _explain(recorded: Replay, seat: str) -> None:
-    result = recorded.result
-    if result.kind != "arena":
-        raise CommandError(f"--player is for arena replays, and this is of {result.kind}")
-    if all(one.id != seat for one in result.players):
-        players = ", ".join(f"{one.id} ({one.name})" for one in result.players)
-        raise CommandError(f"--player {seat}: choose from {players}")
-    account = SeatHistory(recorded, seat)
-    with suppress(BrokenPipeError):
-        for tick in account.ticks():
-            print(f"Tick {tick.tick}")
-            if tick.request is not None:
-                print("  Sent ", msgspec.json.encode(tick.request).decode())
-            if tick.reply is not None:
-                print(printable(f"  Reply {tick.reply!r}: {tick.outcome}, in {tick.ms} ms"))
-            print(printable(f"  {tick.explanation}"))
-        counts = [f"{count} {outcome}" for outcome, count in account.outcomes.items()]
-        print(f"Replies: {', '.join(counts) or 'none, as for a built-in bot'}")
-
-
-def _summarise(recorded: Replay, rules: type[AnyWorld], *, draws: bool) -> None:
+def _summarise(recorded: Replay, rules: type[AnyWorld], artwork: Artwork[Any] | None) -> None:
+    """With artwork, it draws the last board too."""
     playback, result = Playback(recorded, rules), recorded.result
     for _ in playback.ticks():
         pass
-    lines = picture(result.kind, playback.world) if draws else []
+    lines = lay_out(artwork.picture(playback.world)).rows if artwork else []
     lines.append(
         f"Verified {result.kind} game {result.id}: {result.tick} ticks, "
         f"{len(recorded.chunks)} state hashes and the result."

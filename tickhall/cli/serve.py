@@ -1,6 +1,6 @@
 import os
 import signal
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
 from typing import Annotated
@@ -12,7 +12,9 @@ from typer import Option
 from actors.runtime.metrics import Metrics
 from protocols.transport.addresses import Addresses
 from tickhall.config.admin_token import ensure_token, token_file
-from tickhall.config.settings import ServerSettings, load_settings, stray_variables
+from tickhall.config.fields import ServerSettings
+from tickhall.config.plugins import installed_plugins
+from tickhall.config.settings import load_settings, stray_variables
 from tickhall.server.assembly import open_server
 from tickhall.server.directions import directions
 from tickhall.server.resources import public_addresses
@@ -29,7 +31,7 @@ from tickhall.version import VERSION
 
 log = structlog.get_logger()
 
-_Greet = Callable[[Addresses, int, int], None]  # With the two UDP ports.
+_Greet = Callable[[Addresses, Mapping[str, int]], None]  # With the well-known UDP ports.
 
 
 def serve(
@@ -75,6 +77,7 @@ def serve(
     """Run the server. Flags win over TICKHALL_* variables, which win over the TOML file."""
     flags = {name: value for name, value in locals().items() if name != "config"}
     read_settings = partial(load_settings, flags, os.environ, config)
+    installed_plugins()  # A broken one stops the start here, before any worker is started.
     settings, metrics = read_settings(), Metrics()
     with server_logs(settings.log_format, metrics):
         open_files = raise_open_file_limit()
@@ -90,7 +93,7 @@ async def _serve(settings: ServerSettings, token: str, greet: _Greet, metrics: M
     with stop_signals() as signals:
         async with open_server(settings, token, metrics) as server:
             tune_interpreter(metrics.collector_pauses.observe)
-            greet(server.addresses, server.udp_port, server.cs50_port)
+            greet(server.addresses, server.udp_ports)
             await first_of(server.node.drain.wait, partial(anext, signals))
             log.info("stopping")
 
@@ -106,18 +109,18 @@ async def _supervise(
                     await supervisor.restart_workers(read_settings)
 
             ports = supervisor.ports[0]
-            greet(public_addresses(settings, ports), ports.udp.port, ports.cs50.port)
+            greet(public_addresses(settings, ports), ports.udp_numbers)
             await first_of(supervisor.keep_running, restart_on_request, partial(anext, signals))
             log.info("stopping")
 
 
 def _greet(
-    settings: ServerSettings, open_files: int, addresses: Addresses, udp_port: int, cs50_port: int
+    settings: ServerSettings, open_files: int, addresses: Addresses, udp_ports: Mapping[str, int]
 ) -> None:
     token_note = "as set" if settings.admin_token else f"in {token_file(settings.data_folder)}"
-    print(directions(udp_port, cs50_port, addresses))
+    print(directions(installed_plugins().values(), udp_ports, addresses))
     print(f"The admin token is {token_note}. Ctrl-C stops the server.", flush=True)
-    ports = {"port": addresses.port, "udp_port": udp_port}
+    ports = {"port": addresses.port, "udp_port": udp_ports["udp_port"]}
     log.info("serving", version=VERSION, **ports, open_file_limit=open_files)
     for variable in stray_variables(os.environ):
         log.warning("ignoring an unknown variable", name=variable)

@@ -8,10 +8,10 @@ import msgspec
 
 from protocols.competition.models import NewTournament
 from tickhall.cli.entrant_list import Listed, read_entrant_list
+from tickhall.config.plugins import competition_game
 from tickhall.system.errors import CommandError
 from tickhall.system.textfiles import from_home, read_map, read_toml
-from worlds.arena.settings import ArenaSettings
-from worlds.contract.settings import BadSetting, read_settings
+from worlds.contract.settings import BadSetting, Settings, read_settings
 
 
 class TournamentFile(NamedTuple):
@@ -42,12 +42,16 @@ def read_tournament(path: Path) -> TournamentFile:
     try:
         if isinstance(settings := order.get("settings", {}), dict):
             order["settings"] = _checked_settings(_with_plain_keys(settings), path)
-        if misplaced := sorted(order.keys() & ArenaSettings.__struct_fields__):
+        if misplaced := sorted(order.keys() & _game_settings().__struct_fields__):
             raise BadSetting(misplaced[0], "put it under [settings]")
         checked = read_settings(NewTournament, order)
     except BadSetting as error:
         raise file.explain(error.field, str(error)) from None
     return file._replace(order=msgspec.to_builtins(checked))
+
+
+def _game_settings() -> type[Settings]:
+    return type(competition_game()[0].defaults)
 
 
 def _with_plain_keys(table: dict[str, Any]) -> dict[str, Any]:
@@ -85,7 +89,7 @@ def _checked_settings(settings: dict[str, Any], path: Path) -> dict[str, Any]:
     if misplaced := sorted(settings.keys() & NewTournament.__struct_fields__):
         raise BadSetting(misplaced[0], "put it above [settings]")
     try:
-        read_settings(ArenaSettings, settings)
+        read_settings(_game_settings(), settings)
     except BadSetting as error:
         raise error.under("settings") from None
     return settings

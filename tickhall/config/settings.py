@@ -1,102 +1,42 @@
-"""The server's settings. Flags win over `TICKHALL_*` variables, which win over the TOML file."""
+"""Reads the server's settings. Flags win over `TICKHALL_*` variables, which win over the file."""
 
 import difflib
-import re
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Any, Literal
-from urllib.parse import urlsplit
+from typing import Any
 
 import msgspec
-from msgspec import Meta
 
-from actors.competition.settings import CompetitionSettings
-from protocols.limits.settings import Limits
-from protocols.transport.addresses import WILDCARDS
+from tickhall.config.fields import ServerSettings, checked, path_of
 from tickhall.system.errors import CommandError
 from tickhall.system.textfiles import read_toml
-from worlds.arena.settings import ArenaSettings
 from worlds.contract.settings import BadSetting, Settings, unknown_name, with_changes
-from worlds.dynablaster.settings import DynablasterSettings
-from worlds.nuggets.settings import NuggetsSettings
-from worlds.nuggets.terrain import RANDOM, shipped_maps
 
 PREFIX = "TICKHALL_"
 _OTHER_VARIABLES = ("config", "url")  # Ours, but not settings.
 _SWITCHES = ("demo", "rate_limits")  # They may be spelled like their flags, as `no_demo`.
-_Port = Annotated[int, Meta(ge=0, le=65535)]
-_Text = Annotated[str, Meta(min_length=1)]
-
-
-class ServerSettings(Settings, frozen=True, kw_only=True):
-    host: _Text = "127.0.0.1"
-    port: _Port = 8080
-    udp_port: _Port = 5050
-    cs50_port: _Port | None = None
-    udp_port_range: str = "20000-29999"
-    map: _Text | None = None
-    public_url: str | None = None
-    public_udp_host: str | None = None
-    data_dir: _Text = "tickhall-data"
-    workers: Annotated[int, Meta(ge=1, le=256)] | None = None
-    restart_deadline_s: Annotated[float, Meta(ge=0, le=86_400)] = 60
-    store: str | None = None
-    node_host: _Text | None = None
-    node_port: _Port = 0
-    admin_token: str | None = None
-    keep_replays_days: Annotated[float, Meta(ge=0)] = 30
-    keep_replays_mib: Annotated[float, Meta(ge=0, le=2**40)] = 1024
-    keep_results: Annotated[int, Meta(ge=100, le=2**60)] = 1_000_000
-    demo: bool = True
-    rate_limits: bool = True
-    trace: bool = False
-    log_format: Literal["auto", "json", "console"] = "auto"
-    limits: Limits = Limits()
-    competition: CompetitionSettings = CompetitionSettings()
-    arena: ArenaSettings = ArenaSettings()
-    dynablaster: DynablasterSettings = DynablasterSettings()
-    nuggets: NuggetsSettings = NuggetsSettings()
-
-    @property
-    def data_folder(self) -> Path:
-        return _path_of("data_dir", self.data_dir)
-
-    @property
-    def udp_ports(self) -> range:
-        match = re.fullmatch(r"\s*([0-9]{1,5})\s*(?:-\s*([0-9]{1,5})\s*)?", self.udp_port_range)
-        first, last = (int(match[1]), int(match[2] or match[1])) if match else (0, 0)
-        if not 0 < first <= last <= 65535:
-            raise BadSetting("udp_port_range", "expected FIRST-LAST, such as 20000-29999")
-        return range(first, last + 1)
-
-
-_TABLES = {
-    field.name: field.type
+_OWN_TABLES = {
+    field.name: field.default
     for field in msgspec.structs.fields(ServerSettings)
     if isinstance(field.default, Settings)
 }
-_PLAIN = [name for name in ServerSettings.__struct_fields__ if name not in _TABLES]
-_VARIABLES = {
-    **{name: name for name in (*_PLAIN, *(f"no_{switch}" for switch in _SWITCHES))},
-    **{
-        f"{table}_{name}": f"{table}.{name}"
-        for table, kind in _TABLES.items()
-        for name in kind.__struct_fields__
-    },
-}
+_PLAIN = [name for name in ServerSettings.__struct_fields__ if name not in (*_OWN_TABLES, "games")]
 
 
-def _path_of(key: str, text: str) -> Path:
-    if "\0" in text:
-        raise BadSetting(key, "a path cannot hold a NUL")
-    try:
-        return Path(text).expanduser()
-    except RuntimeError:
-        raise BadSetting(key, f"there is no home folder {text.partition('/')[0]!a}") from None
+def _all_tables() -> dict[str, Settings]:
+    """Each with its defaults. Loading the plug-ins takes time, so it waits until they matter."""
+    from tickhall.config.plugins import installed_plugins
+
+    return {**_OWN_TABLES, **{name: one.defaults for name, one in installed_plugins().items()}}
 
 
-def is_map_name(text: str) -> bool:
-    return text == RANDOM or text in shipped_maps()
+def _variables(tables: Mapping[str, Settings]) -> dict[str, str]:
+    """Each setting, by its variable's name in small letters and with no prefix."""
+    found = {name: name for name in (*_PLAIN, *(f"no_{switch}" for switch in _SWITCHES))}
+    for table, defaults in tables.items():
+        for name in defaults.__struct_fields__:
+            found.setdefault(f"{table.replace('-', '_')}_{name}", f"{table}.{name}")
+    return found
 
 
 def load_settings(
@@ -118,37 +58,36 @@ def load_settings(
 
 def stray_variables(environ: Mapping[str, str]) -> list[str]:
     """Those with our prefix that mean nothing to us. Kubernetes, for one, makes some."""
-    return [
-        variable
-        for variable in environ
-        if (name := variable.removeprefix(PREFIX).lower()) not in (*_VARIABLES, *_OTHER_VARIABLES)
-        and name != variable.lower()
-    ]
+    known = (*_variables(_all_tables()), *_OTHER_VARIABLES)
+    ours = (variable for variable in environ if variable.startswith(PREFIX))
+    return [variable for variable in ours if variable.removeprefix(PREFIX).lower() not in known]
 
 
 def _setting_named(variable: str) -> str | None:
     name = variable.removeprefix(PREFIX).lower()
     if not variable.startswith(PREFIX) or name in _OTHER_VARIABLES:
         return None
-    if name in _VARIABLES:
-        return _VARIABLES[name]
-    if close := difflib.get_close_matches(name, _VARIABLES, n=1, cutoff=0.75):
+    if name in (known := _variables(_OWN_TABLES)) or name in (known := _variables(_all_tables())):
+        return known[name]
+    if close := difflib.get_close_matches(name, known, n=1, cutoff=0.75):
         raise CommandError(f"{variable}: unknown name; did you mean {PREFIX}{close[0].upper()}?")
     return None
 
 
 def _read_settings_file(path: Path) -> dict[str, Any]:
     """Keys in a table come back as `table.key`, and paths as seen from the file's folder."""
+    from tickhall.config.game_defaults import is_map_name
+
     values: dict[str, Any] = {}
     for key, value in read_toml(path, "settings file").items():
-        if key in _TABLES and isinstance(value, dict):
+        if isinstance(value, dict) and (key in _OWN_TABLES or key in _all_tables()):
             values |= {f"{key}.{name.replace('-', '_')}": one for name, one in value.items()}
         else:
             values[key.replace("-", "_")] = value
     for key in ("map", "data_dir"):
         if isinstance(text := values.get(key), str) and text and not is_map_name(text):
             try:
-                values[key] = str(path.parent / _path_of(key, text))
+                values[key] = str(path.parent / path_of(key, text))
             except BadSetting as error:
                 raise CommandError(f"{path}: {error}") from None
     return values
@@ -159,60 +98,28 @@ def _apply(
 ) -> ServerSettings:
     table, _, name = key.partition(".")
     try:
-        if name and table in _TABLES:
+        if name and table in _OWN_TABLES:
             inner = with_changes(getattr(settings, table), {name: value}, from_text=from_text)
             return msgspec.structs.replace(settings, **{table: inner})
+        if name and table in (tables := _all_tables()):
+            so_far = with_changes(tables[table], settings.games.get(table, {}))
+            changes = msgspec.to_builtins(with_changes(so_far, {name: value}, from_text=from_text))
+            return msgspec.structs.replace(settings, games={**settings.games, table: changes})
         if (switch := key.removeprefix("no_")) != key and switch in _SWITCHES:
             read = with_changes(settings, {switch: value}, from_text=from_text)
             return msgspec.structs.replace(settings, **{switch: not getattr(read, switch)})
-        if key not in ServerSettings.__struct_fields__:
-            raise BadSetting(key, _place_for(key))
-        return _checked(with_changes(settings, {key: value}, from_text=from_text))
+        if key not in _PLAIN:
+            raise BadSetting(key, _place_for(key, value))
+        return checked(with_changes(settings, {key: value}, from_text=from_text))
     except BadSetting as error:
         raise CommandError(f"{source}: {error.reason}") from None
 
 
-def _place_for(key: str) -> str:
-    tables = [f"[{table}]" for table, kind in _TABLES.items() if key in kind.__struct_fields__]
-    if tables:
-        return f"put it under {' or '.join(tables)}"
-    return unknown_name(key, ServerSettings.__struct_fields__)
-
-
-def _checked(settings: ServerSettings) -> ServerSettings:
-    _ = settings.udp_ports, settings.data_folder, _path_of("map", settings.map or "")
-    if settings.public_url is not None and not _is_base_url(settings.public_url):
-        raise BadSetting("public_url", "expected a URL such as https://games.example.org")
-    host = settings.public_udp_host
-    if host is not None and not re.fullmatch(r"[\w.-]+|\[?[0-9a-fA-F]*:[0-9a-fA-F.]*:\S*", host):
-        raise BadSetting("public_udp_host", "expected a host name or address, with no port")
-    if settings.admin_token is not None and not re.fullmatch(r"[!-~]+", settings.admin_token):
-        raise BadSetting("admin_token", "expected printable ASCII with no spaces")
-    if settings.store is not None and not _is_redis_url(settings.store):
-        raise BadSetting(
-            "store", "expected a URL such as redis://HOST:6379/0, or rediss:// for TLS"
-        )
-    if settings.node_host in WILDCARDS:
-        raise BadSetting(
-            "node_host", "expected the one address by which other nodes reach this one"
-        )
-    return settings
-
-
-def _names_a_host(url: str) -> bool:
-    try:
-        parts = urlsplit(url)
-        return bool(parts.hostname) and parts.port != 0
-    except ValueError:
-        return False
-
-
-def _is_redis_url(url: str) -> bool:
-    if not _names_a_host(url):
-        return False
-    parts = urlsplit(url)
-    return parts.scheme in ("redis", "rediss") and bool(re.fullmatch(r"/?\d*", parts.path))
-
-
-def _is_base_url(url: str) -> bool:
-    return _names_a_host(url) and bool(re.fullmatch(r"https?://[^\s?#@]+", url))
+def _place_for(key: str, value: object) -> str:
+    if key in (tables := _all_tables()):
+        return f"expected a table; write [{key}], with its settings on the lines below"
+    if homes := [f"[{name}]" for name, one in tables.items() if key in one.__struct_fields__]:
+        return f"put it under {' or '.join(homes)}"
+    if isinstance(value, dict):
+        return f"{unknown_name(key, tables)} (a game's table needs its plug-in installed)"
+    return unknown_name(key, [*_PLAIN, *tables])

@@ -12,7 +12,7 @@ import msgspec
 import trio
 
 from actors.runtime.metrics import Metrics
-from tickhall.config.settings import ServerSettings
+from tickhall.config.fields import ServerSettings
 from tickhall.load.fleet import open_children
 from tickhall.load.plan import Target
 from tickhall.server.assembly import open_server

@@ -4,7 +4,7 @@ from typing import Any
 
 import trio
 
-from protocols.dynablaster.connection import PATH
+from protocols.dynablaster.wire import PATH
 from tickhall.games.arena.simulated import ArenaPlayer
 from tickhall.games.dynablaster.simulated import DynablasterPlayer
 from tickhall.load.nodes import MOVE_WITHIN_S, Nodes

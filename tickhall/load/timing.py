@@ -4,7 +4,8 @@ import math
 
 import trio
 
-from actors.runtime.mailbox import Mailbox
+from actors.runtime.channels import Wakeup
+from actors.runtime.metrics import Metrics
 from actors.runtime.metronome import Metronome
 from tickhall.load.recorder import Recorder
 
@@ -17,7 +18,7 @@ def _shared_metronome() -> Metronome:
     try:
         return _metronome.get()
     except LookupError:
-        _metronome.set(metronome := Metronome())
+        _metronome.set(metronome := Metronome(Metrics()))
         trio.lowlevel.spawn_system_task(metronome.run)
         return metronome
 
@@ -28,15 +29,15 @@ class Schedule:
     def __init__(self, period: float, phase: float, recorder: Recorder) -> None:
         self._period, self._recorder = period, recorder
         self._next = trio.current_time() + phase * period
-        self._alarm: Mailbox[None] = Mailbox(0)
+        self._alarm = Wakeup()
         self._metronome = _shared_metronome()
 
     async def turn(self) -> float:
         """Waits for the next turn, and returns the time that it was meant for."""
         due_ms = math.ceil(self._next * 1000)
         self._next += self._period
-        self._metronome.call_at(due_ms, self._alarm.wake)
-        await self._alarm.take()
+        self._metronome.call_at(due_ms, self._alarm.set)
+        await self._alarm.wait()
         self._recorder.time(LAG, trio.current_time() - due_ms / 1000)
         return due_ms / 1000
 

@@ -1,33 +1,45 @@
-"""Wires one server together from its settings."""
+"""Puts one server together from its settings and the installed plug-ins."""
 
+import secrets
 from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from functools import partial
 
 import trio
+from quart import Blueprint
 
 from actors.cluster.leader import Job
-from actors.runtime.kind import Attach, GameKind
 from actors.runtime.lobby import Lobby, open_lobby
 from actors.runtime.metrics import Metrics
+from actors.runtime.metronome import Metronome
 from actors.storage.store import Retention
 from protocols.api.app import Site, build_app
-from protocols.nuggets.port import use_known_port
+from protocols.console.routes import console_routes
+from protocols.console.watching import Watching
+from protocols.limits.gate import Gate
 from protocols.transport.addresses import Addresses
+from protocols.transport.datagrams import PortRange
+from protocols.transport.hypercorn_bridge import HypercornBridge
 from protocols.transport.listener import Listener
-from tickhall.config.settings import ServerSettings
+from protocols.wires.options import WireOptions
+from protocols.wires.polling.guard import AddressGuard
+from protocols.wires.wire import WireHost
+from tickhall.config.fields import ServerSettings
+from tickhall.config.game_defaults import checked_defaults
+from tickhall.config.plugins import installed_plugins
+from tickhall.plugin import GamePlugin
+from tickhall.server.admission import Admission
 from tickhall.server.competition import Competition
-from tickhall.server.console import Console
-from tickhall.server.guards import Guards
-from tickhall.server.house_games import keep_demo_running, keep_nuggets_open
-from tickhall.server.kinds import GAMES
+from tickhall.server.directions import directions
+from tickhall.server.garbage import collect_ended_games
+from tickhall.server.hosting import Hosting
+from tickhall.server.house_games import keep_demo_running, keep_port_open
 from tickhall.server.node import Node
-from tickhall.server.nuggets_setup import CS50, KNOWN_PORTS, USUAL
-from tickhall.server.resources import WorkerSlot, open_resources
+from tickhall.server.resources import NodeResources, WorkerSlot, open_resources
 from tickhall.system.errors import CommandError
+from tickhall.system.logs import throttle
 from tickhall.version import VERSION
-from worlds.contract.settings import BadSetting, with_changes
 
 
 @dataclass(frozen=True)
@@ -36,8 +48,7 @@ class Server:
     node: Node
     listener: Listener
     addresses: Addresses
-    udp_port: int
-    cs50_port: int
+    udp_ports: Mapping[str, int]  # The well-known ones, by the names of their settings.
 
 
 @asynccontextmanager
@@ -48,48 +59,41 @@ async def open_server(
 
     Raises `CommandError` or `StoreError`, before anything is served, for what cannot be used.
     """
-    guards = Guards(settings, metrics)
-    options = guards.options
-    hostings = {name: game.host(settings, options) for name, game in GAMES.items()}
-    game_kinds = [hosting.kind for hosting in hostings.values()]
-    seatings = {name: one.seating for name, one in hostings.items() if one.seating}
-    _check_defaults(game_kinds, settings)
+    plugins, options = list(installed_plugins().values()), _wire_options(settings, metrics)
+    defaults = [checked_defaults(plugin, settings) for plugin in plugins]
+    admission = Admission(options.gate, metronome := Metronome(metrics))
     async with (
-        open_resources(settings, admin_token, slot) as resources,
-        open_lobby(game_kinds, resources.store, metrics, _retention(settings)) as lobby,
+        open_resources(settings, admin_token, slot, plugins) as resources,
+        open_lobby(resources.store, metronome, _retention(settings), admission) as lobby,
         trio.open_nursery() as nursery,
     ):
-        guards.guard(lobby)
-        ports, addresses = resources.ports, resources.addresses
-        node = Node(lobby, resources, list(seatings.values()))
-        competition = Competition(settings, lobby, addresses, options)
-        console = Console(
-            lobby, addresses, options, (ports.udp.port, ports.cs50.port), node.overviews
-        )
-        node.overview = console.overview
+        collect_ended_games(lobby)
+        node, own_ports = Node(lobby, resources, hosting := Hosting()), _own_ports(settings)
+        for plugin, its_defaults in zip(plugins, defaults, strict=True):
+            known = node.share_ports(plugin.name, [one.label for one in plugin.extras.house_games])
+            host = WireHost(lobby, plugin.name, options, own_ports, known)
+            hosting.add(plugin, its_defaults, host)
+        competition = Competition(settings, lobby, resources.addresses, options)
+        console = _console(plugins, lobby, node, resources)
         site = Site(
             lobby=lobby,
             drain=node.drain,
-            addresses=addresses,
+            addresses=resources.addresses,
             admin_token=resources.admin_token,
             version=VERSION,
             options=options,
-            blueprints=[*node.blueprints(on_leader=competition.blueprints), *console.blueprints],
+            blueprints=[*node.blueprints(on_leader=competition.blueprints), console],
+            game_types=hosting.game_types,
         )
-        sockets = dict(console.sockets)
-        for hosting in hostings.values():
-            sockets |= hosting.sockets(lobby)
-        listener = guards.listener(ports.tcp, app := build_app(site), sockets)
-        known: dict[str, Attach] = {
-            label: partial(use_known_port, node.share(label, sock), seatings["nuggets"], options)
-            for label, sock in ((USUAL, ports.udp), (CS50, ports.cs50))
-        }
-        jobs = [*_house_jobs(lobby, known, demo=settings.demo), competition.run]
+        http = HypercornBridge(app := build_app(site), options.gate)
+        sockets = {**hosting.sockets, **Watching(lobby).routes()}
+        listener = Listener(resources.ports.tcp, http, sockets, metrics)
+        jobs = [*_house_jobs(plugins, lobby, resources, demo=settings.demo), competition.run]
         await nursery.start(node.serve, app, listener)
-        await nursery.start(node.play, known, jobs, settings.workers or 1)
+        await nursery.start(node.play, jobs, settings.workers or 1)
         async with trio.open_nursery() as listening:
             listening.start_soon(listener.run)
-            yield Server(lobby, node, listener, addresses, ports.udp.port, ports.cs50.port)
+            yield Server(lobby, node, listener, resources.addresses, resources.ports.udp_numbers)
             all_saved = await node.leave()
             listener.stop()
         nursery.cancel_scope.cancel()
@@ -97,25 +101,45 @@ async def open_server(
         raise CommandError("the store did not take the last play; see the log")
 
 
-def _house_jobs(lobby: Lobby, known: Mapping[str, Attach], *, demo: bool) -> list[Job]:
-    ports: list[Job] = [
-        partial(keep_nuggets_open, lobby, label, KNOWN_PORTS[label], attach)
-        for label, attach in known.items()
-    ]
-    return [*ports, partial(keep_demo_running, lobby, demo)]
+def _wire_options(settings: ServerSettings, metrics: Metrics) -> WireOptions:
+    gate = Gate(settings.limits, metrics, rate_limits=settings.rate_limits)
+    lines = settings.limits.log_lines_per_second if settings.rate_limits else None
+    throttle.set_rate(lines, partial(gate.count, "log_lines_per_second"))
+    guard = AddressGuard(settings.competition.networks)
+    return WireOptions(
+        trace=settings.trace, rate_limits=settings.rate_limits, gate=gate, guard=guard
+    )
+
+
+def _own_ports(settings: ServerSettings) -> PortRange:
+    """Processes that share a range begin apart, so as not to take the port of a game on its way."""
+    ports, shared = settings.udp_ports, settings.workers or settings.store
+    start = secrets.randbelow(len(ports)) if shared else 0
+    return PortRange(settings.host, ports, start, keeps_to_range=bool(settings.store))
+
+
+def _console(
+    plugins: list[GamePlugin], lobby: Lobby, node: Node, resources: NodeResources
+) -> Blueprint:
+    udp_ports = resources.ports.udp_numbers
+    in_words = partial(directions, plugins, udp_ports)
+    return console_routes(lobby, resources.addresses, udp_ports, in_words, node.overviews)
+
+
+def _house_jobs(
+    plugins: list[GamePlugin], lobby: Lobby, resources: NodeResources, *, demo: bool
+) -> list[Job]:
+    ports: list[Job] = []
+    demos: list[Job] = []
+    for plugin in plugins:
+        for house in plugin.extras.house_games:
+            if house.label in resources.ports.well_known:
+                ports.append(partial(keep_port_open, lobby, plugin.name, house))
+            else:
+                demos.append(partial(keep_demo_running, lobby, plugin.name, house, demo))
+    return ports + demos
 
 
 def _retention(settings: ServerSettings) -> Retention:
     age_s, size = settings.keep_replays_days * 86_400, int(settings.keep_replays_mib * 2**20)
     return Retention(age_s, size, settings.keep_results)
-
-
-def _check_defaults(game_kinds: list[GameKind], settings: ServerSettings) -> None:
-    for kind in game_kinds:
-        try:
-            for changes in KNOWN_PORTS.values() if kind.name == "nuggets" else [{}]:
-                kind.rules.create(with_changes(kind.defaults, changes), seed=0)
-        except BadSetting as error:
-            from_file = (kind.name, error.field) == ("nuggets", "map") and settings.map
-            source = from_file or f"{kind.name}.{error.field}"
-            raise CommandError(f"{source}: {error.reason}") from None

@@ -1,6 +1,7 @@
 """Wires competitions into a server."""
 
 import secrets
+from pkgutil import resolve_name
 
 import structlog
 import trio
@@ -10,15 +11,13 @@ from actors.competition.director import Director, MatchRules
 from actors.competition.state import NOT_RUNNING, CompetitionState
 from actors.runtime.lobby import Lobby
 from actors.storage.store import StoreError
-from protocols.arena.diagnosis import DiagnosisRoutes
-from protocols.arena.opponents import OPPONENTS
 from protocols.competition.access import CompetitionAccess
 from protocols.competition.bots import BotRoutes
 from protocols.competition.contests import ContestRoutes
 from protocols.transport.addresses import Addresses
 from protocols.wires.options import WireOptions
-from tickhall.config.settings import ServerSettings
-from worlds.arena.settings import ArenaSettings
+from tickhall.config.fields import ServerSettings
+from tickhall.config.plugins import competition_game
 from worlds.contract.rng import Rng
 
 log = structlog.get_logger()
@@ -26,27 +25,24 @@ log = structlog.get_logger()
 _LOAD_AGAIN_AFTER_S = 2.0
 
 
-def arena_match_rules(defaults: ArenaSettings) -> MatchRules:
-    return MatchRules(
-        game="arena",
-        # With no penalty, always answering 1 beats bots that dodge.
-        usual={"pace": "fast", "suicide_penalty": defaults.suicide_penalty or 1},
-        fixed={"min_players": 1},
-        opponents={url.replace(":", "-"): url for url in OPPONENTS},
-    )
+def match_rules(lobby: Lobby) -> MatchRules:
+    plugin, competitions = competition_game()
+    usual = competitions.usual(lobby.kinds[plugin.name].defaults)
+    opponents = {url.replace(":", "-"): url for url in competitions.opponents}
+    return MatchRules(game=plugin.name, usual=usual, fixed=competitions.fixed, opponents=opponents)
 
 
 class Competition:
     def __init__(
         self, settings: ServerSettings, lobby: Lobby, addresses: Addresses, options: WireOptions
     ) -> None:
-        self._lobby, self._match_rules = lobby, arena_match_rules(settings.arena)
-        self._access = access = CompetitionAccess(
-            settings.competition, rate_limits=options.rate_limits
-        )
+        self._lobby, self._match_rules = lobby, match_rules(lobby)
+        plugin, competitions = competition_game()
+        built_in = [*plugin.bots, *competitions.opponents]
+        self._access = access = CompetitionAccess(settings.competition, options, built_in)
         self.blueprints: list[Blueprint] = [
             BotRoutes(access).blueprint(),
-            DiagnosisRoutes(access, lobby).blueprint(),
+            resolve_name(competitions.routes)(access, lobby),
             ContestRoutes(access, addresses).blueprint(),
         ]
 

@@ -1,20 +1,24 @@
 """Tells a newcomer where to connect for each game."""
 
-from protocols.dynablaster.connection import PATH
-from protocols.nuggets import connection as nuggets
+from collections.abc import Iterable, Mapping
+
 from protocols.transport.addresses import Addresses
+from tickhall.plugin import GamePlugin
+
+_TITLE_WIDTH = 11
 
 
-def directions(udp_port: int, cs50_port: int, addresses: Addresses) -> str:
-    http = addresses.http
-    return f"""\
-Tickhall is serving at {http}
-
-  Dynablaster  {addresses.websocket(PATH)}
-               tickhall play dynablaster {http}
-  Nuggets      udp {addresses.udp(udp_port)}, or {addresses.websocket(nuggets.PATH)}
-               (for clients of the cs50 dialect: {addresses.udp(cs50_port)})
-               tickhall play nuggets {addresses.udp_host} {udp_port} YOURNAME
-  Arena        POST {http}/api/v1/games
-               tickhall games create arena --url {http} --bot YOUR_BOT_URL --bot builtin
-"""
+def directions(
+    plugins: Iterable[GamePlugin], udp_ports: Mapping[str, int], addresses: Addresses
+) -> str:
+    """Games that people can play come first."""
+    ordered = sorted(plugins, key=lambda one: (all(w.calls_bots for w in one.wires), one.name))
+    width = max([_TITLE_WIDTH, *(len(plugin.title) for plugin in ordered)])
+    lines = [f"Tickhall is serving at {addresses.http}", ""]
+    for plugin in ordered:
+        ways = (wire.directions(plugin.name, addresses, udp_ports) for wire in plugin.wires)
+        by_api = f"tickhall games create {plugin.name} --url {addresses.http} --bot builtin"
+        first, *rest = [line for way in ways for line in way] or [by_api]
+        lines.append(f"  {plugin.title:<{width}}  {first}")
+        lines += [" " * (width + 4) + line for line in rest]
+    return "\n".join([*lines, ""])

@@ -14,12 +14,10 @@ _LOOK_EVERY_MS = 2000
 _FEWEST_ENDED, _ENDED_FOR_EACH_LIVE = 100, 2
 
 
-def collect_ended_games(lobby: Lobby, freed: float = 0) -> None:
-    """Call it once: it goes on by itself. `freed` is how many had ended at the last collection."""
-    samples = [one for family in lobby.metrics.games_ended.collect() for one in family.samples]
-    ended = sum(one.value for one in samples if one.name.endswith("_total"))
-    if ended - freed >= max(_FEWEST_ENDED, _ENDED_FOR_EACH_LIVE * len(lobby.games)):
+def collect_ended_games(lobby: Lobby, freed: int = 0) -> None:
+    """Call it once: it goes on by itself. `freed` is how many had gone at the last collection."""
+    if lobby.games_gone - freed >= max(_FEWEST_ENDED, _ENDED_FOR_EACH_LIVE * len(lobby.games)):
         gc.collect()
-        freed = ended
+        freed = lobby.games_gone
     next_ms = int(trio.current_time() * 1000) + _LOOK_EVERY_MS
     lobby.metronome.call_at(next_ms, lambda: collect_ended_games(lobby, freed))

@@ -1,6 +1,6 @@
 """Wires a process into its service: the registry, other nodes, and the relays between them."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import assert_never
 
@@ -11,8 +11,8 @@ from actors.cluster.drain import Drain
 from actors.cluster.leader import Job, Leader
 from actors.cluster.membership import Membership
 from actors.cluster.ownership import Ownership
-from actors.runtime.kind import Attach
 from actors.runtime.lobby import Lobby
+from actors.runtime.recovery import Recovery
 from protocols.api.games import GameRoutes
 from protocols.api.relay import HttpRelay, answer_http
 from protocols.cluster import messages, worker_metrics
@@ -22,37 +22,40 @@ from protocols.cluster.node_port import NodePort
 from protocols.cluster.peers import Peers
 from protocols.cluster.sockets import SocketRelay
 from protocols.cluster.udp import DatagramRelay, SharedPort
-from protocols.nuggets.connection import PATH as NUGGETS_PATH
-from protocols.transport.datagrams import Datagrams, DatagramSocket
+from protocols.console.overview import measure
+from protocols.transport.datagrams import Datagrams
 from protocols.transport.listener import Listener
-from protocols.wires.seating import Seating
+from tickhall.server.hosting import Hosting
 from tickhall.server.resources import NodeResources
 
 
 class Node:
-    def __init__(self, lobby: Lobby, resources: NodeResources, seatings: Sequence[Seating]) -> None:
-        self._lobby, self._resources = lobby, resources
+    def __init__(self, lobby: Lobby, resources: NodeResources, hosting: Hosting) -> None:
+        self._lobby, self._resources, self._hosting = lobby, resources, hosting
         self.membership = Membership(lobby, resources.node_registry, resources.info)
-        self.leader = Leader(lobby, self.membership)
-        self._ownership = Ownership(lobby, self.membership)
+        self.leader = Leader(lobby, self.membership, recovery := Recovery(lobby))
+        self._ownership = Ownership(lobby, self.membership, recovery)
         self.drain = Drain(lobby, self.membership, self._ownership, self.leader)
         self._peers = Peers(self.membership)
-        self._finder = Finder(
-            lobby, self._peers, self.leader, lambda key: any(one.holds(key) for one in seatings)
-        )
+        self._finder = Finder(lobby, self._peers, self.leader, hosting.holds_key)
         self._relay = HttpRelay(self._finder, self._peers)
         self._games = GameRoutes(lobby, resources.addresses, self._relay)
-        self._datagrams = DatagramRelay(self._peers, lobby.metrics)
+        self._datagram_relays: list[DatagramRelay] = []
         self._shared_ports: dict[str, SharedPort] = {}
-        self.overview: Callable[[], bytes] = bytes
         self._playing = trio.CancelScope()
 
-    def share(self, label: str, sock: DatagramSocket) -> Datagrams:
-        """A well-known port, as one that every machine's clients come in by."""
+    def share_ports(self, kind: str, labels: Sequence[str]) -> Mapping[str, Datagrams]:
+        """The well-known ports with these labels, as ports that every machine's clients reach."""
+        ports = self._resources.ports.well_known
+        if not (wanted := {label: ports[label] for label in labels if label in ports}):
+            return {}
+        relay = DatagramRelay(self._peers, self._lobby.metrics.dropped.labels(kind, "relay"))
         if not self._resources.spans_machines:
-            return sock
-        self._shared_ports[label] = SharedPort(label, sock, self._datagrams)
-        return self._shared_ports[label]
+            return wanted
+        self._datagram_relays.append(relay)
+        shared = {label: SharedPort(label, sock, relay) for label, sock in wanted.items()}
+        self._shared_ports |= shared
+        return shared
 
     def blueprints(self, on_leader: Sequence[Blueprint]) -> list[Blueprint]:
         games = self._games.blueprint()
@@ -64,7 +67,7 @@ class Node:
     async def overviews(self) -> list[bytes]:
         everyone = self.membership.peers.values()
         answers = await self._peers.ask_each(everyone, messages.ShowOverview(), bytes)
-        return [self.overview(), *(overview for _, overview in answers)]
+        return [measure(self._lobby), *(overview for _, overview in answers)]
 
     async def serve(
         self, app: Quart, listener: Listener, task_status: trio.TaskStatus[None]
@@ -73,7 +76,9 @@ class Node:
         resources, metrics = self._resources, self._lobby.metrics
         if resources.node_socket is not None:
             await self._peers.learn_the_secret()
-            listener.divert = SocketRelay(self._finder, self._peers, NUGGETS_PATH, metrics).divert
+            listener.divert = SocketRelay(
+                self._finder, self._peers, self._hosting.leader_paths, metrics
+            ).divert
         await self.membership.join()
         async with trio.open_nursery() as nursery:
             if resources.node_socket is not None:
@@ -82,8 +87,10 @@ class Node:
                 nursery.start_soon(port.run, resources.node_socket)
             if resources.handoff is not None:
                 nursery.start_soon(serve_handoff, resources.handoff, listener.serve_relayed)
-            for run in (self.membership.run, self._peers.run, self._datagrams.run):
-                nursery.start_soon(run)
+            for part in (self.membership, self._peers):
+                nursery.start_soon(part.run)
+            for relay in self._datagram_relays:
+                nursery.start_soon(relay.run)
             for shared in self._shared_ports.values():
                 nursery.start_soon(shared.run)
             await self._peers.tell_news()
@@ -91,7 +98,6 @@ class Node:
 
     async def play(
         self,
-        attach_by_label: Mapping[str, Attach],
         jobs: Sequence[Job],
         workers: int,
         task_status: trio.TaskStatus[None],
@@ -99,7 +105,7 @@ class Node:
         """Takes up games and the lead, until `leave`."""
         with self._playing:
             async with trio.open_nursery() as nursery:
-                await nursery.start(self.leader.run, attach_by_label, jobs)
+                await nursery.start(self.leader.run, jobs)
                 await self._ownership.adopt_our_share(workers, starting=True)
                 nursery.start_soon(self._ownership.run)
                 task_status.started()
@@ -122,7 +128,7 @@ class Node:
             case messages.Http():
                 return await answer_http(app, request)
             case messages.ShowOverview():
-                return self.overview()
+                return measure(self._lobby)
             case messages.ShowMetrics():
                 return worker_metrics.collect(self._lobby.metrics.registry)
             case messages.RefreshMembers():

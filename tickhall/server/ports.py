@@ -10,7 +10,7 @@ import structlog
 
 from protocols.transport.binding import BACKLOG, CannotListen, bind
 from protocols.transport.datagrams import DatagramSocket
-from tickhall.config.settings import ServerSettings
+from tickhall.config.fields import ServerSettings
 from tickhall.system.errors import CommandError
 
 log = structlog.get_logger()
@@ -22,6 +22,15 @@ class Ports(NamedTuple):
     tcp: socket.socket
     udp: DatagramSocket
     cs50: DatagramSocket
+
+    @property
+    def well_known(self) -> dict[str, DatagramSocket]:
+        """The UDP ports, by the names of their settings."""
+        return {"udp_port": self.udp, "cs50_port": self.cs50}
+
+    @property
+    def udp_numbers(self) -> dict[str, int]:
+        return {name: sock.port for name, sock in self.well_known.items()}
 
 
 @contextmanager

@@ -4,7 +4,7 @@ import errno
 import math
 import secrets
 import socket
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Iterable
 from contextlib import AsyncExitStack, asynccontextmanager, closing
 from dataclasses import dataclass
 from pathlib import Path
@@ -22,7 +22,8 @@ from protocols.transport.addresses import WILDCARDS, Addresses, host_and_port
 from protocols.transport.binding import CannotListen, bind, resolve
 from protocols.transport.datagrams import DatagramSocket
 from tickhall.config.admin_token import replace_token, token_file
-from tickhall.config.settings import ServerSettings
+from tickhall.config.fields import ServerSettings
+from tickhall.plugin import GamePlugin
 from tickhall.server.ports import Ports, open_ports
 from tickhall.system.errors import CommandError
 
@@ -52,7 +53,10 @@ class NodeResources:
 
 @asynccontextmanager
 async def open_resources(
-    settings: ServerSettings, admin_token: str, slot: WorkerSlot | None
+    settings: ServerSettings,
+    admin_token: str,
+    slot: WorkerSlot | None,
+    plugins: Iterable[GamePlugin],
 ) -> AsyncIterator[NodeResources]:
     async with AsyncExitStack() as stack:
         ports = stack.enter_context(open_ports(settings)) if slot is None else _inherit(slot)
@@ -71,6 +75,7 @@ async def open_resources(
             address=address,
             udp_address=host_and_port(address[0], ports.udp.port) if address else "",
             handoff=slot.handoff if slot else "",
+            games={plugin.name: list(plugin.versions.versions) for plugin in plugins},
         )
         yield NodeResources(
             ports=ports,

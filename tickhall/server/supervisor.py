@@ -18,7 +18,8 @@ import structlog
 import trio
 
 from actors.storage.sqlite_file import FILE_NAME, connect, lock_folder
-from tickhall.config.settings import ServerSettings
+from tickhall.config.fields import ServerSettings, as_tables
+from tickhall.config.plugins import look_for_plugins_again
 from tickhall.server import worker
 from tickhall.server.ports import Ports, for_workers, open_ports
 from tickhall.server.resources import WorkerSlot
@@ -132,6 +133,7 @@ class Supervisor:
         """Replaces the workers one at a time, each only once its successor is serving."""
         try:
             fixed = {name: getattr(self._settings, name) for name in _FIXED}
+            look_for_plugins_again()
             settings = msgspec.structs.replace(read_settings(), **fixed)
             log.info("rolling restart begun", workers=len(self._in_slot))
             for slot in self._in_slot:
@@ -188,7 +190,7 @@ class Supervisor:
         self._nursery.start_soon(started.follow)
         log.info("worker started", worker=number, pid=process.pid)
         token = settings.admin_token or self._admin_token
-        await started.say(msgspec.json.encode(worker.Orders(settings, token, place)))
+        await started.say(msgspec.json.encode(worker.Orders(as_tables(settings), token, place)))
         return started
 
 

@@ -13,6 +13,7 @@ from collections.abc import AsyncIterator
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import msgspec
 import trio
@@ -20,7 +21,7 @@ from msgspec import Struct, field
 
 from actors.runtime.metrics import Metrics
 from actors.storage.store import StoreError
-from tickhall.config.settings import ServerSettings
+from tickhall.config.fields import ServerSettings, from_tables
 from tickhall.server.assembly import Server, open_server
 from tickhall.server.resources import WorkerSlot
 from tickhall.system.errors import CommandError, first_error
@@ -32,7 +33,7 @@ _PULSE_S = 1.0
 
 
 class Orders(Struct, frozen=True):
-    settings: ServerSettings
+    settings: dict[str, Any]  # As in the settings file.
     admin_token: str
     slot: WorkerSlot = field(name="post")
 
@@ -60,12 +61,13 @@ async def _obey(server: Server, lines: AsyncIterator[bytes], settings: ServerSet
 async def _serve(
     orders: Orders, supervisor: trio.SocketStream, lines: AsyncIterator[bytes], metrics: Metrics
 ) -> None:
+    settings = from_tables(orders.settings)
     with stop_signals() as signals:
-        async with open_server(orders.settings, orders.admin_token, metrics, orders.slot) as server:
+        async with open_server(settings, orders.admin_token, metrics, orders.slot) as server:
             tune_interpreter(metrics.collector_pauses.observe)
             await first_of(
                 partial(_pulse, server, supervisor),
-                partial(_obey, server, lines, orders.settings),
+                partial(_obey, server, lines, settings),
                 server.node.drain.wait,
                 partial(anext, signals),
             )
@@ -80,7 +82,7 @@ async def _work(descriptor: int) -> int:
         return status
     orders, parent = msgspec.json.decode(first, type=Orders), os.getppid()
     metrics.worker_restarts.inc(orders.slot.deaths)
-    with server_logs(orders.settings.log_format, metrics):
+    with server_logs(from_tables(orders.settings).log_format, metrics):
         try:
             await _serve(orders, supervisor, lines, metrics)
         except* (CommandError, StoreError) as errors:

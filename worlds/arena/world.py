@@ -159,8 +159,11 @@ class Arena(World[ArenaState, Action, Board]):
             safe &= ~self.layout.blast(cell, bomb.power)
         return state.rng.choice(members(safe or empty)) if empty else None
 
+    def can_act(self, seat: Seat) -> bool:
+        return self.state.players[seat].cell is not None
+
     def view(self, seat: Seat | None) -> Board | None:
-        """One board for everyone, but None for the dead, who are not asked."""
+        """One board for everyone, but None for the dead."""
         if seat is not None and self.state.players[seat].cell is None:
             return None
         if self._board is None:

@@ -1,8 +1,8 @@
 """What the runtime may ask of any game.
 
 A world changes only through `join`, `leave`, `step` and `end`. The same state and the same calls
-give the same state again, and all of that state is in `save()`. A world knows seats, never
-addresses. Updates are immutable, so other tasks may keep them.
+give the same state again, and all of that state is in `state`. A world knows seats, never
+addresses. Nothing that it hands out may change afterwards, since other tasks keep it.
 """
 
 import enum
@@ -25,7 +25,7 @@ class Role(enum.Enum):
     SPECTATOR = "spectator"
 
 
-class Standing(Struct, frozen=True):
+class Standing(Struct, frozen=True, gc=False):
     id: Seat
     name: str
     score: int
@@ -48,6 +48,7 @@ class _Saved(Struct):
     state: msgspec.Raw
 
 
+_T = TypeVar("_T")
 StateT = TypeVar("StateT", bound=State)
 ActionT = TypeVar("ActionT")
 UpdateT = TypeVar("UpdateT")
@@ -55,23 +56,31 @@ Updates = Sequence[tuple[Seat, UpdateT]]
 
 
 class Bot(Protocol):
-    """Plays one seat from what `World.observe` shows it, with a generator of its own."""
+    """Plays one seat from its view. It is made from the seat, a seed and the game's settings."""
 
     def decide(self, observation: Any, /) -> Sequence[Any]: ...
 
 
 class World(ABC, Generic[StateT, ActionT, UpdateT]):
-    version: ClassVar[int]  # Raise it with any change that alters outcomes.
+    """One version of a game's rules.
+
+    The stock wires send each seat its `view` after every change. A wire of the game's own may send
+    smaller updates instead, which `join`, `leave`, `step` and `end` then return.
+    """
+
+    version: ClassVar[int]  # Raise it with any change that alters outcomes or the state's fields.
     state_type: type[StateT]
-    action_type: ClassVar[type] = str  # What a stored action is read back as.
+    action_type: ClassVar[Any] = str  # What a client's action, or a stored one, is read as.
+    view_type: ClassVar[Any] = Any  # What `view` returns.
 
     def __init__(self, state: StateT) -> None:
         self.state = state
 
     @classmethod
-    @abstractmethod
     def create(cls, settings: Any, seed: int, expected_players: int = 0) -> Self:
         """The first state. Raises `BadSetting` if no game can be played with these settings."""
+        fields = {"rng": Rng(seed), "settings": settings}
+        return cls(cls.state_type(**fields))
 
     @property
     @abstractmethod
@@ -94,20 +103,24 @@ class World(ABC, Generic[StateT, ActionT, UpdateT]):
         return False
 
     @abstractmethod
-    def join(self, name: str, role: Role) -> tuple[Seat, Updates[UpdateT]]:
-        """Seats a newcomer, or raises `Refused`. The updates are for the others."""
+    def join(self, name: str, role: Role) -> Seat | tuple[Seat, Updates[UpdateT]]:
+        """Seats a newcomer, or raises `Refused`. Any updates are for the others."""
 
     @abstractmethod
-    def leave(self, seat: Seat) -> Updates[UpdateT]: ...
+    def leave(self, seat: Seat) -> Updates[UpdateT] | None: ...
 
     @abstractmethod
-    def step(self, actions: Sequence[tuple[Seat, ActionT]]) -> Updates[UpdateT]:
-        """Plays one tick, and says what each seat is to be told."""
+    def step(self, actions: Sequence[tuple[Seat, ActionT]]) -> Updates[UpdateT] | None:
+        """Plays one tick and counts it in `state.tick`. It ignores actions that are not allowed."""
 
-    def end(self) -> Updates[UpdateT]:
+    def end(self) -> Updates[UpdateT] | None:
         """Stops the game where it stands."""
         self.state.over = True
         return ()
+
+    def can_act(self, seat: Seat) -> bool:
+        """Whether to ask this seat for an action now, and to wait for its answer."""
+        return True
 
     @abstractmethod
     def view(self, seat: Seat | None) -> UpdateT | None:
@@ -124,21 +137,34 @@ class World(ABC, Generic[StateT, ActionT, UpdateT]):
     def standings(self) -> list[Standing]: ...
 
     def save(self) -> bytes:
-        return msgspec.json.encode({"version": self.version, "state": self.state})
+        """It changes nothing."""
+        return msgspec.json.encode({"version": self.version, "state": self.saved_state()})
+
+    def saved_state(self) -> StateT:
+        """For rules that keep part of their state in a quicker form while they play."""
+        return self.state
 
     @classmethod
     def restore(cls, saved: bytes) -> Self:
         """Raises `ValueError` for anything but a saved state of these rules."""
-        try:
-            envelope = msgspec.json.decode(saved, type=_Saved)
-            if envelope.version != cls.version:
-                raise ValueError(f"saved under rules version {envelope.version}, not {cls.version}")
-            return cls(msgspec.json.decode(envelope.state, type=cls.state_type))
-        except msgspec.DecodeError as error:
-            raise ValueError(f"not a saved game: {error}") from None
+        envelope = _decode(saved, _Saved)
+        if envelope.version != cls.version:
+            raise ValueError(f"saved under rules version {envelope.version}, not {cls.version}")
+        return cls(_decode(envelope.state, cls.state_type))
 
     def digest(self) -> str:
         return digest_of(self.save())
+
+
+def _decode(data: bytes | msgspec.Raw, kind: type[_T]) -> _T:
+    try:
+        return msgspec.json.decode(data, type=kind)
+    except msgspec.DecodeError as error:
+        raise ValueError(f"not a saved game: {error}") from None
+
+
+def version_of(saved: bytes) -> int:
+    return _decode(saved, _Saved).version
 
 
 def digest_of(saved: bytes) -> str:

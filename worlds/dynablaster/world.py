@@ -251,4 +251,6 @@ class Dynablaster(World[DynablasterState, Action, Frame]):
         """Those seated; once the game is over, the humans who left as well."""
         state = self.state
         seated = [Standing(seat, one.name, one.score) for seat, one in state.players.items()]
-        return sorted(seated + (state.departed if state.over else []), key=lambda one: int(one.id))
+        if not state.over:
+            return seated  # Seats are numbered in the order of their joining.
+        return sorted(seated + state.departed, key=lambda one: int(one.id))

@@ -16,7 +16,7 @@ class Player(Struct, omit_defaults=True):
     name: str
     cell: Cell
     purse: int = 0  # With treasures, the size of the pack.
-    memory: bytes = b""  # Brought up to date by `save`; in play it lives in `Eyes`.
+    memory: bytes = b""  # Only in a saved state. In play it lives in `Eyes`.
     pack: list[str] = []
     life: int = 0
     is_bot: bool = False

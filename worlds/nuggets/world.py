@@ -9,6 +9,8 @@ later. Whoever runs the world must go on stepping it while it is `busy`.
 from collections.abc import Mapping, Sequence
 from typing import Self
 
+from msgspec.structs import replace
+
 from worlds.contract.cells import Cell
 from worlds.contract.world import Refused, Role, Seat, Standing, Updates, World
 from worlds.nuggets.board import Board
@@ -214,7 +216,10 @@ class Nuggets(World[NuggetsState, Key, News]):
         return {**seats, SPECTATOR: Role.SPECTATOR} if self.state.has_spectator else seats
 
     def standings(self) -> list[Standing]:
-        return [Standing(one.id, one.name, one.score) for one in self._results()]
+        if self.state.over:
+            return [Standing(one.id, one.name, one.score) for one in self._results()]
+        players = self.state.players  # The same without packs, since it is asked at every step.
+        return [Standing(seat, players[seat].name, players[seat].purse) for seat in sorted(players)]
 
     def _results(self) -> list[Result]:
         """Those seated; once the game is over, those who left as well."""
@@ -222,7 +227,8 @@ class Nuggets(World[NuggetsState, Key, News]):
         seated = [Result(seat, p.name, p.purse, [*p.pack]) for seat, p in state.players.items()]
         return sorted((state.departed if state.over else []) + seated, key=lambda one: one.id)
 
-    def save(self) -> bytes:
-        for seat, eyes in self._board.eyes.items():
-            self.state.players[seat].memory = eyes.memory()
-        return super().save()
+    def saved_state(self) -> NuggetsState:
+        eyes = self._board.eyes
+        players = self.state.players.items()
+        remembering = {seat: replace(one, memory=eyes[seat].memory()) for seat, one in players}
+        return replace(self.state, players=remembering)

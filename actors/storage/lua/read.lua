@@ -5,10 +5,18 @@ function reads.owned()
     return call("SMEMBERS", "owned:" .. me)
 end
 
+function reads.waiting_kinds()
+    local kinds = {}
+    for _, id in ipairs(call("SMEMBERS", "owned:")) do
+        kinds[#kinds + 1] = call("HGET", "game:" .. id, "kind") or nil
+    end
+    return kinds
+end
+
 function reads.locate(id_or_key)
     local id = call("GET", "key:" .. id_or_key) or id_or_key
-    local owner, state = unpack(call("HMGET", "game:" .. id, "owner", "state"))
-    return owner and not state and { id, owner } or {}
+    local owner, state, kind = unpack(call("HMGET", "game:" .. id, "owner", "state", "kind"))
+    return owner and not state and { id, owner, kind } or {}
 end
 
 function reads.result(id)

@@ -20,8 +20,7 @@ class Facts(Struct, gc=False):
 
     game: str
     tick: int
-    letter: str
-    score: int
+    own_headers: str  # Whole lines.
     deadline_ms: int
     last_reply: str
 
@@ -41,8 +40,7 @@ class BotUrl:
             f"Content-Length: {len(body)}\r\n"
             f"X-Tickhall-Game: {facts.game}\r\n"
             f"X-Tickhall-Tick: {facts.tick}\r\n"
-            f"X-Tickhall-Letter: {facts.letter}\r\n"
-            f"X-Tickhall-Score: {facts.score}\r\n"
+            f"{facts.own_headers}"
             f"X-Tickhall-Deadline-Ms: {facts.deadline_ms}\r\n"
             f"X-Tickhall-Last-Reply: {facts.last_reply}\r\n\r\n"
         )

@@ -9,7 +9,7 @@ import zlib
 
 import httptools
 
-from protocols.arena.codec import BadReply, Outcome
+from protocols.wires.polling.outcome import BadReply, Outcome
 
 MAX_BODY_BYTES = 4096
 MAX_REPLY_BYTES = 64 * 1024

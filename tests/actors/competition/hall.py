@@ -10,9 +10,13 @@ from actors.competition.settings import CompetitionSettings
 from actors.competition.state import CompetitionState
 from actors.runtime.lobby import open_lobby
 from actors.runtime.metrics import Metrics
+from actors.runtime.metronome import Metronome
+from actors.runtime.recovery import Recovery
 from protocols.wires.options import WireOptions
-from tickhall.server import kinds
-from tickhall.server.competition import arena_match_rules
+from protocols.wires.wire import WireHost
+from tickhall.games.arena.plugin import plugin
+from tickhall.server.competition import match_rules
+from tickhall.server.hosting import Hosting
 from worlds.arena.settings import ArenaSettings
 from worlds.contract.rng import Rng
 
@@ -20,11 +24,11 @@ TEN_SECONDS = {"pace": "clock", "tick_ms": 1000, "ticks": 10}
 
 
 @asynccontextmanager
-async def open_hall(store, ticks=10):
+async def open_hall(store, ticks=10, **options):
     """A server's lobby. Leaving the block is a crash."""
-    kind = kinds.arena_kind(ArenaSettings(ticks=ticks), WireOptions())
-    async with open_lobby([kind], store, Metrics()) as lobby:
-        await lobby.recover(await store.adopt(), {})
+    async with open_lobby(store, Metronome(Metrics()), **options) as lobby:
+        Hosting().add(plugin, ArenaSettings(ticks=ticks), WireHost(lobby, "arena", WireOptions()))
+        await Recovery(lobby).recover(await store.adopt())
         yield lobby
         assert not [sample for sample in lobby.metrics.errors.collect()[0].samples if sample.value]
 
@@ -33,7 +37,7 @@ async def open_hall(store, ticks=10):
 async def directing(lobby, seed=0, **settings):
     settings = CompetitionSettings(**{"ladder": False, **settings})
     competition = await CompetitionState.load(lobby.archive)
-    director = Director(lobby, competition, arena_match_rules(ArenaSettings()), settings, Rng(seed))
+    director = Director(lobby, competition, match_rules(lobby), settings, Rng(seed))
     async with trio.open_nursery() as nursery:
         nursery.start_soon(director.run)
         yield director

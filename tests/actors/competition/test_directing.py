@@ -9,7 +9,7 @@ from actors.competition.records import LADDER, MatchState, TournamentState
 from actors.competition.roster import Conflict
 from actors.competition.state import CompetitionState
 from actors.runtime.kind import Unavailable
-from actors.runtime.messages import Reason
+from actors.runtime.updates import Reason
 from actors.storage.store import StoreError
 from tests.actors.competition.hall import directing, open_cup, open_hall, played_out, until
 from tests.actors.memory_store import MemoryStore
@@ -120,15 +120,16 @@ async def test_a_url_is_as_trusted_as_whoever_first_gave_it(store, autojump_cloc
 
 
 async def test_a_match_waits_while_the_server_takes_no_games(store, autojump_clock):
-    def refuse():
-        raise Unavailable("full")
+    def admit(_):
+        if is_full:
+            raise Unavailable("full")
 
-    async with open_hall(store) as lobby, directing(lobby) as director:
-        admit, lobby.admit_game = lobby.admit_game, refuse
+    is_full = True
+    async with open_hall(store, admission=admit) as lobby, directing(lobby) as director:
         cup = await open_cup(director, 2)
         await trio.sleep(100)
         assert not store.games
-        lobby.admit_game = admit
+        is_full = False
         assert {match.state for match in await played_out(director, cup)} == {"finished"}
 
 

@@ -4,8 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from protocols.arena.codec import BadReply, RequestBodies, read_action, read_request
+from protocols.arena.codec import RequestBodies, read_action, read_request
 from protocols.wires.polling.bot_url import read_bot_url
+from protocols.wires.polling.outcome import BadReply
 from protocols.wires.polling.response import HttpResponse
 from tests.worlds.arena.boards import arena_from, step
 from worlds.contract.settings import BadSetting

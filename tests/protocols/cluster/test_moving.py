@@ -11,8 +11,8 @@ from tests.support.competing import finished, get, open_tournament
 from tests.support.servers import run_tickhall
 from tests.support.three_games import ThreeGames, verify
 from tests.support.waiting import PATIENCE_S, eventually
+from tickhall.config.plugins import find_plugin
 from tickhall.server import resources as resources
-from tickhall.server.kinds import GAMES
 
 
 def refused_with(text):
@@ -93,7 +93,7 @@ def test_live_games_survive_a_redis_that_has_lost_its_data(redis, start_node):
     node.stop()
     assert adopter.api("DELETE", f"/{game['id']}").json["state"] == "finished"
     replay = read_replay(adopter.api("GET", f"/{game['id']}/replay").data)
-    assert list(Playback(replay, GAMES["arena"].rules).ticks())
+    assert list(Playback(replay, find_plugin("arena").versions.newest).ticks())
 
 
 def test_a_tournament_goes_on_when_the_leader_stops(nodes):
@@ -112,9 +112,9 @@ def test_a_game_whose_adoption_went_unanswered_is_not_left_lying(start_node):
     store = adopter.lobby.archive.store
     adopt = store.adopt
 
-    async def lose_the_answer(most):
+    async def lose_the_answer(*which):
         store.adopt = adopt
-        await adopt(most)
+        await adopt(*which)
         raise StoreError("Redis: no answer")
 
     store.adopt = lose_the_answer

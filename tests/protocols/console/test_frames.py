@@ -12,9 +12,10 @@ from websockets.sync.client import connect
 
 from actors.storage.replay import read_replay
 from protocols.console import replays, watching
+from protocols.console.artwork import Artwork
 from tests.support.clients import Bomber, HttpBot, Miner
 from tests.support.waiting import PATIENCE_S, eventually
-from tickhall.server.kinds import GAMES
+from tickhall.config.plugins import find_plugin
 
 
 def watch(server, game, **options):
@@ -33,9 +34,8 @@ def reel(server, game, number=0):
 
 
 def test_each_frame_is_drawn_once_however_many_watch(server, monkeypatch):
-    drawn, frame_of = [], watching.frame_of
-    monkeypatch.setattr(watching, "frame_of", lambda *what: drawn.append(1) or frame_of(*what))
-    monkeypatch.setattr(watching, "_LOOK_AGAIN_S", 1000)
+    drawn, frame_of = [], Artwork.frame
+    monkeypatch.setattr(Artwork, "frame", lambda *what: drawn.append(1) or frame_of(*what))
     game = server.create("nuggets")
     with ExitStack() as stack, Miner(game) as miner:
         miner.join()
@@ -52,14 +52,13 @@ def test_watchers_leave_the_spectator_seat_alone_and_no_task_behind(server):
     game = server.create("nuggets")
     with Miner(game) as spectator:
         spectator.join("SPECTATE")
-        live = server.lobby.games[game["id"]]
         with watch(server, game) as socket:
             scenery, frame = (json.loads(socket.recv(PATIENCE_S)) for _ in range(2))
             tasks = server.tasks()
         picture = "\n".join(spectator.rows)
         assert frame["items"] == {"*": [at for at, sign in enumerate(picture) if sign == "*"]}
         assert "\n".join(scenery["terrain"]) == picture.replace("*", ".")
-        eventually(lambda: server.tasks() < tasks and not live._actor._audience._watchers)
+        eventually(lambda: server.tasks() <= tasks - 4)  # The socket's three, and the broadcast.
         assert spectator.drain() == []
 
 
@@ -126,7 +125,7 @@ def test_a_replay_that_would_cost_too_much_is_refused(server, monkeypatch, bound
     assert reel(server, server.wait_for(game, "finished")) == 503
 
 
-@pytest.mark.parametrize("kind", GAMES)
+@pytest.mark.parametrize("kind", ["arena", "dynablaster", "nuggets"])
 def test_the_sample_replays_are_filmed_with_rests_for_other_tasks(kind, monkeypatch):
     monkeypatch.setattr(replays, "_SLICE_S", 0)
     replay = read_replay((Path(__file__).parents[2] / f"samples/1/{kind}.replay").read_bytes())
@@ -136,6 +135,8 @@ def test_the_sample_replays_are_filmed_with_rests_for_other_tasks(kind, monkeypa
         rests.append(seconds)
 
     monkeypatch.setattr(replays.trio, "sleep", rest)
-    film = json.loads(gzip.decompress(trio.run(replays._film, replay, GAMES[kind].rules, 0)))
+    plugin = find_plugin(kind)
+    filmed = trio.run(replays._film, replay, plugin.versions.newest, plugin.artwork, 0)
+    film = json.loads(gzip.decompress(filmed))
     assert [frame["tick"] for frame in film["frames"]] == [*range(replay.result.tick + 1)]
     assert len(rests) > replay.result.tick

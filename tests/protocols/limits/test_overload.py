@@ -22,16 +22,16 @@ from worlds.dynablaster.world import Dynablaster
 
 
 async def watch_over(nursery, core_share):
-    metronome, metrics = Metronome(), Metrics()
+    metronome = Metronome(Metrics())
     nursery.start_soon(metronome.run)
-    watch = OverloadWatch(metronome, metrics, 50, lambda: trio.current_time() * core_share)
+    watch = OverloadWatch(metronome, 50, lambda: trio.current_time() * core_share)
 
     async def play(*lateness_ms):
         """One second for each. Returns a picture: `#` where new games were refused after it."""
         picture = ""
         for late_ms in lateness_ms:
             for _ in range(100):
-                metrics.lateness.labels("arena").observe(late_ms / 1000)
+                metronome.note_beat(late_ms / 1000)
             await trio.sleep(1.001)
             picture += ".#"[watch.overloaded]
         return picture

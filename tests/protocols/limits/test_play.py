@@ -15,7 +15,6 @@ from tests.protocols.nuggets.test_websocket import SocketMiner
 from tests.protocols.test_transport import HANDSHAKE
 from tests.support.clients import Bomber, Miner
 from tests.support.waiting import PATIENCE_S, eventually
-from tickhall.server.guards import Guards
 
 
 def test_seats_are_counted_over_all_wires_until_they_are_given_up(start_server):
@@ -135,15 +134,13 @@ def test_idle_sockets_are_closed_but_not_spectators_or_those_in_a_pause(start_se
         assert paused.socket.ping().wait(PATIENCE_S)
 
 
-def test_a_relayed_socket_counts_against_its_own_address(start_server, monkeypatch):
-    listeners, make = [], Guards.listener
-    monkeypatch.setattr(Guards, "listener", lambda *a: listeners.append(make(*a)) or listeners[0])
+def test_a_relayed_socket_counts_against_its_own_address(start_server):
     server = start_server(limits={"connections_per_address": 1})
 
     def relay(peer):
         near, far = socket.socketpair()
         near.settimeout(PATIENCE_S)
-        serve = partial(trio.lowlevel.spawn_system_task, listeners[0].serve_relayed)
+        serve = partial(trio.lowlevel.spawn_system_task, server.listener.serve_relayed)
         server.call(lambda: serve(LeanStream(far), peer))
         return near
 

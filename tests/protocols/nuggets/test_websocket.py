@@ -2,7 +2,7 @@ import pytest
 from websockets.exceptions import ConnectionClosed
 from websockets.sync.client import connect
 
-from protocols.nuggets import connection
+from protocols.nuggets import wire
 from tests.support.clients import Miner
 from tests.support.waiting import PATIENCE_S, eventually
 
@@ -81,7 +81,7 @@ def test_a_key_holds_a_seat_across_a_drop_and_a_restart_but_not_for_ever(
     server = start_server(data_dir=tmp_path)
     with SocketMiner(server, "?seat=k") as third:
         assert third.join() == greeting
-        monkeypatch.setattr(connection, "SEAT_HOLD_S", 0.2)
+        monkeypatch.setattr(wire, "SEAT_HOLD_S", 0.2)
     eventually(lambda: server.games("state=finished"))
 
 

@@ -125,7 +125,8 @@ async def test_inputs_that_a_server_drops_in_silence_are_counted(server, monkeyp
 
 
 async def test_timely_replies_that_a_server_calls_late_are_counted(server, monkeypatch):
-    monkeypatch.setattr(Link, "answer", lambda *_: False)
+    monkeypatch.setattr(Link, "answer", lambda *_: None)
+    monkeypatch.setattr(Link, "is_in_time", lambda *_: False)
     recorder = await play_until(server, "arena", lambda seen: seen.errors.total() > 8, tick_ms=200)
     assert recorder.errors["arena: timely reply counted late"] > 0
 

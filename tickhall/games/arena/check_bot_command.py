@@ -7,8 +7,8 @@ import trio
 from typer import Argument, BadParameter, Option
 
 from protocols.arena import checking
-from protocols.arena.codec import Outcome
 from protocols.wires.polling.bot_url import read_bot_url
+from protocols.wires.polling.outcome import Outcome
 from tickhall.system.text import printable
 from worlds.arena.settings import ArenaSettings
 from worlds.contract.settings import BadSetting

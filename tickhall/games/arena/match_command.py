@@ -9,16 +9,20 @@ from rich.console import Console
 from rich.live import Live
 from typer import Argument, Option
 
-from actors.runtime.handle import Game
+from actors.runtime.channels import Outbox, receive_all
+from actors.runtime.handle import GameHandle
 from actors.runtime.kind import Entrant
 from actors.runtime.lobby import open_lobby
-from actors.runtime.mailbox import Mailbox
-from actors.runtime.messages import Dismissal, Reason
 from actors.runtime.metrics import Metrics
+from actors.runtime.metronome import Metronome
+from actors.runtime.reports import confirm
+from actors.runtime.subscriber import Feed
+from actors.runtime.updates import Dismissal, Reason, View
 from actors.storage.sqlite_store import open_store
 from actors.storage.store import Store
-from protocols.arena.poller import ArenaWire
+from protocols.arena.wire import ArenaPolling
 from protocols.wires.options import WireOptions
+from protocols.wires.wire import WireHost
 from tickhall.cli.game_options import (
     Assignments,
     MapFile,
@@ -26,14 +30,13 @@ from tickhall.cli.game_options import (
     read_entrant,
     read_game_settings,
 )
+from tickhall.games.arena.plugin import plugin
 from tickhall.games.arena.terminal import draw_match, draw_scores
-from tickhall.server import kinds
+from tickhall.server.hosting import Hosting
 from tickhall.system.errors import CommandError
 from tickhall.system.logs import logging_to_stderr
 from tickhall.system.outfiles import check_writable, write_file
 from tickhall.system.process import stop_signals
-from worlds.arena.board import Board
-from worlds.arena.settings import ArenaSettings
 from worlds.contract.settings import BadSetting
 
 _FRAMES_A_SECOND = 20
@@ -88,9 +91,10 @@ class _Order(NamedTuple):
 async def _play(order: _Order, store: Store) -> bool:
     """False if the match was interrupted."""
     console = Console(highlight=False)
-    kind = kinds.arena_kind(ArenaSettings(), WireOptions(trace=order.trace))
     with stop_signals() as signals:
-        async with open_lobby([kind], store, Metrics()) as lobby, trio.open_nursery() as nursery:
+        async with open_lobby(store, Metronome(Metrics())) as lobby, trio.open_nursery() as nursery:
+            host = WireHost(lobby, plugin.name, WireOptions(trace=order.trace))
+            Hosting().add(plugin, plugin.defaults, host)
 
             async def end_on_signal() -> None:
                 await anext(signals)
@@ -98,7 +102,7 @@ async def _play(order: _Order, store: Store) -> bool:
 
             try:
                 game = lobby.create(
-                    "arena", order.settings, seed=order.seed, entrants=order.entrants
+                    plugin.name, order.settings, seed=order.seed, entrants=order.entrants
                 )
             except BadSetting as error:
                 raise CommandError(_explain(error, order.entrants)) from None
@@ -106,29 +110,30 @@ async def _play(order: _Order, store: Store) -> bool:
                 raise CommandError(f"min_players is more than the {len(order.entrants)} bots given")
             nursery.start_soon(end_on_signal)
             await (_draw(game, console) if order.draws else game.over.wait())
-            result = await lobby.confirm(game)
+            result = await confirm(lobby, game)
             replay = await lobby.archive.replay(result) if order.record else None
             nursery.cancel_scope.cancel()
     if order.record and replay:
         write_file(order.record, replay)
     if game.ending is Reason.FAILED:
         raise CommandError(Reason.FAILED.value)
-    assert isinstance(game.wire, ArenaWire)
+    (polling,) = game.attachments
+    assert isinstance(polling, ArenaPolling)
     if order.draws and not console.is_terminal:
         console.line()
-    console.print(draw_scores(result, game.wire.misses))
+    console.print(draw_scores(result, polling.misses))
     return bool(result.tick == game.settings.ticks)
 
 
-async def _draw(game: Game, console: Console) -> None:
+async def _draw(game: GameHandle, console: Console) -> None:
     """Live on a terminal. Anywhere else, only the last board is printed."""
-    boards: Mailbox[Board | Dismissal] = Mailbox(1)  # When full, the newest replaces it.
-    link = game.watch(boards)
+    boards = Outbox[View | Dismissal](2)  # When full, the newest replaces them.
+    link = game.watch(boards, Feed.VIEWS)
     with Live(console=console, auto_refresh=False) as live:
         while True:
-            for board in await boards.take():
-                if isinstance(board, Board):
-                    live.update(draw_match(board, game.report(), game.settings.ticks))
+            for board in await receive_all(boards.updates):
+                if isinstance(board, View):
+                    live.update(draw_match(board.view, game.report(), game.settings.ticks))
                 else:
                     return
             # In a thread, so that a slow terminal does not make the bots' replies late.

@@ -7,7 +7,7 @@ from rich.table import Table
 from rich.text import Text
 
 from actors.storage.formats import Report
-from protocols.arena.poller import Misses
+from protocols.arena.wire import Misses
 from tickhall.system.text import printable
 from worlds.arena.board import Board
 

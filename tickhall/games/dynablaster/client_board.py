@@ -1,7 +1,7 @@
 """A Dynablaster board as a client keeps it, and its picture. No I/O."""
 
 from protocols.dynablaster.codec import Envelope
-from tickhall.terminal.screen import Scene
+from tickhall.terminal.screen import Page
 from worlds.dynablaster.board import HEIGHT, WIDTH
 from worlds.dynablaster.view import Thing
 
@@ -32,7 +32,7 @@ class ClientBoard:
         cells = ("".join(self._draw(x, y) for x in range(WIDTH)) for y in range(HEIGHT))
         return [edge, *(f"|{row}|" for row in cells), edge]
 
-    def scene(self, note: str) -> Scene:
+    def page(self, note: str) -> Page:
         rows = self.rows()
         for index, line in enumerate(self.scores()[:HEIGHT], 1):
             rows[index] += f"  {line}"
@@ -41,8 +41,8 @@ class ClientBoard:
             if me.id == self.player_id:
                 state = "" if me.state == "LIVE" else "  DEAD, back in a moment"
                 status = f" Score {me.score}  Bombs {me.bomb_count}{state}  {note}"
-                return Scene(status, rows, (y + 1, 3 * x + 2))
-        return Scene(f" {note}", rows)
+                return Page(status, rows, (y + 1, 3 * x + 2))
+        return Page(f" {note}", rows)
 
     def _name(self, player: Thing) -> str:
         if player.id == self.player_id:

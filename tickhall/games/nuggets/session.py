@@ -6,7 +6,7 @@ without being told apart.
 """
 
 from tickhall.system.errors import CommandError
-from tickhall.terminal.screen import ARROWS, INTERRUPT, Scene
+from tickhall.terminal.screen import ARROWS, INTERRUPT, Page
 from worlds.nuggets.world import MOVE_KEYS
 
 JOIN_WITHIN_S = 5.0
@@ -135,10 +135,10 @@ class Session:
     def _own_goodbye(self) -> str:
         return f"You left the game with {self._purse} gold." if self._name else "Goodbye."
 
-    def scene(self) -> Scene:
+    def page(self) -> Page:
         left = "" if self._remaining is None else f"  Left {self._remaining}"
         if self._name is None:
-            return Scene(f" Spectator{left}  {self._note or 'Q quits'}", self._rows, None)
+            return Page(f" Spectator{left}  {self._note or 'Q quits'}", self._rows, None)
         status = f" Player {self._letter or '@'}  Purse {self._purse}{left}"
         focus = next(((y, row.index("@")) for y, row in enumerate(self._rows) if "@" in row), None)
-        return Scene(f"{status}  {self._note or 'Q quits'}", self._rows, focus or (0, 0))
+        return Page(f"{status}  {self._note or 'Q quits'}", self._rows, focus or (0, 0))

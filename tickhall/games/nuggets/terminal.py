@@ -3,19 +3,31 @@
 import socket
 from contextlib import suppress
 from string import ascii_uppercase
+from typing import Annotated
 
 import trio
+from typer import Argument
 
 from protocols.transport.addresses import host_and_port
 from protocols.transport.binding import resolve
 from tickhall.games.nuggets.session import Session
 from tickhall.system.errors import CommandError
+from tickhall.system.text import print_lines
 from tickhall.terminal.screen import open_screen, require_terminal
 
 _CHECK_EVERY_S = 0.1
 
 
-async def play_nuggets(host: str, port: int, name: str | None) -> str:
+def play(
+    host: Annotated[str, Argument(metavar="HOST")],
+    port: Annotated[int, Argument(metavar="PORT", min=1, max=65535)],
+    name: Annotated[list[str] | None, Argument(metavar="[NAME]", help="None: watch.")] = None,
+) -> None:
+    """Hunt for gold. Move with h j k l y u b n or the arrows; capitals run; Q quits."""
+    print_lines(trio.run(_join_and_play, host.strip("[]"), port, " ".join(name) if name else None))
+
+
+async def _join_and_play(host: str, port: int, name: str | None) -> str:
     """Returns what to print once the terminal is back to normal."""
     require_terminal()
     server = host_and_port(host, port)
@@ -50,8 +62,8 @@ async def _play(sock: socket.socket, session: Session) -> None:
             nursery.start_soon(screen.read_keys, press)
             shown = None
             while session.farewell is None:
-                if (scene := session.scene()) != shown:
-                    screen.show(shown := scene)
+                if (page := session.page()) != shown:
+                    screen.show(shown := page)
                 await _exchange(sock, session)
             nursery.cancel_scope.cancel()
 

@@ -1,0 +1,79 @@
+"""The few ways in which actors use trio's memory channels."""
+
+from collections.abc import Callable
+from typing import Generic, TypeVar
+
+import trio
+
+T = TypeVar("T")
+
+
+def offer(channel: trio.MemorySendChannel[T], item: T) -> bool:
+    """Sends without waiting. False if the channel is full: the sender decides what follows."""
+    try:
+        channel.send_nowait(item)
+    except trio.WouldBlock:
+        return False
+    return True
+
+
+def drain(channel: trio.MemoryReceiveChannel[T]) -> list[T]:
+    """Everything that waits in the channel, which may be nothing."""
+    items = []
+    try:
+        while True:
+            items.append(channel.receive_nowait())
+    except trio.WouldBlock:
+        return items
+
+
+async def receive_all(channel: trio.MemoryReceiveChannel[T]) -> list[T]:
+    """Waits for one item, and takes the rest with no further turn of the scheduler."""
+    return [await channel.receive(), *drain(channel)]
+
+
+class Wakeup:
+    """Wakes one task. Calls that come while it is busy count as one."""
+
+    __slots__ = ("_send", "wait")
+
+    def __init__(self) -> None:
+        self._send, receive = trio.open_memory_channel[None](1)  # When full, it will wake anyway.
+        self.wait = receive.receive
+
+    def set(self) -> None:
+        offer(self._send, None)
+
+
+class Outbox(Generic[T]):
+    """The senders' side of one client's channel. The client's own task reads `updates`.
+
+    No method waits, so no client can hold up a world. `on_send` is for a task that reads many.
+    """
+
+    __slots__ = ("_on_send", "_send", "updates")
+
+    def __init__(self, size: int, on_send: Callable[[], None] | None = None) -> None:
+        self._send, self.updates = trio.open_memory_channel[T](size)
+        self._on_send = on_send
+
+    def offer(self, item: T) -> bool:
+        """False if the channel is full."""
+        try:
+            self._send.send_nowait(item)
+        except trio.WouldBlock:
+            return False
+        if self._on_send is not None:
+            self._on_send()
+        return True
+
+    def force(self, item: T) -> None:
+        """For what must arrive, such as a last word. When full, the oldest item makes room."""
+        if not self.offer(item):
+            self.updates.receive_nowait()
+            self.offer(item)
+
+    def replace(self, item: T) -> None:
+        """Withdraws all that is unread, in favour of an item that stands for it."""
+        drain(self.updates)
+        self.offer(item)

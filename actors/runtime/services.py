@@ -1,0 +1,17 @@
+"""What all the games of one kind share."""
+
+import trio
+from msgspec import Struct
+
+from actors.runtime.kind import GameKind
+from actors.runtime.metrics import KindMetrics, Metrics
+from actors.runtime.metronome import Metronome
+from actors.storage.unsaved import Progress
+
+
+class Services(Struct, frozen=True):
+    kind: GameKind
+    metronome: Metronome
+    metrics: Metrics
+    kind_metrics: KindMetrics
+    saves: trio.MemorySendChannel[Progress]  # To the store writer.

@@ -1,0 +1,62 @@
+"""How one kind of game is shown: in the console, in a terminal, and in an exported replay."""
+
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any, ClassVar, Generic, TypeVar
+
+import msgspec
+from msgspec.structs import replace
+
+from actors.runtime.kind import PollTally
+from actors.storage.formats import GameState
+from protocols.console.frames import Figure, Frame, Polls, Scenery
+from worlds.contract.scene import Scene
+from worlds.contract.world import AnyWorld, Role, Seat
+
+WorldT = TypeVar("WorldT", bound=AnyWorld)
+_UNTIMED_TICK_MS = 500  # The pace of a replay whose ticks followed its players' actions.
+_encode = msgspec.json.Encoder().encode
+
+
+class Artwork(Generic[WorldT]):
+    """It shows the scene that a plug-in draws from an onlooker's view.
+
+    A game with artwork of its own overrides the methods that take a world, and has `scripts`.
+    """
+
+    scripts: ClassVar[Path | None] = None  # The folder of its files for the console.
+
+    def __init__(self, kind: str, draw: Callable[[Any], Scene] | None) -> None:
+        self.kind, self._draw = kind, draw
+
+    def scene(self, view: Any) -> Scene:
+        return Scene() if self._draw is None else self._draw(view)
+
+    def scenery(self, world: WorldT) -> bytes:
+        return _encode(self.draw_scenery(world))
+
+    def frame(self, world: WorldT, state: GameState, polls: Mapping[Seat, PollTally]) -> bytes:
+        self.draw_frame(frame := Frame(world.state.tick, state, []), world, polls)
+        return _encode(frame)
+
+    def draw_scenery(self, world: WorldT) -> Scenery:
+        return Scenery(self.kind, [], getattr(world.state.settings, "tick_ms", _UNTIMED_TICK_MS))
+
+    def draw_frame(self, frame: Frame, world: WorldT, polls: Mapping[Seat, PollTally]) -> None:
+        frame.scene, seats = replace(self.scene(world.view(None)), controls=()), world.seats()
+        for one in world.standings():
+            figure = Figure(one.id, one.name, one.score, None, seats.get(one.id) is Role.BOT)
+            if not figure.built_in and (tally := polls.get(one.id)):
+                # Not what it said, which may be a hidden move.
+                figure.polls = Polls(tally.latest.outcome, tally.latest.ms, "", tally.misses)
+            frame.players.append(figure)
+
+    def picture(self, world: WorldT) -> Scene | list[str]:
+        """For a terminal: a scene, or rows of text."""
+        return self.scene(world.view(None))
+
+    def export_board(self, world: WorldT) -> Any:
+        return world.view(None)
+
+    def export_action(self, action: Any) -> Any:
+        return action

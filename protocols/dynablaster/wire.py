@@ -1,0 +1,62 @@
+"""Dynablaster's wire: its paths, and which game a socket gets."""
+
+from collections.abc import Mapping
+from functools import partial
+
+from actors.runtime.handle import Attachment, GameHandle
+from actors.runtime.metrics import KindMetrics
+from protocols.dynablaster.codec import BrowserFraming, Framing
+from protocols.dynablaster.connection import Connection
+from protocols.limits.gate import Quota
+from protocols.transport.addresses import Addresses
+from protocols.transport.websocket import SocketRoutes, WebSocket
+from protocols.wires.seating import Seating, Ticket, read_name
+from protocols.wires.wire import Wire, WireHost, WireService
+
+PATH = "/ws/dynablaster"
+_SOLO = "solo"  # A game's note.
+
+
+class DynablasterWire(Wire):
+    def serve(self, host: WireHost) -> WireService:
+        return _Service(host)
+
+    def directions(
+        self, kind: str, addresses: Addresses, udp_ports: Mapping[str, int]
+    ) -> list[str]:
+        return [addresses.websocket(PATH), f"tickhall play {kind} {addresses.http}"]
+
+
+class _Service(WireService):
+    def __init__(self, host: WireHost) -> None:
+        self._lobby, self._kind, self.options = host.lobby, host.kind, host.options
+        self.seating = Seating(lambda game: game.settings.seat_hold_ms / 1000)
+        self.metrics = KindMetrics(host.lobby.metrics, host.kind)
+        self._connections = host.lobby.metrics.connections.labels(host.kind)
+
+    def attach(self, game: GameHandle) -> Attachment:
+        for seat, binding in game.summary.bindings.items():
+            self.seating.recover(game, seat, binding)
+        is_solo = game.summary.note == _SOLO
+        return Attachment(websocket_path=None if is_solo else f"{PATH}?game={game.id}")
+
+    def holds_key(self, key: str) -> bool:
+        return self.seating.holds(key)
+
+    def choose_game(self, ticket: Ticket, quota: Quota) -> GameHandle:
+        shared = partial(self._lobby.create, self._kind)
+        solo = partial(shared, {"max_humans": 1}, note=_SOLO)
+        starts = (partial(quota.start_game, one) for one in (solo, shared))
+        return ticket.choose_game(self._lobby, self._kind, *starts)
+
+    def routes(self) -> SocketRoutes:
+        plain, browser = partial(self._serve, Framing), partial(self._serve, BrowserFraming)
+        return {PATH: plain, "/": plain, "/websocket/bomberman": browser}
+
+    async def _serve(
+        self, form: type[Framing], socket: WebSocket, query: Mapping[str, str]
+    ) -> None:
+        framing = form(names_seat="game" in query or "seat" in query)
+        with self._connections.track_inprogress():
+            name = read_name(query.get("name", ""))
+            await Connection(self, socket, Ticket.from_query(query), framing, name).run()

@@ -1,0 +1,215 @@
+"""The stock wire for people and their programs: JSON over WebSocket, at `/ws/NAME`.
+
+A socket has one seat, and is sent that seat's view and nothing else of the world.
+"""
+
+from collections.abc import Mapping
+from functools import partial
+from typing import Any
+
+import trio
+
+from actors.runtime.channels import Outbox, receive_all
+from actors.runtime.handle import Attachment, GameHandle
+from actors.runtime.kind import BUILT_IN, Entrant
+from actors.runtime.subscriber import Feed
+from actors.runtime.supervision import Boundary
+from actors.runtime.updates import Dismissal, Reason, View
+from protocols.transport.addresses import Addresses
+from protocols.transport.websocket import NORMAL, SocketClosed, SocketRoutes, WebSocket
+from protocols.wires.actions import BadAction, action_and_view, read_action
+from protocols.wires.json_messages import Complaint, Goodbye, Seated, Shown, encode, read_command
+from protocols.wires.options import trace
+from protocols.wires.seating import CLOSE_CODES, NoSeat, Place, Seating, Ticket, read_name
+from protocols.wires.wire import Wire, WireHost, WireService
+from worlds.contract.world import AnyWorld
+
+# Messages that wait for the writer. When full, the newest view replaces them; errors are dropped.
+OUTBOX_LIMIT = 16
+SEAT_HOLD_MS = 30_000  # Unless the game has a setting `seat_hold_ms`.
+_MOST_BOTS = 25
+# The notes of games that a socket has started. Such a game ends when its last client has gone.
+_SOLO, _SHARED = "solo", "shared"
+
+_Outgoing = View | Dismissal | Complaint
+
+
+def path_of(kind: str) -> str:
+    return f"/ws/{kind}"
+
+
+class JsonSocket(Wire):
+    """Lets clients play over WebSocket: they send actions, and get views."""
+
+    def serve(self, host: WireHost) -> WireService:
+        return _Service(host)
+
+    def directions(
+        self, kind: str, addresses: Addresses, udp_ports: Mapping[str, int]
+    ) -> list[str]:
+        return [addresses.websocket(path_of(kind)), f"tickhall play {kind} {addresses.http}"]
+
+    def messages(self, rules: type[AnyWorld]) -> Mapping[str, Any]:
+        return action_and_view(rules)
+
+
+class _Service(WireService):
+    def __init__(self, host: WireHost) -> None:
+        self.host = host
+        self.seating = Seating(_hold_s, Feed.VIEWS, _mind_desertion)
+        self._connections = host.lobby.metrics.connections.labels(host.kind)
+
+    def attach(self, game: GameHandle) -> Attachment:
+        for seat, binding in game.summary.bindings.items():
+            self.seating.recover(game, seat, binding)
+        if game.summary.note != _SOLO:
+            return Attachment(websocket_path=f"{path_of(self.host.kind)}?game={game.id}")
+        game.spawn("connection", partial(_fill_with_bots, game))
+        return Attachment()
+
+    def holds_key(self, key: str) -> bool:
+        return self.seating.holds(key)
+
+    def routes(self) -> SocketRoutes:
+        return {path_of(self.host.kind): self._serve}
+
+    async def _serve(self, socket: WebSocket, query: Mapping[str, str]) -> None:
+        with self._connections.track_inprogress():
+            outbox = Outbox[_Outgoing](OUTBOX_LIMIT)
+            try:
+                place = self._claim(socket, query, outbox)
+            except NoSeat as refusal:
+                await _refuse(socket, str(refusal))
+                return
+            try:
+                await _Connection(self.host, socket, place, outbox, "scenes" in query).run()
+            finally:
+                self.seating.abandon(place, outbox)
+
+    def _claim(self, socket: WebSocket, query: Mapping[str, str], outbox: Outbox[Any]) -> Place:
+        lobby, kind, ticket = self.host.lobby, self.host.kind, Ticket.from_query(query)
+
+        def start(note: str) -> GameHandle:
+            return socket.quota.start_game(partial(lobby.create, kind, note=note))
+
+        def choose() -> GameHandle:
+            can_be_solo = BUILT_IN in lobby.kinds[kind].bots
+            usual = partial(start, _SOLO if can_be_solo else _SHARED)
+            game = ticket.choose_game(lobby, kind, usual, partial(start, _SHARED))
+            if ticket.game is not None and game.summary.note == _SOLO:
+                raise NoSeat("this is a solo game")
+            return game
+
+        name = read_name(query.get("name", "")) or "player"
+        return self.seating.claim(ticket, choose, outbox, name, quota=socket.quota)
+
+
+def _hold_s(game: GameHandle) -> float:
+    return getattr(game.settings, "seat_hold_ms", SEAT_HOLD_MS) / 1000
+
+
+async def _fill_with_bots(game: GameHandle) -> None:
+    """As many as the game needs to start."""
+    for number in range(1, _MOST_BOTS + 1):
+        if (summary := await game.settled()).started or summary.ending:
+            return
+        game.add_bot(Entrant(f"bot {number}", BUILT_IN))
+
+
+def _mind_desertion(game: GameHandle) -> None:
+    async def end_if_deserted() -> None:
+        if not (await game.settled()).bindings:
+            game.end()
+
+    if game.summary.note in (_SOLO, _SHARED):
+        game.spawn("connection", end_if_deserted)
+
+
+async def _refuse(socket: WebSocket, why: str) -> None:
+    async def ignore(_: str | bytes) -> None:
+        pass
+
+    async def write() -> tuple[int, str]:
+        await socket.send([_goodbye(Dismissal(Reason.REFUSED, why))])
+        return NORMAL, Reason.REFUSED.value
+
+    await socket.converse(ignore, write)
+
+
+def _goodbye(dismissal: Dismissal) -> bytes:
+    return encode(Goodbye(dismissal.reason.name.lower(), dismissal.text))
+
+
+class _Connection:
+    """The actor for one socket. One task reads actions, and another writes views."""
+
+    def __init__(
+        self,
+        host: WireHost,
+        socket: WebSocket,
+        place: Place,
+        outbox: Outbox[_Outgoing],
+        wants_scenes: bool,
+    ) -> None:
+        self._options, self._socket, self._outbox = host.options, socket, outbox
+        self._game, self._link, self._wants_scenes = place.game, place.link, wants_scenes
+
+    async def run(self) -> None:
+        await self._socket.converse(self._receive, self._write, self)
+
+    def refuse(self, why: str) -> None:
+        self._game.kind_metrics.refused.inc()
+        if not self._outbox.offer(Complaint(why)):
+            self._game.kind_metrics.backlogged.inc()
+
+    def may_be_silent(self) -> bool:
+        return self._game.summary.paused_by_operator
+
+    async def _receive(self, message: str | bytes) -> None:
+        data, why = message.encode() if isinstance(message, str) else message, {}
+        try:
+            if too_deep := self._options.gate.check_nesting(data):
+                raise BadAction(too_deep)
+            if (command := read_command(data)).leave:
+                self._link.leave()
+            else:
+                self._link.act(read_action(command.action, self._game.rules))
+        except BadAction as error:
+            why["refused"] = str(error)
+            self.refuse(str(error))
+            await trio.lowlevel.checkpoint()  # The writer's turn, or a burst would fill the outbox.
+        if self._options.trace:
+            trace(self._game.kind.name, self._socket.peer, message, **why)
+
+    async def _write(self) -> tuple[int, str]:
+        """A view that cannot be drawn or encoded ends this connection alone."""
+        last = Dismissal(Reason.FAILED, "the server cannot show you this game; see its log")
+        with Boundary(self._game.metrics, "connection", self._game.id):
+            try:
+                last = await self._write_until_dismissed()
+            except SocketClosed:
+                return NORMAL, ""
+        await self._socket.send([_goodbye(last)])
+        return CLOSE_CODES.get(last.reason, NORMAL), last.reason.value
+
+    async def _write_until_dismissed(self) -> Dismissal:
+        is_greeted = False
+        while True:
+            texts: list[bytes] = []
+            for message in await receive_all(self._outbox.updates):
+                if isinstance(message, Dismissal):
+                    await self._socket.send(texts)
+                    return message
+                if isinstance(message, Complaint):
+                    texts.append(encode(message))
+                    continue
+                if not is_greeted:
+                    is_greeted = True
+                    texts.append(encode(Seated(self._game.id, self._link.seat)))
+                texts.append(self._show(message))
+            await self._socket.send(texts)
+
+    def _show(self, shown: View) -> bytes:
+        summary = shown.summary
+        scene = self._game.kind.renderer.scene(shown.view) if self._wants_scenes else None
+        return encode(Shown(summary.tick, summary.state, summary.players, shown.view, scene))

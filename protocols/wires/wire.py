@@ -1,0 +1,59 @@
+"""What a wire is: one way for clients to reach the games of one plug-in."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from actors.runtime.handle import Attachment, GameHandle
+from actors.runtime.lobby import Lobby
+from protocols.transport.addresses import Addresses
+from protocols.transport.datagrams import Datagrams, PortRange
+from protocols.transport.websocket import SocketRoutes
+from protocols.wires.options import WireOptions
+from worlds.contract.world import AnyWorld
+
+
+@dataclass(frozen=True)
+class WireHost:
+    """What a server gives to the wires of one kind of game."""
+
+    lobby: Lobby
+    kind: str
+    options: WireOptions
+    own_ports: PortRange | None = None  # For games that each have a UDP port.
+    known_ports: Mapping[str, Datagrams] = field(default_factory=dict)  # By their games' labels.
+
+
+class WireService(ABC):
+    """One wire, as one server runs it for one kind of game."""
+
+    leader_path: str | None = None  # A socket here that names no game belongs on the leader.
+
+    @abstractmethod
+    def attach(self, game: GameHandle) -> Attachment:
+        """For a new game, or a recovered one, whose seats it takes up. It must not wait."""
+
+    def routes(self) -> SocketRoutes:
+        return {}
+
+    def holds_key(self, key: str) -> bool:
+        """Whether a live seat has this hashed key."""
+        return False
+
+
+class Wire(ABC):
+    calls_bots = False  # Whether it seats bots by their URLs.
+
+    @abstractmethod
+    def serve(self, host: WireHost) -> WireService: ...
+
+    @abstractmethod
+    def directions(
+        self, kind: str, addresses: Addresses, udp_ports: Mapping[str, int]
+    ) -> list[str]:
+        """A few lines that tell a newcomer where to connect."""
+
+    def messages(self, rules: type[AnyWorld]) -> Mapping[str, Any]:
+        """The types that it carries as JSON, by name, for the API's description."""
+        return {}

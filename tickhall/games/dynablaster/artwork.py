@@ -1,0 +1,51 @@
+"""How a Dynablaster game is shown."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from actors.runtime.kind import PollTally
+from protocols.console.artwork import Artwork
+from protocols.console.frames import Figure, Frame, Scenery
+from protocols.dynablaster.codec import Envelope
+from tickhall.games.dynablaster.client_board import ClientBoard
+from worlds.contract.cells import holds, members
+from worlds.contract.world import Role, Seat
+from worlds.dynablaster.board import HEIGHT, WALLS, WIDTH, cell_at
+from worlds.dynablaster.settings import Timing
+from worlds.dynablaster.state import Action
+from worlds.dynablaster.world import Dynablaster
+
+_TERRAIN = [
+    "".join("#" if holds(WALLS, cell_at(x, y)) else " " for x in range(WIDTH))
+    for y in range(HEIGHT)
+]
+
+
+class DynablasterArtwork(Artwork[Dynablaster]):
+    def draw_scenery(self, world: Dynablaster) -> Scenery:
+        return Scenery(self.kind, _TERRAIN, world.state.settings.tick_ms)
+
+    def draw_frame(self, frame: Frame, world: Dynablaster, polls: Mapping[Seat, PollTally]) -> None:
+        state, fire = world.state, 0
+        for seat, one in state.players.items():
+            is_bot = one.role is Role.BOT
+            figure = Figure(seat, one.name, one.score, one.cell, is_bot, not one.alive)
+            figure.bombs = one.bombs
+            figure.back_in = None if one.alive else max(0, one.timer - state.tick)
+            frame.players.append(figure)
+        wait = Timing.of(state.settings).detonation - state.tick
+        frame.bombs = [(cell, bomb.dead_at + wait) for cell, bomb in state.bombs.items()]
+        for flame in state.flames:
+            fire |= flame.cells
+        frame.fire, frame.barriers = members(fire), members(state.barriers)
+
+    def picture(self, world: Dynablaster) -> list[str]:
+        board = ClientBoard()
+        board.apply(Envelope(world.view(None).squares))
+        return board.rows()
+
+    def export_board(self, world: Dynablaster) -> dict[str, Any]:
+        return {"objects": [square for square in world.view(None).squares if square.objects]}
+
+    def export_action(self, action: Action) -> str:
+        return f"ACT_{action.name}"

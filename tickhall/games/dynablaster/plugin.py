@@ -1,0 +1,20 @@
+from actors.runtime.cadence import OnClock
+from protocols.dynablaster.wire import DynablasterWire
+from tickhall.games.dynablaster.artwork import DynablasterArtwork
+from tickhall.plugin import Extras, GamePlugin
+from worlds.dynablaster.bot import DynablasterBot
+from worlds.dynablaster.world import Dynablaster
+
+plugin = GamePlugin(
+    name="dynablaster",
+    description="Bomb a path through the crates, and corner three bots.",
+    rules=[Dynablaster],
+    cadence=OnClock,
+    wires=[DynablasterWire()],
+    bots={"builtin": lambda seat, seed, _: DynablasterBot(seat, seed)},
+    extras=Extras(
+        artwork=DynablasterArtwork,
+        seats_own_bots=True,
+        play_command="tickhall.games.dynablaster.terminal:play",
+    ),
+)

@@ -1,0 +1,22 @@
+from actors.runtime.cadence import OnInput
+from protocols.nuggets.wire import CS50, USUAL, NuggetsWire
+from tickhall.games.nuggets.artwork import NuggetsArtwork
+from tickhall.plugin import Extras, GamePlugin, HouseGame
+from worlds.nuggets.bot import NuggetsBot
+from worlds.nuggets.world import Nuggets
+
+plugin = GamePlugin(
+    name="nuggets",
+    description="Race for gold through a mine that you can barely see.",
+    rules=[Nuggets],
+    cadence=OnInput,
+    wires=[NuggetsWire()],
+    bots={"builtin": lambda seat, seed, _: NuggetsBot(seat, seed)},
+    extras=Extras(
+        artwork=NuggetsArtwork,
+        seats_own_bots=True,
+        house_games=[HouseGame(USUAL, {}), HouseGame(CS50, {"rules": "cs50", "dialect": "cs50"})],
+        commands={"map": "tickhall.games.nuggets.map_command:app"},
+        play_command="tickhall.games.nuggets.terminal:play",
+    ),
+)

@@ -1,0 +1,40 @@
+"""Puts plug-ins to work on a server: each becomes a kind of game in the lobby, with its wires."""
+
+from actors.runtime.kind import GameKind
+from protocols.api.openapi import GameTypes
+from protocols.transport.websocket import SocketHandler
+from protocols.wires.wire import WireHost, WireService
+from tickhall.plugin import GamePlugin
+from worlds.contract.settings import Settings
+
+
+class Hosting:
+    def __init__(self) -> None:
+        self._services: list[WireService] = []
+        self.sockets: dict[str, SocketHandler] = {}  # By path.
+        self.leader_paths: set[str] = set()
+        self.game_types: dict[str, GameTypes] = {}
+
+    def add(self, plugin: GamePlugin, defaults: Settings, host: WireHost) -> None:
+        offers_bots = bool(plugin.bots) and not plugin.extras.seats_own_bots
+        kind = GameKind(
+            name=plugin.name,
+            rules=plugin.versions,
+            defaults=defaults,
+            cadence=plugin.cadence,
+            renderer=plugin.artwork,
+            bots=plugin.bots,
+            takes_entrants=offers_bots or any(wire.calls_bots for wire in plugin.wires),
+        )
+        services = [wire.serve(host) for wire in plugin.wires]
+        host.lobby.register(kind, [service.attach for service in services])
+        self._services += services
+        for service in services:
+            self.sockets |= service.routes()
+            self.leader_paths |= {service.leader_path} if service.leader_path else set()
+        carried = (wire.messages(plugin.versions.newest).items() for wire in plugin.wires)
+        messages = {name: message for pairs in carried for name, message in pairs}
+        self.game_types[plugin.name] = GameTypes(type(defaults), messages)
+
+    def holds_key(self, key: str) -> bool:
+        return any(service.holds_key(key) for service in self._services)
