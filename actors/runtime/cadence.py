@@ -82,7 +82,7 @@ class _Clock:
 
     def keep_the_beat(self, ticker: Ticker, lateness: float) -> None:
         """After a stall, skips to the first beat that is at least half an interval away."""
-        ticker.metrics.lateness.observe(lateness)
+        ticker.metrics.ticks.note_lateness(lateness)
         ticker.metronome.note_beat(lateness)
         if skipped := int(lateness * 1000 / self.interval_ms + 0.5):
             ticker.metrics.ticks_skipped.inc(skipped)

@@ -1,7 +1,6 @@
 """The few ways in which actors use trio's memory channels."""
 
-from collections.abc import Callable
-from typing import Generic, TypeVar
+from typing import Any, Generic, Protocol, TypeVar
 
 import trio
 
@@ -45,35 +44,40 @@ class Wakeup:
         offer(self._send, None)
 
 
+class Recipient(Protocol):
+    """Where a world leaves one client's messages. No method waits, so none holds up a world."""
+
+    def offer(self, item: Any, /) -> bool:
+        """False if there is no room."""
+
+    def force(self, item: Any, /) -> None:
+        """For what must arrive, such as a last word."""
+
+    def replace(self, item: Any, /) -> None:
+        """Withdraws all that is unread, in favour of an item that stands for it."""
+
+
 class Outbox(Generic[T]):
-    """The senders' side of one client's channel. The client's own task reads `updates`.
+    """A `Recipient` with a channel of its own. The client's task reads `updates`."""
 
-    No method waits, so no client can hold up a world. `on_send` is for a task that reads many.
-    """
+    __slots__ = ("_send", "updates")
 
-    __slots__ = ("_on_send", "_send", "updates")
-
-    def __init__(self, size: int, on_send: Callable[[], None] | None = None) -> None:
+    def __init__(self, size: int) -> None:
         self._send, self.updates = trio.open_memory_channel[T](size)
-        self._on_send = on_send
 
     def offer(self, item: T) -> bool:
-        """False if the channel is full."""
         try:
             self._send.send_nowait(item)
         except trio.WouldBlock:
             return False
-        if self._on_send is not None:
-            self._on_send()
         return True
 
     def force(self, item: T) -> None:
-        """For what must arrive, such as a last word. When full, the oldest item makes room."""
+        """When full, the oldest item makes room."""
         if not self.offer(item):
             self.updates.receive_nowait()
             self.offer(item)
 
     def replace(self, item: T) -> None:
-        """Withdraws all that is unread, in favour of an item that stands for it."""
         drain(self.updates)
         self.offer(item)

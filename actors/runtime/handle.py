@@ -7,7 +7,7 @@ import trio
 
 from actors.runtime import messages
 from actors.runtime.actor_ref import ActorRef
-from actors.runtime.channels import Outbox
+from actors.runtime.channels import Outbox, Recipient
 from actors.runtime.kind import Entrant
 from actors.runtime.link import Link
 from actors.runtime.services import Services
@@ -64,7 +64,7 @@ class GameHandle:
         self,
         name: str,
         role: Role,
-        outbox: Outbox[Any],
+        outbox: Recipient,
         binding: str = "",
         feed: Feed = Feed.UPDATES,
     ) -> Link:
@@ -87,7 +87,7 @@ class GameHandle:
         raise BadSetting("url", f"{self.kind.name} takes only its built-in bots: {choices}")
 
     def take_over(
-        self, previous: Link | Seat, outbox: Outbox[Any], feed: Feed = Feed.UPDATES
+        self, previous: Link | Seat, outbox: Recipient, feed: Feed = Feed.UPDATES
     ) -> Link:
         """From another link, or a recovered game's seat by its name."""
         link = Link(self._actor, outbox, feed)
@@ -95,7 +95,7 @@ class GameHandle:
         self._actor.request(messages.TakeOver(link.subscriber, holder))
         return link
 
-    def watch(self, outbox: Outbox[Any], feed: Feed) -> Link:
+    def watch(self, outbox: Recipient, feed: Feed) -> Link:
         """As an onlooker, who has no seat. The feed is of views or of drawings."""
         link = Link(self._actor, outbox, feed)
         self._actor.request(messages.Watch(link.subscriber))

@@ -29,7 +29,7 @@ class Unavailable(Exception):
     """The server cannot take this game now. The message says why."""
 
 
-class PollTally(Struct, frozen=True):
+class PollTally(Struct):
     """How one polled seat has been answering."""
 
     latest: PollRecord
@@ -37,8 +37,10 @@ class PollTally(Struct, frozen=True):
 
 
 def count_poll(tallies: dict[Seat, PollTally], poll: PollRecord) -> None:
-    before = tallies.get(poll.seat)
-    tallies[poll.seat] = PollTally(poll, (before.misses if before else 0) + (poll.outcome != "ok"))
+    if (tally := tallies.get(poll.seat)) is None:
+        tally = tallies[poll.seat] = PollTally(poll, 0)
+    tally.latest = poll
+    tally.misses += poll.outcome != "ok"
 
 
 class Renderer(Protocol):

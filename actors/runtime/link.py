@@ -1,9 +1,7 @@
 """One client's end of its tie to a world: it sends inputs, and learns its seat."""
 
-from typing import Any
-
 from actors.runtime.actor_ref import ActorRef
-from actors.runtime.channels import Outbox, offer
+from actors.runtime.channels import Recipient, offer
 from actors.runtime.messages import Input, Leave, Refresh
 from actors.runtime.subscriber import Feed, Subscriber
 from actors.runtime.updates import Dismissal, Question
@@ -19,7 +17,7 @@ class Link:
 
     __slots__ = ("_actor", "_inputs_sent", "subscriber")
 
-    def __init__(self, actor: ActorRef, outbox: Outbox[Any], feed: Feed) -> None:
+    def __init__(self, actor: ActorRef, outbox: Recipient, feed: Feed) -> None:
         self._actor, self.subscriber = actor, Subscriber(outbox, feed)
         self._inputs_sent = 0
 

@@ -5,7 +5,7 @@ from collections import deque
 import trio
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector
 
-_BUCKETS_S = (0.001, 0.002, 0.005, 0.01, 0.015, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10)
+from actors.runtime.tick_metrics import BUCKETS_S, TickMetrics
 
 
 def _count_tasks() -> int:
@@ -20,7 +20,8 @@ class Metrics:
         self.games = self._gauge("games", "Live games", "game", "state")
         self.connections = self._gauge("connections", "Connected clients and bots", "wire")
         self.games_ended = self._counter("games_ended", "Games that ended", "game", "state")
-        self.ticks = self._counter("ticks", "Ticks played", "game")
+        self.ticks = TickMetrics()
+        self.registry.register(self.ticks)
         self.ticks_skipped = self._counter("ticks_skipped", "Beats lost to stalls", "game")
         self.dropped = self._counter("dropped_messages", "Messages dropped", "game", "reason")
         self.refused = self._counter("refused_messages", "Messages answered with an error", "game")
@@ -40,12 +41,11 @@ class Metrics:
         self.games_moved = self._counter("games_moved", "Games that changed owner", "how")
         self.worker_restarts = self._counter("worker_restarts", "Workers that died")
         self.latest_errors: deque[dict[str, object]] = deque(maxlen=50)  # Log lines, for people.
-        self.lateness = self._timing("tick_lateness", "From a tick's deadline to its start", "game")
         self.collector_pauses = self._timing("gc_pause", "Pauses for garbage collection")
 
-    def _timing(self, name: str, meaning: str, *labels: str) -> Histogram:
+    def _timing(self, name: str, meaning: str) -> Histogram:
         name = f"tickhall_{name}_seconds"
-        return Histogram(name, meaning, labels, buckets=_BUCKETS_S, registry=self.registry)
+        return Histogram(name, meaning, buckets=BUCKETS_S, registry=self.registry)
 
     def _gauge(self, name: str, meaning: str, *labels: str) -> Gauge:
         return Gauge(f"tickhall_{name}", meaning, labels, registry=self.registry)
@@ -61,9 +61,8 @@ class KindMetrics:
         self.games = {
             state: metrics.games.labels(kind, state) for state in ("waiting", "running", "paused")
         }
-        self.ticks = metrics.ticks.labels(kind)
+        self.ticks = metrics.ticks.of(kind)
         self.ticks_skipped = metrics.ticks_skipped.labels(kind)
-        self.lateness = metrics.lateness.labels(kind)
         self.refused = metrics.refused.labels(kind)
         self.flooded = metrics.dropped.labels(kind, "input_flood")
         self.backlogged = metrics.dropped.labels(kind, "slow_reader")

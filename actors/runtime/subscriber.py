@@ -1,9 +1,8 @@
 """One client of a world, as its world actor knows it."""
 
 import enum
-from typing import Any
 
-from actors.runtime.channels import Outbox
+from actors.runtime.channels import Recipient
 from actors.runtime.updates import Dismissal, Reason
 from worlds.contract.world import Seat
 
@@ -22,7 +21,7 @@ class Subscriber:
 
     __slots__ = ("awaited", "dismissal", "feed", "inputs_done", "outbox", "seat", "shown", "wants")
 
-    def __init__(self, outbox: Outbox[Any], feed: Feed) -> None:
+    def __init__(self, outbox: Recipient, feed: Feed) -> None:
         self.outbox, self.feed = outbox, feed
         self.seat: Seat = ""  # Empty until one is granted, and for an onlooker.
         self.dismissal: Dismissal | None = None

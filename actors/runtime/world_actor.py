@@ -292,7 +292,7 @@ class WorldActor:
         del self.inputs[:inputs]  # Only now, so that they outlive a step that raises.
         for one in played:
             one.sender.inputs_done += 1
-        self.metrics.ticks.inc()
+        self.metrics.ticks.played += 1
         self._tell(updates)
         if self._journal.world.reseats and self._ending is None:
             self._seats.review()

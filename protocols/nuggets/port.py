@@ -57,7 +57,7 @@ class Port(Attachment):
                 sender, spectates = read_sender(binding), seat == SPECTATOR
                 quota = self._options.gate.quota(sender[1][0])
                 client = self._sender.new_client(sender, quota, spectates=spectates)
-                client.link = game.take_over(seat, client.outbox)
+                client.link = game.take_over(seat, client)
                 quota.seat(client.link)
                 self._remember(client)
 
@@ -116,7 +116,7 @@ class Port(Attachment):
         except OverLimit as why:
             raise BadMessage(str(why)) from None
         client = self._sender.new_client(datagram, quota, spectates=not name)
-        client.link = self._game.join(name, role, client.outbox, write_sender(datagram))
+        client.link = self._game.join(name, role, client, write_sender(datagram))
         quota.seat(client.link)
         self._remember(client)
 
@@ -142,7 +142,7 @@ class Port(Attachment):
         is_quit = isinstance(error, _NoSeat)
         answer = (self._dialect.write_quit if is_quit else self._dialect.write_refusal)(str(error))
         if client is not None:
-            if not client.outbox.offer(answer):
+            if not client.offer(answer):
                 self._game.kind_metrics.backlogged.inc()
         elif self._strangers.allows(datagram[1], is_quit=is_quit):
             self._sender.send_now(answer, datagram)

@@ -11,7 +11,7 @@ from collections.abc import Callable
 
 import trio
 
-from actors.runtime.channels import Outbox, drain, offer, receive_all
+from actors.runtime.channels import drain, offer, receive_all
 from actors.runtime.handle import GameHandle
 from actors.runtime.updates import Dismissal
 from protocols.limits.gate import Gate, Quota
@@ -22,8 +22,8 @@ from worlds.nuggets.news import Briefing, Display, Gold, News
 
 # What waits to be sent to one client. When full, its GOLD and DISPLAY replace it.
 BACKLOG_LIMIT = 512
-# Clients with something to be sent, each once. Only refused joins could fill it, and go unanswered.
-_READY_LIMIT = 16_384
+# For all of a port's clients. Only refused joins could fill it, and they then go unanswered.
+_CHANNEL_SIZE = 128 * BACKLOG_LIMIT
 _RETRY_EVERY_MS = 50
 _ONE_MOVE = 2  # A GOLD and a DISPLAY
 
@@ -31,40 +31,53 @@ _Outgoing = News | Dismissal | bytes
 
 
 class Client(Guest):
-    """A guest at an address."""
+    """A guest at an address. It is the `Recipient` of its link, on the channel of its port."""
 
-    __slots__ = (
-        "_ready",
-        "backlog",
-        "caps",
-        "first",
-        "is_ready",
-        "messages",
-        "outbox",
-        "warned_at",
-    )
+    __slots__ = ("_receive", "_send", "backlog", "caps", "first", "messages", "unread", "warned_at")
 
     def __init__(
-        self,
-        game: GameHandle,
-        first: Datagram,
-        ready: "trio.MemorySendChannel[Client | None]",
-        *,
-        spectates: bool,
+        self, game: GameHandle, first: Datagram, channel: "_Channel", *, spectates: bool
     ) -> None:
         """`first` is what it sent to join, or is empty after a recovery."""
         super().__init__(game, spectates=spectates, awaits_greeting=bool(first[0]))
-        self.first, self._ready, self.is_ready = first, ready, False
-        self.outbox: Outbox[_Outgoing] = Outbox(BACKLOG_LIMIT, self.mark_ready)
-        self.backlog: list[_Outgoing] = []  # What the sender has read, and is holding back.
+        self.first, (self._send, self._receive) = first, channel
+        self.unread = 0  # Its messages in the channel.
+        self.backlog: list[_Outgoing] = []  # Those that the sender has read, and not yet sent.
         self.messages: RateLimit | None = None
         self.warned_at = float("-inf")
         self.caps: list[tuple[str, RateLimit]] = []  # On the bytes sent to it, by their settings.
 
-    def mark_ready(self) -> None:
-        """Tells the sender, once, that there is something to read."""
-        if not self.is_ready:
-            self.is_ready = offer(self._ready, self)
+    def offer(self, item: _Outgoing) -> bool:
+        if self.unread >= BACKLOG_LIMIT:
+            return False
+        self.force(item)
+        return True
+
+    def force(self, item: _Outgoing | None) -> None:
+        """None only has the sender look at this client again."""
+        self.unread += offer(self._send, (self, item))
+
+    def replace(self, item: _Outgoing) -> None:
+        for message in drain(self._receive):
+            if message is None or message[0] is not self:
+                offer(self._send, message)
+        self.unread = 0
+        self.force(item)
+
+
+_Message = tuple[Client, _Outgoing | None] | None  # None only wakes the sender.
+_Channel = tuple[trio.MemorySendChannel[_Message], trio.MemoryReceiveChannel[_Message]]
+
+
+def _sort_out(messages: list[_Message]) -> dict[Client, None]:
+    """Moves each into its client's backlog, and returns those clients."""
+    clients: dict[Client, None] = {}
+    for client, item in filter(None, messages):
+        clients[client] = None
+        client.unread -= 1
+        if item is not None:
+            client.backlog.append(item)
+    return clients
 
 
 def _display_bytes(backlog: list[_Outgoing]) -> int:
@@ -96,11 +109,11 @@ class Sender:
         self._game, self._gate = game, gate
         self._held: dict[Client, None] = {}  # In order, so that none is passed over twice.
         self._unsendable = game.metrics.dropped.labels(KIND, "unsendable")
-        self._mark, self._ready = trio.open_memory_channel[Client | None](_READY_LIMIT)
+        self._channel: _Channel = trio.open_memory_channel(_CHANNEL_SIZE)
         self._finishing = False
 
     def new_client(self, first: Datagram, quota: Quota, *, spectates: bool) -> Client:
-        client, gate = Client(self._game, first, self._mark, spectates=spectates), self._gate
+        client, gate = Client(self._game, first, self._channel, spectates=spectates), self._gate
         client.messages = gate.rate_limit(gate.limits.messages_per_second)
         caps = {
             "udp_client_bytes_per_second": gate.rate_limit(gate.limits.udp_client_bytes_per_second),
@@ -112,14 +125,14 @@ class Sender:
     def finish(self) -> None:
         """Makes `run` return once all that waits is sent."""
         self._finishing = True
-        offer(self._mark, None)
+        offer(self._channel[0], None)
 
     async def run(self) -> None:
         send = self._socket.send_nowait
         while True:
-            clients = await receive_all(self._ready)
+            clients = _sort_out(await receive_all(self._channel[1]))
             finishing = self._finishing
-            for client in filter(None, clients):
+            for client in clients:
                 _, address, route = client.first
                 for datagram in self._take_datagrams(client):
                     try:
@@ -141,8 +154,6 @@ class Sender:
         self.send_now(datagram, client.first)
 
     def _take_datagrams(self, client: Client) -> list[bytes]:
-        client.is_ready = False
-        client.backlog += drain(client.outbox.updates)
         if client in self._held:
             client.backlog = _thinned(client.backlog)
             if client.link.dismissal is None:
@@ -163,8 +174,9 @@ class Sender:
                 datagrams.append(item)
             elif not isinstance(item, Dismissal) or self._on_dismissal(client):
                 datagrams += client.words_for(item)
+        size = sum(map(len, datagrams))
         for _, cap in client.caps:
-            cap.left -= sum(map(len, datagrams))
+            cap.left -= size
         return datagrams
 
     def _hold(self, client: Client) -> None:
@@ -177,4 +189,4 @@ class Sender:
         held, self._held = self._held, {}
         for client in held:
             client.backlog = _thinned(client.backlog)
-            client.mark_ready()
+            client.force(None)

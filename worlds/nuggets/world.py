@@ -40,6 +40,8 @@ class Nuggets(World[NuggetsState, Key, News]):
         self._board = Board(state, terrain)
         self._moves = Moves(state, terrain, self._board)
         self._displays = Displays(state, terrain, self._board)
+        self._purses: list[int] | None = None  # As in `_standings`. None once the seats change.
+        self._standings: list[Standing] = []
 
     @classmethod
     def create(cls, settings: NuggetsSettings, seed: int, expected_players: int = 0) -> Self:
@@ -100,7 +102,7 @@ class Nuggets(World[NuggetsState, Key, News]):
         name = name or (f"bot {letter}" if is_bot else "")
         cell = self._board.pick_empty_spot()
         player = Player(name, cell, life=state.settings.lifetime_moves, is_bot=is_bot)
-        state.players[letter] = player
+        state.players[letter], self._purses = player, None
         self._board.add(letter, player)
         changed.append(cell)
         return letter
@@ -130,7 +132,7 @@ class Nuggets(World[NuggetsState, Key, News]):
 
     def _unseat(self, seat: Seat, changed: list[Cell]) -> None:
         state = self.state
-        player = state.players.pop(seat)
+        player, self._purses = state.players.pop(seat), None
         self._board.remove(seat, player)
         changed.append(player.cell)
         state.waiting_keys.pop(seat, None)
@@ -218,8 +220,11 @@ class Nuggets(World[NuggetsState, Key, News]):
     def standings(self) -> list[Standing]:
         if self.state.over:
             return [Standing(one.id, one.name, one.score) for one in self._results()]
-        players = self.state.players  # The same without packs, since it is asked at every step.
-        return [Standing(seat, players[seat].name, players[seat].purse) for seat in sorted(players)]
+        players = self.state.players  # It is asked after every step, and few change a purse.
+        if (purses := [one.purse for one in players.values()]) != self._purses:
+            seated = [Standing(seat, one.name, one.purse) for seat, one in sorted(players.items())]
+            self._purses, self._standings = purses, seated
+        return self._standings.copy()
 
     def _results(self) -> list[Result]:
         """Those seated; once the game is over, those who left as well."""

@@ -11,7 +11,6 @@ from functools import partial
 import trio
 from prometheus_client import Gauge
 
-from actors.runtime.channels import Wakeup
 from actors.runtime.metronome import SLOT_MS, Metronome
 from protocols.transport.dialling import Forbidden, dial, dial_guarded, explain, start_tls
 from protocols.transport.stream import LeanStream, set_option
@@ -38,7 +37,6 @@ class BotClient:
         self._url, self._metronome, self._connections = target, metronome, connections
         self._may_gather = not (in_a_hurry or target.tls)
         self._is_quick = False
-        self._alarm = Wakeup()
         self._polls = 0
         self._in_flight = False
         self._tcp: LeanStream | None = None
@@ -109,8 +107,8 @@ class BotClient:
     async def _gather(self, sent_at: float) -> bytes | None:
         """What has come by the next multiple of `_GATHER_MS`."""
         look_at = (int(sent_at * 1000) // _GATHER_MS + 1) * _GATHER_MS
-        self._metronome.call_at(look_at, self._alarm.set)
-        await self._alarm.wait()
+        self._metronome.call_at(look_at, (slot := trio.Event()).set)
+        await slot.wait()
         return self._tcp.receive_nowait() if self._tcp is not None else None
 
     def _cut_off(self, poll: int, *, for_good: bool = False) -> None:

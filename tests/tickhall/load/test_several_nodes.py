@@ -100,7 +100,7 @@ async def test_metrics_add_up_and_do_not_go_back_when_a_node_dies(start_server):
         meter = ServiceMeter(api)
         await meter.read()
         for one, ticks in zip(servers, (3, 4), strict=True):
-            one.lobby.metrics.ticks.labels("arena").inc(ticks)
+            one.lobby.metrics.ticks.of("arena").played += ticks
         both = await meter.read()
         await trio.to_thread.run_sync(servers[0].stop)
         one_left = await meter.read()
