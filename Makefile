@@ -31,6 +31,7 @@ lint: .venv/has-lint
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/mypy examples/*/src
 	$(BIN)/lint-imports
 	.ci/lint-scripts
 

@@ -1,0 +1,14 @@
+import pytest
+
+from tests.support.packages import EXAMPLE, pip_install
+
+
+@pytest.fixture(scope="session")
+def example_folder(tmp_path_factory):
+    return pip_install(EXAMPLE, tmp_path_factory.mktemp("installed"))
+
+
+@pytest.fixture
+def example(example_folder, monkeypatch):
+    """Installs the example for the processes that a test starts."""
+    monkeypatch.setenv("PYTHONPATH", str(example_folder))
