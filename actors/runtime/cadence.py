@@ -149,7 +149,7 @@ class OnReplies(Cadence):
         if ticker.running:
             self._asked = ticker.await_all()
             ticker.ask(self._clock.deadline_ms / 1000, for_this_tick=True)
-            if self._fast and not self._asked:
+            if self._fast and not self._awaits_anyone():
                 ticker.wake()
 
     def _awaits_anyone(self) -> bool:

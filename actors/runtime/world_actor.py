@@ -302,4 +302,7 @@ class WorldActor:
             self._audience.ask(deadline, for_this_tick)
 
     def await_all(self) -> list[Subscriber]:
-        return self._audience.await_all()
+        awaited = self._audience.await_all()
+        for one in self.inputs:  # What came before the first question counts as its answer.
+            one.sender.awaited = False
+        return awaited

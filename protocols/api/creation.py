@@ -57,7 +57,8 @@ class Creation:
         """The first request with a key settles the game's id and node for all that follow."""
         if not 0 < len(key) <= LONGEST_KEY:
             raise Problem(400, f"{KEY} must have 1 to {LONGEST_KEY} characters", KEY)
-        await self._make_draft(new)  # So that a mistake does not use the key up.
+        if peer is None or new.game in self._lobby.kinds:
+            await self._make_draft(new)  # So that a mistake does not use the key up.
         body = hashlib.sha256(msgspec.json.encode(new, order="sorted")).hexdigest()
         ours = f"{self._game_id} {peer.id if peer else self._membership.id} {body}"
         name = "game " + hashlib.sha256(key.encode()).hexdigest()

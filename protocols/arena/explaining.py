@@ -2,7 +2,7 @@
 
 import re
 
-from protocols.wires.polling.guard import REFUSAL
+from protocols.limits.address_guard import REFUSAL
 from protocols.wires.polling.outcome import Outcome
 from worlds.arena.board import Board
 from worlds.arena.world import STAND, Action

@@ -79,7 +79,8 @@ class Finder:
         """The node for a new game. It counts there at once, as the registry is a beat behind."""
         able = [peer for peer in self._membership.adopters() if peer.info.plays(kind)]
         peer = min(able, key=lambda one: one.games, default=None)
-        if peer is None or (not self._lobby.refusal and len(self._lobby.games) <= peer.games):
+        we_can = kind in self._lobby.kinds and not self._lobby.refusal
+        if peer is None or (we_can and len(self._lobby.games) <= peer.games):
             return None
         peer.games += 1
         return peer

@@ -16,11 +16,11 @@ from actors.runtime.kind import Unavailable
 from protocols.api.access import bearer, is_admin
 from protocols.api.replies import Problem, client_address
 from protocols.competition.throttle import Throttle
+from protocols.limits.address_guard import REFUSAL
 from protocols.limits.networks import subscriber_of
 from protocols.transport.dialling import Forbidden, permitted_addresses
 from protocols.wires.options import WireOptions
 from protocols.wires.polling.bot_url import read_bot_url
-from protocols.wires.polling.guard import REFUSAL
 from protocols.wires.polling.poller import check_url
 from worlds.contract.settings import BadSetting
 

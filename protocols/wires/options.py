@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 
 import structlog
 
+from protocols.limits.address_guard import AddressGuard
 from protocols.limits.gate import Gate
-from protocols.wires.polling.guard import AddressGuard
 
 _log = structlog.get_logger()
 _TRACED_BYTES = 200

@@ -9,7 +9,7 @@ import trio
 from actors.storage.redis_store import open_redis_store
 from actors.storage.sqlite_file import FILE_NAME
 from actors.storage.sqlite_store import SqliteStore
-from actors.storage.store import Location, Orphan, Query, Retention, StoreError, Write
+from actors.storage.store import Location, Orphan, Playable, Query, Retention, StoreError, Write
 from tests.actors.writes import BIG, PLAYABLE, adopt_own, beat, begin, finish, header
 
 FOR_EVER = 10**9
@@ -208,3 +208,14 @@ async def test_a_game_without_end_gives_up_its_replay_and_not_the_disk(ours):
 async def test_a_large_batch_is_stored_whole(ours):
     assert await ours.write([begin(number) for number in range(1, 1101)]) == set()
     assert [orphan.header.number for orphan in await adopt_own(ours)] == list(range(1, 1101))
+
+
+async def test_games_that_a_node_cannot_play_are_left_as_they_are(ours, theirs):
+    await ours.write([begin(number, kind="absent") for number in range(600)])
+    await ours.write([begin(600), begin(601), begin(602)])
+    await ours.node_registry.leave()
+    adopted = await theirs.adopt(Playable(["tally"], ["g601"]), 250)
+    assert [orphan.header.id for orphan in adopted] == ["g600", "g602"]
+    assert await theirs.waiting_kinds() == {"absent": 600, "tally": 1}
+    later = await theirs.adopt(Playable(["absent"]))
+    assert [orphan.header.epoch for orphan in later] == [2] * 600

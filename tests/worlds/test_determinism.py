@@ -1,3 +1,4 @@
+import copy
 import os
 import subprocess
 import sys
@@ -6,9 +7,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.worlds.playing import digests
+from tests.worlds.playing import digests, random_turn
 from worlds.arena.settings import ArenaSettings
 from worlds.arena.world import Arena
+from worlds.contract.rng import Rng
 from worlds.dynablaster.settings import DynablasterSettings
 from worlds.dynablaster.state import Action
 from worlds.dynablaster.world import Dynablaster
@@ -63,3 +65,14 @@ def test_outcomes_are_fixed_whatever_the_hash_order(hash_seed):
 def test_restoring_something_else_says_so(saved, cause):
     with pytest.raises(ValueError, match=cause):
         Arena.restore(saved)
+
+
+@pytest.mark.parametrize("name", GAMES)
+def test_saving_changes_nothing(name):
+    rules, defaults, actions = GAMES[name]
+    world, rng = rules.create(defaults, 1), Rng(1)
+    for _ in range(50):
+        random_turn(world, rng, actions)
+    before = copy.deepcopy(world.state)
+    world.save()
+    assert world.state == before

@@ -17,13 +17,13 @@ from actors.storage.store import Retention
 from protocols.api.app import Site, build_app
 from protocols.console.routes import console_routes
 from protocols.console.watching import Watching
+from protocols.limits.address_guard import AddressGuard
 from protocols.limits.gate import Gate
 from protocols.transport.addresses import Addresses
 from protocols.transport.datagrams import PortRange
 from protocols.transport.hypercorn_bridge import HypercornBridge
 from protocols.transport.listener import Listener
 from protocols.wires.options import WireOptions
-from protocols.wires.polling.guard import AddressGuard
 from protocols.wires.wire import WireHost
 from tickhall.config.fields import ServerSettings
 from tickhall.config.game_defaults import checked_defaults

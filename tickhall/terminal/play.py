@@ -56,7 +56,7 @@ class _Client(SocketClient):
         if isinstance(message, Goodbye):
             if not self.seat:
                 raise CommandError(message.text)
-            if message.reason != "left":
+            if message.reason not in ("left", "shutdown"):
                 self.farewell = f"Game over: {message.text}."
             return message.reason == "shutdown"  # The server closes, and we try again.
         if isinstance(message, Seated):

@@ -7,8 +7,8 @@ from urllib.parse import quote, unquote, unquote_to_bytes, urlsplit
 
 from msgspec import Struct
 
+from protocols.limits.address_guard import AddressGuard
 from protocols.transport.addresses import host_and_port
-from protocols.wires.polling.guard import AddressGuard
 from worlds.contract.settings import BadSetting
 
 _PORTS = {"http": 80, "https": 443}

@@ -12,10 +12,10 @@ import trio
 from prometheus_client import Gauge
 
 from actors.runtime.metronome import SLOT_MS, Metronome
+from protocols.limits.address_guard import REFUSAL
 from protocols.transport.dialling import Forbidden, dial, dial_guarded, explain, start_tls
 from protocols.transport.stream import LeanStream, set_option
 from protocols.wires.polling.bot_url import BotUrl
-from protocols.wires.polling.guard import REFUSAL
 from protocols.wires.polling.outcome import BadReply, Outcome
 from protocols.wires.polling.response import HttpResponse, unpacked
 

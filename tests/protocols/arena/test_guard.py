@@ -5,8 +5,8 @@ import socket
 import pytest
 
 from actors.competition.settings import CompetitionSettings
+from protocols.limits.address_guard import AddressGuard
 from protocols.transport.dialling import Forbidden, dial_guarded
-from protocols.wires.polling.guard import AddressGuard
 from tickhall.config.settings import load_settings
 from tickhall.system.errors import CommandError
 

@@ -1,6 +1,6 @@
 import pytest
 
-from protocols.wires.polling.guard import REFUSAL
+from protocols.limits.address_guard import REFUSAL
 from tests.support.clients import HttpBot
 from tests.support.competing import (
     CLASSROOM,
