@@ -9,6 +9,7 @@ from contextlib import contextmanager
 import msgspec
 import trio
 
+from actors.runtime.spare_time import SpareTime
 from actors.storage.formats import GameState, Report
 from actors.storage.replay import write_replay
 from actors.storage.store import Location, Query, Store, StoreError
@@ -27,8 +28,8 @@ def in_good_time() -> Iterator[None]:
 
 
 class Archive:
-    def __init__(self, store: Store) -> None:
-        self.store = store
+    def __init__(self, store: Store, spare: SpareTime) -> None:
+        self.store, self._spare = store, spare
 
     async def locate(self, id_or_key: str) -> Location | None:
         with in_good_time():
@@ -65,4 +66,4 @@ class Archive:
         """None once it has expired."""
         with in_good_time():
             chunks = await self.store.history(result.id)
-        return await trio.to_thread.run_sync(write_replay, result, chunks) if chunks else None
+        return await self._spare.in_thread(write_replay, result, chunks) if chunks else None

@@ -21,6 +21,7 @@ from actors.runtime.last_saves import LastSaves
 from actors.runtime.metrics import KindMetrics
 from actors.runtime.metronome import Metronome
 from actors.runtime.services import Services
+from actors.runtime.spare_time import SpareTime
 from actors.runtime.store_writer import StoreWriter
 from actors.runtime.supervision import start_apart
 from actors.runtime.updates import Reason
@@ -48,7 +49,8 @@ class Lobby:
     ) -> None:
         self._nursery, self._admission = nursery, admission
         self.metronome, self.metrics = metronome, metronome.metrics
-        self.archive = Archive(store)
+        self.spare = SpareTime()
+        self.archive = Archive(store, self.spare)
         self.writer = StoreWriter(store, self.metrics, self._give_up)
         self._last_saves = LastSaves(self.writer, self.metrics)
         self.kinds: dict[str, GameKind] = {}
@@ -180,6 +182,7 @@ async def open_lobby(
     async with trio.open_nursery() as nursery:
         lobby = Lobby(nursery, store, metronome, admission)
         nursery.start_soon(metronome.run)
+        nursery.start_soon(lobby.spare.run)
         nursery.start_soon(lobby.writer.run, retention)
         yield lobby
         nursery.cancel_scope.cancel()
