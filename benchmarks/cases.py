@@ -25,10 +25,10 @@ from benchmarks.meter import (
 from benchmarks.recovery import recovery
 from benchmarks.redis_traffic import on_redis
 from benchmarks.watchers import two_hundred_watchers
-from tickhall.load.api import open_api
-from tickhall.load.fleet import open_fleet
 from tickhall.load.plan import Behaviour
+from tickhall.load.pool import open_pool
 from tickhall.load.recorder import Recorder
+from tickhall.load.service import open_service
 
 Case = Callable[[], Awaitable[Cost]]
 Starter = Callable[[], AbstractAsyncContextManager[Program]]
@@ -50,16 +50,16 @@ async def simulated(
     recorder = Recorder()
     async with (
         start_tickhall(more=flags) as server,
-        open_fleet(server.target, Behaviour(**behaviour), 1) as fleet,  # type: ignore[arg-type]
+        open_pool(server.target, Behaviour(**behaviour), 1) as pool,  # type: ignore[arg-type]
     ):
 
         async def work_done() -> float:
-            recorder.merge((await fleet.order())[0].snapshot)
+            recorder.merge((await pool.order())[0].snapshot)
             return recorder.counts[f"{kind}.{unit}"]
 
-        await fleet.order({kind: games}, ramp_up_s=2)
+        await pool.order({kind: games}, ramp_up_s=2)
         with trio.fail_after(60):
-            while (await fleet.order())[0].live[kind] < games:  # noqa: ASYNC110
+            while (await pool.order())[0].live[kind] < games:  # noqa: ASYNC110
                 await trio.sleep(0.2)
         cost = await server.measure(work_done, games)
     if recorder.violations or recorder.errors.total() > recorder.counts[f"{kind}.{unit}"] / 1000:
@@ -123,7 +123,7 @@ async def idle_nuggets() -> Cost:
         return trio.current_time()
 
     with ExitStack() as stack:
-        async with start_tickhall() as server, open_api(server.target) as api:
+        async with start_tickhall() as server, open_service(server.target) as api:
             for _ in range(1000):
                 game = await api.create({"game": "nuggets"})
                 player = stack.enter_context(trio.socket.socket(type=socket.SOCK_DGRAM))
@@ -139,20 +139,20 @@ async def beside_the_largest_map() -> Cost:
     recorder, counts, stop = Recorder(), Counter[str](), threading.Event()
     async with (
         start_tickhall() as server,
-        open_api(server.target) as api,
-        open_fleet(server.target, Behaviour(), 1) as fleet,
+        open_service(server.target) as api,
+        open_pool(server.target, Behaviour(), 1) as pool,
         trio.open_nursery() as nursery,
     ):
-        await fleet.order({"dynablaster": 100}, ramp_up_s=1)
+        await pool.order({"dynablaster": 100}, ramp_up_s=1)
         await trio.sleep(WARM_UP_S)
-        await fleet.order()
+        await pool.order()
         game = await api.create({"game": "nuggets", "settings": {"map": pillared * 64}})
         port = int(game["endpoints"]["udp"].rpartition(":")[2])
         press = partial(traffic.press_one_key_at_a_time, port, counts, stop, b"hjklyubnHJKL")
         nursery.start_soon(trio.to_thread.run_sync, press)
         await trio.sleep(MEASURE_S)
         stop.set()
-        recorder.merge((await fleet.order())[0].snapshot)
+        recorder.merge((await pool.order())[0].snapshot)
     if counts["keys"] < 26 * MEASURE_S:
         raise RuntimeError(f"only {counts['keys']} keys were played")
     return Cost(0, 0, note=recorder.percentile_ms("dynablaster.lateness", 99) or math.inf)

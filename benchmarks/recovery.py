@@ -9,9 +9,9 @@ import trio
 
 from actors.storage.sqlite_file import FILE_NAME
 from benchmarks.meter import Cost, start_tickhall
-from tickhall.load.api import open_api
-from tickhall.load.fleet import open_fleet
 from tickhall.load.plan import Behaviour
+from tickhall.load.pool import open_pool
+from tickhall.load.service import open_service
 
 _PLAYED = {"dynablaster": 84, "nuggets": 83, "arena": 83}
 _COPIES = 4
@@ -20,11 +20,11 @@ _COPIES = 4
 async def _play_and_kill(folder: str) -> None:
     async with (
         start_tickhall(folder=folder) as server,
-        open_fleet(server.target, Behaviour(actions_per_second=1), 1) as fleet,
+        open_pool(server.target, Behaviour(actions_per_second=1), 1) as pool,
     ):
-        await fleet.order(_PLAYED, ramp_up_s=2)
+        await pool.order(_PLAYED, ramp_up_s=2)
         with trio.fail_after(60):
-            while (await fleet.order())[0].live != _PLAYED:  # noqa: ASYNC110
+            while (await pool.order())[0].live != _PLAYED:  # noqa: ASYNC110
                 await trio.sleep(0.2)
         await trio.sleep(12)  # Long enough for snapshots of every age.
         server.process.kill()
@@ -54,7 +54,7 @@ async def recovery() -> Cost:
         await _play_and_kill(folder)
         _multiply(Path(folder) / FILE_NAME)
         began = trio.current_time()
-        async with start_tickhall(folder=folder) as server, open_api(server.target) as api:
+        async with start_tickhall(folder=folder) as server, open_service(server.target) as api:
             running = sum(
                 float(line.split()[-1])
                 for line in (await api.metrics(server.target.url, 30)).splitlines()

@@ -8,8 +8,8 @@ import coredis
 import trio
 
 from benchmarks.meter import WARM_UP_S, Cost, start, start_tickhall
-from tickhall.load.fleet import open_fleet
 from tickhall.load.plan import Behaviour
+from tickhall.load.pool import open_pool
 
 _GAMES = 200
 _MEASURE_S = 10  # One snapshot of each game.
@@ -49,16 +49,16 @@ async def on_redis(kind: str) -> Cost:
             async with (
                 coredis.Redis.from_url(url) as redis,
                 start_tickhall(more=[f"--store={url}"]) as server,
-                open_fleet(server.target, Behaviour(), 1) as fleet,
+                open_pool(server.target, Behaviour(), 1) as pool,
             ):
                 empty = (await redis.info())["used_memory"]
-                await fleet.order({kind: _GAMES}, ramp_up_s=2)
+                await pool.order({kind: _GAMES}, ramp_up_s=2)
                 await trio.sleep(2 + WARM_UP_S)
                 before = await _read(redis)
                 await trio.sleep(_MEASURE_S)
                 after = await _read(redis)
                 held = (await redis.info())["used_memory"] - empty
-                if (live := (await fleet.order())[0].live[kind]) < 0.95 * _GAMES:
+                if (live := (await pool.order())[0].live[kind]) < 0.95 * _GAMES:
                     raise RuntimeError(f"only {live} games were being played")
     rates = [(now - then) / _MEASURE_S / _GAMES for now, then in zip(after, before, strict=True)]
     return Cost(0, 0, held / 1024 / _GAMES, details=RedisCost(*rates)._asdict())

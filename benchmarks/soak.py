@@ -17,10 +17,10 @@ from prometheus_client.parser import text_string_to_metric_families
 from benchmarks.meter import PYTHON, Program, start
 from benchmarks.soak_crowd import come_and_go
 from benchmarks.soak_verdict import Outcome, Usage, Watched, judge
-from tickhall.load.api import Api, open_api
-from tickhall.load.fleet import open_children
+from tickhall.load.children import open_children
 from tickhall.load.plan import Behaviour
-from tickhall.load.tables import open_tables
+from tickhall.load.runner import open_runner
+from tickhall.load.service import Service, open_service
 from tickhall.load.timing import LAG
 from tickhall.system.process import raise_open_file_limit, tune_interpreter
 
@@ -45,7 +45,7 @@ async def _start_server() -> AsyncIterator[tuple[Program, int]]:
             yield server, cs50_port
 
 
-async def _read_usage(api: Api) -> Usage:
+async def _read_usage(api: Service) -> Usage:
     text = await api.metrics(api.nodes.urls[0], 10)
     samples = [one for family in text_string_to_metric_families(text) for one in family.samples]
 
@@ -62,12 +62,12 @@ async def _read_usage(api: Api) -> Usage:
     )
 
 
-async def _watch(server: Program, api: Api, seconds: float, bad_share: float) -> Watched:
+async def _watch(server: Program, api: Service, seconds: float, bad_share: float) -> Watched:
     behaviour, usage = Behaviour(bad_share=bad_share), []
-    async with open_tables(server.target, behaviour, 0) as tables, trio.open_nursery() as nursery:
-        nursery.start_soon(come_and_go, tables, server.port, server.udp_port, bad_share)
+    async with open_runner(server.target, behaviour, 0) as runner, trio.open_nursery() as nursery:
+        nursery.start_soon(come_and_go, runner, server.port, server.udp_port)
         await trio.sleep(_WARM_UP_S)
-        recorder = tables.recorder
+        recorder = runner.recorder
         recorder.violations = recorder.take().violations
         began = trio.current_time()
         while trio.current_time() < began + seconds and not recorder.violations:
@@ -80,7 +80,7 @@ async def _watch(server: Program, api: Api, seconds: float, bad_share: float) ->
     return watched
 
 
-async def _settle(api: Api, idle: Usage) -> Usage:
+async def _settle(api: Service, idle: Usage) -> Usage:
     give_up_at = trio.current_time() + _SETTLES_WITHIN_S
     while not (now := await _read_usage(api)).is_back_to(idle) and trio.current_time() < give_up_at:  # noqa: ASYNC110
         await trio.sleep(1)
@@ -90,7 +90,7 @@ async def _settle(api: Api, idle: Usage) -> Usage:
 async def _soak(seconds: float) -> Outcome:
     async with AsyncExitStack() as stack:
         server, cs50_port = await stack.enter_async_context(_start_server())
-        api = await stack.enter_async_context(open_api(server.target))
+        api = await stack.enter_async_context(open_service(server.target))
         idle = await _read_usage(api)
         print(f"Idle: {idle}. The clean run starts.", flush=True)
         clean = await _watch(server, api, max(_SHORTEST_CLEAN_S, seconds / 10), 0)

@@ -5,9 +5,9 @@ from statistics import median
 
 from msgspec import Struct
 
-from tickhall.load.plan import KINDS
 from tickhall.load.recorder import Recorder, Snapshot
 
+KINDS = ("dynablaster", "nuggets", "arena")
 # How far the last quarter's median may be above the second's. The first quarter fills caches.
 # Tasks and descriptors swing with the crowd, and have a strict check once it has gone.
 _GROWTH = {"memory_mib": 0.05, "tasks": 0.15, "descriptors": 0.15}

@@ -9,8 +9,8 @@ import trio
 
 from benchmarks.meter import MEASURE_S, WARM_UP_S, Cost, start_tickhall
 from protocols.transport.websocket import SocketClosed, open_websocket
-from tickhall.load.api import open_api
 from tickhall.load.server_stats import ServerStats
+from tickhall.load.service import open_service
 
 _WATCHERS, _BOTS, _TICK_MS = 200, 8, 100
 
@@ -37,7 +37,7 @@ async def two_hundred_watchers() -> Cost:
     settings = {"tick_ms": _TICK_MS, "ticks": 10 * 1000 * (WARM_UP_S + MEASURE_S) // _TICK_MS}
     async with (
         start_tickhall() as server,
-        open_api(server.target) as api,
+        open_service(server.target) as api,
         trio.open_nursery() as nursery,
     ):
 

@@ -12,10 +12,10 @@ if TYPE_CHECKING:
     from actors.runtime.cadence import OnClock, OnInput, OnReplies
     from protocols.wires.http_poll import HttpPoll
     from protocols.wires.json_socket import JsonSocket
-    from tickhall.games.arena.bot_host import open_bot_host
     from tickhall.games.arena.simulated import ArenaPlayer
     from tickhall.games.dynablaster.simulated import DynablasterPlayer
     from tickhall.games.nuggets.simulated import NuggetsPlayer
+    from tickhall.load.bot_host import open_bot_host
     from tickhall.load.recorder import Recorder
     from tickhall.plugin import GamePlugin
     from worlds.contract.rng import Rng
@@ -54,7 +54,7 @@ _EXPORTS = {
     "actors.runtime.cadence": ("OnClock", "OnInput", "OnReplies"),
     "protocols.wires.http_poll": ("HttpPoll",),
     "protocols.wires.json_socket": ("JsonSocket",),
-    "tickhall.games.arena.bot_host": ("open_bot_host",),
+    "tickhall.load.bot_host": ("open_bot_host",),
     "tickhall.games.arena.simulated": ("ArenaPlayer",),
     "tickhall.games.dynablaster.simulated": ("DynablasterPlayer",),
     "tickhall.games.nuggets.simulated": ("NuggetsPlayer",),

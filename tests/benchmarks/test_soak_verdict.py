@@ -1,7 +1,6 @@
 import pytest
 
-from benchmarks.soak_verdict import Outcome, Usage, Watched, judge
-from tickhall.load.plan import KINDS
+from benchmarks.soak_verdict import KINDS, Outcome, Usage, Watched, judge
 from tickhall.load.recorder import Recorder
 
 

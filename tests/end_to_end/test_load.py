@@ -4,9 +4,12 @@ import signal
 import subprocess
 
 import pytest
+from typer.testing import CliRunner
 
+from tests.plugins.hunt_variants import ENTRY_POINTS
 from tests.support.servers import TICKHALL, TOKEN, run_tickhall
 from tests.support.waiting import PATIENCE_S, eventually
+from tickhall.cli.app import build_app
 from worlds.dynablaster.world import Dynablaster
 
 BRIEFLY = ("--ramp-up=0.5", "--warm-up=0.5", "--max-error-percent=100")
@@ -96,3 +99,53 @@ def test_what_stops_a_run_is_one_clear_line(server, tmp_path, arguments, cause):
     )
     assert (done.returncode, done.stderr.strip().count("\n")) == (1, 0)
     assert cause in done.stderr
+
+
+def test_plug_ins_run_on_a_server_of_its_own_and_ended_games_are_replaced(plugins, tmp_path):
+    plugins.install(ENTRY_POINTS)
+    levels = {"hunt": 3, "in-turns": 2, "polled": 2, "wireless": 2, "nuggets": 1}
+    games = [f"--game={kind}={count}" for kind, count in levels.items()]
+    options = ("--duration=2", "--rate=20", "--processes=2", "--json=run.json", "--html=run.html")
+    done = run_tickhall("load", *games, *BRIEFLY, *options, cwd=tmp_path)
+    assert (done.returncode, done.stdout.splitlines()[-1]) == (0, "Passed.")
+    kinds = json.loads((tmp_path / "run.json").read_text())["measured"]["kinds"]
+    assert {kind: one["games"] for kind, one in kinds.items()} == levels
+    assert all(one["actions_per_s"] for one in kinds.values())  # A game in turns has six moves.
+    assert [kind for kind in kinds if kinds[kind]["lateness"]] == ["hunt", "polled"]
+    assert all(f">{kind}</text>" in (tmp_path / "run.html").read_text() for kind in levels)
+
+
+def test_a_search_judges_a_plug_in_by_what_it_can_time(plugins, start_server, tmp_path):
+    plugins.install(ENTRY_POINTS)
+    games = [f"--game={kind}=1" for kind in ("hunt-turns", "polled-turns", "wireless")]
+    options = ("--find-capacity", "--max-games=3", "--duration=1", "--json=run.json")
+    run_tickhall(
+        "load", start_server().url, f"--token={TOKEN}", *games, *BRIEFLY, *options, cwd=tmp_path
+    )
+    result = json.loads((tmp_path / "run.json").read_text())
+    assert "could time" not in " ".join(result["steps"][0]["overloaded_by"])
+    assert result["capacity"]["limited_by"] != "stopped"
+
+
+def test_a_game_that_the_server_lacks_is_named(plugins, start_server):
+    server = start_server()
+    plugins.install(ENTRY_POINTS)
+    done = run_tickhall("load", server.url, f"--token={TOKEN}", "--game=hunt=1", "--game=polled=1")
+    assert done.returncode == 1
+    assert "polled: game refused: the server does not have this game. Install" in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["--game=arema=1"], "no plug-in for the game arema is installed; did you mean arena?"),
+        (["--game=arena"], "arena: expected NAME=COUNT"),
+        (["--game=arena=-1"], "arena=-1: expected NAME=COUNT"),
+        (["--game=arena=1000001"], "with a count from 0 to 1000000"),
+        (["--game=arena=1", "--arena=2"], "arena is given twice"),
+    ],
+)
+def test_a_bad_game_option_is_a_wrong_command(arguments, cause):
+    done = CliRunner().invoke(build_app("load"), ["load", *arguments])
+    assert done.exit_code == 2
+    assert cause in " ".join(done.output.replace("│", " ").split())

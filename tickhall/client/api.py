@@ -1,4 +1,4 @@
-"""Calls a server's API for the commands that work from the shell."""
+"""Calls a server's API for the commands, and for the load tester."""
 
 import ipaddress
 import os
@@ -11,16 +11,30 @@ import httpx
 from protocols.api.games import LARGEST_PAGE
 from protocols.transport.addresses import Addresses
 from tickhall.config.admin_token import read_token, token_file
+from tickhall.config.fields import ServerSettings
 from tickhall.config.settings import load_settings
 from tickhall.system.errors import CommandError
 
 
 class ApiError(CommandError):
-    """`status` is None if the server could not be reached."""
+    """`status` is None if the server could not be reached.
 
-    def __init__(self, message: str, status: int | None = None, field: str | None = None) -> None:
+    `brief` is for a table of errors: the status and the cause, with no URL or advice.
+    """
+
+    def __init__(
+        self, message: str, status: int | None = None, field: str | None = None, brief: str = ""
+    ) -> None:
         super().__init__(message)
-        self.status, self.field = status, field
+        self.status, self.field, self.brief = status, field, brief or message
+
+
+class NotTickhall(CommandError):
+    """Something answered, but not with the API's JSON."""
+
+    def __init__(self, url: httpx.URL, response: httpx.Response) -> None:
+        super().__init__(f"{url} does not answer like a Tickhall server")
+        self.response = response
 
 
 def is_loopback(host: str) -> bool:
@@ -41,10 +55,20 @@ def read_url(text: str) -> httpx.URL:
 
 
 class ApiClient:
-    """With no URL or token, it takes those of a server started here with the same settings."""
+    """With no URL or token, it takes those of a server started here with the same settings.
 
-    def __init__(self, url: str | None, token: str | None, data_dir: str | None) -> None:
-        self._settings = settings = load_settings({"data_dir": data_dir}, os.environ)
+    Calls block. Several threads may make them at once.
+    """
+
+    def __init__(
+        self,
+        url: str | None,
+        token: str | None,
+        data_dir: str | None = None,
+        *,
+        settings: ServerSettings | None = None,
+    ) -> None:
+        self._settings = settings = settings or load_settings({"data_dir": data_dir}, os.environ)
         self._url = read_url(url or Addresses(settings.host, settings.port).http)
         self._token = token or settings.admin_token
         # The token in the data folder is for the server on this machine, and goes to no other.
@@ -69,27 +93,44 @@ class ApiClient:
         return self._json(self.fetch(method, *path, **options))
 
     def fetch(self, method: str, *path: str, **options: Any) -> httpx.Response:
-        headers = {} if method == "GET" else {"Authorization": f"Bearer {self.admin_token()}"}
         target = "/api/v1" + "".join(f"/{quote(part, safe='')}" for part in path)
+        return self._send(method, target, **options)
+
+    def metrics(self, **options: Any) -> str:
+        return self._send("GET", "/metrics", **options).text
+
+    def close(self) -> None:
+        self._http.close()
+
+    def _send(
+        self, method: str, target: str, *, as_admin: bool = False, **options: Any
+    ) -> httpx.Response:
+        """Changes always carry the token. A read needs it only to be free of the rate limit."""
+        headers = dict(options.pop("headers", {}))
+        if as_admin or method != "GET":
+            headers["Authorization"] = f"Bearer {self.admin_token()}"
         try:
             response = self._http.request(method, target, headers=headers, **options)
         except httpx.HTTPError as error:
-            raise ApiError(f"cannot reach {self._url}: {error} (see --url)") from None
+            message = f"cannot reach {self._url}: {error} (see --url)"
+            raise ApiError(message, brief=str(error) or type(error).__name__) from None
         if not response.is_success:
-            if response.status_code > 500 and "json" not in response.headers.get(
-                "Content-Type", ""
-            ):
-                raise ApiError(f"{self._url} answers {response.status_code}", response.status_code)
-            problem = self._json(response)
-            detail = str(problem.get("detail", response.reason_phrase))
-            raise ApiError(detail, response.status_code, problem.get("field"))
+            raise self._refusal(response)
         return response
+
+    def _refusal(self, response: httpx.Response) -> ApiError:
+        status, phrase = response.status_code, response.reason_phrase
+        if status > 500 and "json" not in response.headers.get("Content-Type", ""):
+            return ApiError(f"{self._url} answers {status}", status, brief=f"{status} {phrase}")
+        problem = self._json(response)
+        detail = str(problem.get("detail", phrase))
+        return ApiError(detail, status, problem.get("field"), f"{status} {detail}")
 
     def _json(self, response: httpx.Response) -> dict[str, Any]:
         try:
             return {**response.json()}
         except (ValueError, TypeError):
-            raise CommandError(f"{self._url} does not answer like a Tickhall server") from None
+            raise NotTickhall(self._url, response) from None
 
     def admin_token(self) -> str:
         path = token_file(self._settings.data_folder)

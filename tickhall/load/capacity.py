@@ -3,7 +3,7 @@
 from collections.abc import Awaitable, Callable
 
 from tickhall.load.plan import Levels
-from tickhall.load.results import Capacity, Step
+from tickhall.load.results import Capacity, LevelResult
 from tickhall.load.verdict import server_admits_overload
 
 _PRECISION = 0.1
@@ -11,7 +11,10 @@ _AIM_PERCENT = 95
 
 
 async def find_capacity(
-    measure: Callable[[Levels], Awaitable[Step]], mix: Levels, most_games: int, found: Capacity
+    measure: Callable[[Levels], Awaitable[LevelResult]],
+    mix: Levels,
+    most_games: int,
+    found: Capacity,
 ) -> None:
     """Raises the load until a step fails, then halves the gap. `found` is kept up to date."""
     unit = sum(mix.values())
@@ -36,7 +39,7 @@ async def find_capacity(
             total = (held + failed) // 2
 
 
-def _growth(step: Step) -> float:
+def _growth(step: LevelResult) -> float:
     """Double, but less near a full core: a server far past its limit takes long to recover."""
     busiest = max(step.server_cpu_percent or 0, step.generator_cpu_percent, 1)
     return max(1.25, min(2, _AIM_PERCENT / busiest))

@@ -1,6 +1,6 @@
-"""One generator process. It keeps its share of the games going, and reports when asked.
+"""One generator process. It keeps its share of the games going, and gives its status when asked.
 
-Orders come as JSON lines on standard input, and each is answered with a report on standard output.
+Orders come as JSON lines on standard input, and each is answered with a status on standard output.
 When the input closes, for whatever reason, it ends its games and exits.
 """
 
@@ -13,9 +13,11 @@ import msgspec
 import trio
 from msgspec import Struct
 
-from tickhall.load.plan import KINDS, Behaviour, Levels, Target
+from tickhall.load.load_test import LoadTest
+from tickhall.load.lookup import find_load_test
+from tickhall.load.plan import Behaviour, Levels, Target
 from tickhall.load.recorder import Snapshot
-from tickhall.load.tables import Tables, open_tables
+from tickhall.load.runner import GameRunner, open_runner
 from tickhall.system.errors import exit_on_command_error
 from tickhall.system.process import raise_open_file_limit, read_lines, tune_interpreter
 
@@ -41,13 +43,18 @@ class GeneratorStatus(Struct):
 
 
 class _Generator:
-    def __init__(self, setup: GeneratorSetup, tables: Tables, nursery: trio.Nursery) -> None:
+    def __init__(self, setup: GeneratorSetup, runner: GameRunner, nursery: trio.Nursery) -> None:
         self._seed = f"{setup.behaviour.seed} {setup.index}"
-        self._tables, self._nursery = tables, nursery
-        self._slots: dict[str, list[trio.CancelScope]] = {kind: [] for kind in KINDS}
+        self._runner, self._nursery = runner, nursery
+        self._slots: dict[str, list[trio.CancelScope]] = {}
+        self._tests: dict[str, LoadTest] = {}
         self._running = self._delayed = 0
 
     def set_levels(self, levels: Levels, ramp_up_s: float) -> None:
+        for kind in levels:
+            if kind not in self._slots:
+                self._tests[kind] = find_load_test(kind, self._runner.behaviour)
+                self._slots[kind], self._runner.live[kind] = [], 0
         for kind, slots in self._slots.items():
             wanted = levels.get(kind, 0)
             while len(slots) > wanted:
@@ -59,11 +66,11 @@ class _Generator:
                 self._running += 1
                 self._delayed += 1
                 self._nursery.start_soon(
-                    self._keep, kind, chance, scope, ramp_up_s * number / missing
+                    self._keep, self._tests[kind], chance, scope, ramp_up_s * number / missing
                 )
 
     async def _keep(
-        self, kind: str, chance: random.Random, scope: trio.CancelScope, delay: float
+        self, test: LoadTest, chance: random.Random, scope: trio.CancelScope, delay: float
     ) -> None:
         with scope:
             try:
@@ -72,15 +79,15 @@ class _Generator:
                 self._delayed -= 1
             while True:
                 began = trio.current_time()
-                await self._tables.play(kind, chance)
-                await trio.sleep_until(began + _SHORTEST_GAME_S)
+                if not await test.play(self._runner, chance):
+                    await trio.sleep_until(began + _SHORTEST_GAME_S)
         self._running -= 1
 
-    def report(self) -> GeneratorStatus:
+    def status(self) -> GeneratorStatus:
         leaving = self._running - sum(map(len, self._slots.values()))
-        changing = leaving + self._delayed + self._tables.calls_waiting
+        changing = leaving + self._delayed + self._runner.calls_waiting
         return GeneratorStatus(
-            self._tables.recorder.take(), self._tables.live, changing, time.process_time()
+            self._runner.recorder.take(), self._runner.live, changing, time.process_time()
         )
 
 
@@ -89,17 +96,17 @@ async def _generate() -> None:
     output = trio.lowlevel.FdStream(os.dup(sys.stdout.fileno()))
     setup = msgspec.json.decode(await anext(lines), type=GeneratorSetup)
     async with (
-        open_tables(setup.target, setup.behaviour, setup.index) as tables,
+        open_runner(setup.target, setup.behaviour, setup.index) as runner,
         trio.open_nursery() as nursery,
     ):
-        generator = _Generator(setup, tables, nursery)
+        generator = _Generator(setup, runner, nursery)
         tune_interpreter()
         async for line in lines:
             order = msgspec.json.decode(line, type=Order)
             if order.levels is not None:
                 generator.set_levels(order.levels, order.ramp_up_s)
             try:
-                await output.send_all(msgspec.json.encode(generator.report()) + b"\n")
+                await output.send_all(msgspec.json.encode(generator.status()) + b"\n")
             except trio.BrokenResourceError:
                 break
         nursery.cancel_scope.cancel()

@@ -13,7 +13,7 @@ import trio
 
 from actors.runtime.metrics import Metrics
 from tickhall.config.fields import ServerSettings
-from tickhall.load.fleet import open_children
+from tickhall.load.children import open_children
 from tickhall.load.plan import Target
 from tickhall.server.assembly import open_server
 from tickhall.system.errors import exit_on_command_error

@@ -5,7 +5,13 @@ from collections.abc import Sequence
 import trio
 
 MOVE_WITHIN_S = 30.0  # For other nodes to take up the games of one that has died.
+LEAST_MOVE_S = 1.0  # No game moves to another node in less, but for a drain, which loses no play.
+RECONNECT_AFTER_S = 0.5
 _REST_S = 10.0
+
+
+def websocket_url(node: str, resource: str) -> str:
+    return "ws" + node.removeprefix("http").rstrip("/") + resource
 
 
 class Nodes:

@@ -1,17 +1,19 @@
 """A load run as one web page with charts. It needs no script and no other file."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from html import escape
 from importlib import resources
-from itertools import pairwise
+from itertools import cycle, pairwise
 from string import Template
 
 from tickhall.load import summary
-from tickhall.load.results import Moment, Result
+from tickhall.load.results import Moment, RunResult
 
 _WIDTH, _HEIGHT, _LEFT, _TOP = 400, 150, 48, 10
-_LINES = ("dynablaster", "nuggets", "arena", "server", "generator")  # Each keeps its look.
+_KEY_WIDTH, _KEY_HEIGHT, _CHARACTER_WIDTH = 130, 16, 7
+# The numbers of the page's `line` styles.
+_OWN_STYLES, _GAME_STYLES = {"server": 3, "generator": 4}, (0, 1, 2, 5, 6, 7)
 
 _CHARTS: dict[str, Callable[[Moment], Mapping[str, float | None]]] = {
     "Live games": lambda one: one.live_games,
@@ -26,13 +28,18 @@ _CHARTS: dict[str, Callable[[Moment], Mapping[str, float | None]]] = {
 }
 
 
-def render_page(result: Result) -> str:
+def render_page(result: RunResult, usual_games: Sequence[str] = ()) -> str:
+    """Each of the `usual_games` has the same style of line in every run."""
+    played = (kind for moment in result.timeline for kind in moment.live_games)
+    styles = dict(zip(dict.fromkeys([*usual_games, *played]), cycle(_GAME_STYLES))) | _OWN_STYLES
     template = Template((resources.files(__package__) / "page.html").read_text("utf-8"))
     return template.substitute(
         url=escape(result.url),
         sentences="".join(f"<li>{escape(one)}</li>" for one in summary.sentences(result)),
         tables="".join(map(_table, summary.tables(result))),
-        charts="".join(_chart(title, result.timeline, read) for title, read in _CHARTS.items()),
+        charts="".join(
+            _chart(title, result.timeline, read, styles) for title, read in _CHARTS.items()
+        ),
     )
 
 
@@ -49,7 +56,10 @@ def _round_up(value: float) -> float:
 
 
 def _chart(
-    title: str, timeline: list[Moment], read: Callable[[Moment], Mapping[str, float | None]]
+    title: str,
+    timeline: list[Moment],
+    read: Callable[[Moment], Mapping[str, float | None]],
+    styles: Mapping[str, int],
 ) -> str:
     series: dict[str, list[tuple[float, float]]] = {}
     for moment in timeline:
@@ -80,14 +90,19 @@ def _chart(
             f'<text x="{_LEFT - 6}" y="{level + 4}" text-anchor="end">{top * share:g}</text>',
             f'<text x="{x(time_s)}" y="{y(0) + 16}" text-anchor="middle">{time_s:.0f} s</text>',
         ]
-    for index, (name, points) in enumerate(series.items()):
-        look, key_x = f'class="line{_LINES.index(name)}"', _LEFT + 130 * index
+    key_x, key_y = _LEFT, y(0) + 32
+    for name, points in series.items():
+        key_width = max(_KEY_WIDTH, 44 + _CHARACTER_WIDTH * len(name))
+        if key_x > _LEFT and key_x + key_width > _LEFT + _WIDTH:
+            key_x, key_y = _LEFT, key_y + _KEY_HEIGHT
+        look = f'class="line{styles[name]}"'
         path = " ".join(f"{x(time_s)},{y(value)}" for time_s, value in points)
         shapes += [
             f'<polyline {look} points="{path}"/>',
-            f'<polyline {look} points="{key_x},{y(0) + 32} {key_x + 26},{y(0) + 32}"/>',
-            f'<text x="{key_x + 32}" y="{y(0) + 36}">{name}</text>',
+            f'<polyline {look} points="{key_x},{key_y} {key_x + 26},{key_y}"/>',
+            f'<text x="{key_x + 32}" y="{key_y + 4}">{escape(name)}</text>',
         ]
-    box = f"0 0 {_LEFT + _WIDTH + 24} {_TOP + _HEIGHT + 44}"
+        key_x += key_width
+    box = f"0 0 {_LEFT + _WIDTH + 24} {key_y + 12:g}"
     drawing = f'<svg viewBox="{box}" role="img" aria-label="{title}">{"".join(shapes)}</svg>'
     return f"<figure><figcaption>{title}</figcaption>{drawing}</figure>"

@@ -1,13 +1,18 @@
 """What a load run is asked to do."""
 
+import enum
+
 from msgspec import Struct
 
-KINDS = ("dynablaster", "nuggets", "arena")
-_USUAL_PLAYERS = {"dynablaster": 1, "nuggets": 4, "arena": 4}
-_MOST_PLAYERS = {"dynablaster": 4, "nuggets": 26, "arena": 26}
-_USUAL_TICK_MS = {"dynablaster": 250, "arena": 500}
-
 Levels = dict[str, int]  # Games at once, by kind.
+
+
+class Criterion(enum.Enum):
+    """The timing that shows whether a server keeps up with a kind of game."""
+
+    LATENESS = "tick lateness, by the clients' clocks and the server's"
+    LATENCY = "the time to answer an action, where no clock drives the game"
+    SERVER_LATENESS = "the server's own figure, where no client sees every beat"
 
 
 class Target(Struct, frozen=True):
@@ -28,15 +33,6 @@ class Behaviour(Struct, frozen=True, kw_only=True):
     actions_per_second: float = 4
     tick_ms: int | None = None
     bad_share: float = 0
-
-    def players_in(self, kind: str) -> int:
-        return min(self.players or _USUAL_PLAYERS[kind], _MOST_PLAYERS[kind])
-
-    def tick_ms_in(self, kind: str) -> int:
-        return self.tick_ms or _USUAL_TICK_MS[kind]
-
-    def sockets_for(self, levels: Levels) -> int:
-        return sum(games * self.players_in(kind) for kind, games in levels.items())
 
 
 class Phases(Struct, frozen=True):

@@ -1,11 +1,14 @@
-"""What the three simulated clients share."""
+"""What all simulated clients share."""
 
 import random
+from collections.abc import Mapping
 
 from tickhall.load.recorder import Recorder
 from tickhall.load.timing import Beat
 
 PATIENCE_S = 5.0  # For a connection, or for any answer.
+LATE_SHARE = 0.2  # Of the replies of a polled player that misbehaves.
+TIMELY_SHARE = 0.75  # Of the time allowed for a reply. The rest is for its way back.
 
 
 class Violation(Exception):
@@ -42,10 +45,21 @@ class Player:
         if not self._misbehaves:
             self.recorder.errors[f"{self.game}: {cause}"] += amount
 
-    def _report(self, violation: Violation) -> None:
+    def _violated(self, violation: Violation) -> None:
         self.recorder.violation(f"{self.game}: {violation}")
+
+
+def read_poll_headers(headers: Mapping[bytes, bytes]) -> tuple[int, float, str]:
+    """The tick, the seconds allowed for the reply, and what became of the last reply."""
+    try:
+        allowed = int(headers[b"x-tickhall-deadline-ms"]) / 1000
+        outcome = headers[b"x-tickhall-last-reply"].decode()
+        return int(headers[b"x-tickhall-tick"]), max(0, allowed), outcome
+    except (KeyError, ValueError):
+        raise Violation("an X-Tickhall header is missing or malformed") from None
 
 
 LOST_INPUT = "lost input"
 COUNTED_LATE = "timely reply counted late"
+NOT_POLLED = "the bots are not polled"
 NO_ANSWER = f"no answer in {PATIENCE_S:.0f} s"

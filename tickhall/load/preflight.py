@@ -5,13 +5,16 @@ import random
 import trio
 from msgspec.structs import replace
 
-from tickhall.games.nuggets.simulated import NO_DISPLAY
+from tickhall.load.load_test import LoadTest
+from tickhall.load.lookup import find_load_test
 from tickhall.load.plan import Behaviour, Levels, Target
-from tickhall.load.tables import NOT_POLLED, REFUSED, Tables, open_tables
+from tickhall.load.player import NOT_POLLED
+from tickhall.load.runner import NOT_INSTALLED, REFUSED, GameRunner, open_runner
 from tickhall.system.errors import CommandError
 
 _MESSAGES_ENOUGH = 6
 _WITHIN_S = 20
+_BRISK = Behaviour(players=1, actions_per_second=10, tick_ms=200)
 
 
 async def check_wires(target: Target, levels: Levels) -> None:
@@ -24,32 +27,46 @@ async def check_wires(target: Target, levels: Levels) -> None:
 
 
 async def _check_node(target: Target, levels: Levels) -> None:
-    behaviour = Behaviour(players=1, actions_per_second=10, tick_ms=200)
-    async with open_tables(target, behaviour, 0) as tables, trio.open_nursery() as nursery:
-        for kind in levels:
-            nursery.start_soon(_play_briefly, tables, kind)
-    counts = tables.recorder.counts
-    failed = [kind for kind in levels if counts[f"{kind}.messages"] < _MESSAGES_ENOUGH]
-    if failed and not tables.recorder.violations:
-        causes = [one for one in tables.recorder.errors if one.startswith(failed[0])]
-        cause = causes[0] if causes else f"{failed[0]}: the game does not go on"
-        raise CommandError(f"{cause}. {_advice(cause, target)}")
+    tests, passed = [_brisk_test(kind) for kind in levels], set[str]()
+    async with open_runner(target, _BRISK, 0) as runner, trio.open_nursery() as nursery:
+        for test in tests:
+            nursery.start_soon(_play_briefly, runner, test, passed)
+    failed = next((test for test in tests if test.kind not in passed), None)
+    if failed and not runner.recorder.violations:
+        causes = (one for one in runner.recorder.errors if one.startswith(f"{failed.kind}:"))
+        cause = next(causes, f"{failed.kind}: the game does not go on")
+        raise CommandError(f"{cause}. {_advice(cause, target, failed)}")
 
 
-async def _play_briefly(tables: Tables, kind: str) -> None:
+def _brisk_test(kind: str) -> LoadTest:
+    try:
+        return find_load_test(kind, _BRISK)
+    except CommandError:  # The game does not allow that tick.
+        return find_load_test(kind, replace(_BRISK, tick_ms=None))
+
+
+async def _play_briefly(runner: GameRunner, test: LoadTest, passed: set[str]) -> None:
+    def has_heard_enough() -> bool:
+        return runner.recorder.counts[f"{test.kind}.messages"] >= _MESSAGES_ENOUGH
+
     async def play() -> None:
-        await tables.play(kind, random.Random(0))
+        if await test.play(runner, random.Random(0)):
+            passed.add(test.kind)
         nursery.cancel_scope.cancel()
 
     with trio.move_on_after(_WITHIN_S):
         async with trio.open_nursery() as nursery:
             nursery.start_soon(play)
-            while tables.recorder.counts[f"{kind}.messages"] < _MESSAGES_ENOUGH:  # noqa: ASYNC110
+            while not has_heard_enough():  # noqa: ASYNC110
                 await trio.sleep(0.05)
             nursery.cancel_scope.cancel()
+    if has_heard_enough():
+        passed.add(test.kind)
 
 
-def _advice(cause: str, target: Target) -> str:
+def _advice(cause: str, target: Target, test: LoadTest) -> str:
+    if NOT_INSTALLED in cause:
+        return f"Install its plug-in on the server at {target.url}, and restart that."
     if REFUSED in cause:
         return "Check --token." if "401" in cause else f"Check the server at {target.url}."
     if NOT_POLLED in cause:
@@ -57,8 +74,4 @@ def _advice(cause: str, target: Target) -> str:
             f"The server cannot call this machine at {target.bot_host}: check --bot-host, "
             "and open the ports from --bot-port in the firewall."
         )
-    if NO_DISPLAY in cause:
-        return "The network drops IP fragments; let them pass, or serve the map cellar."
-    if cause.startswith("nuggets"):
-        return "Open the server's --udp-port-range in the firewall, and check --public-udp-host."
-    return "Check that any proxy passes WebSocket upgrades, and the server's --public-url."
+    return test.advice(cause)

@@ -21,7 +21,7 @@ def _histogram() -> HdrHistogram:
 
 
 class Recorder:
-    """Any number of clients may share one. Names start with the game, as in `nuggets.latency`."""
+    """Any number of clients may share one. Names start with the game, as in `GAME.latency`."""
 
     def __init__(self) -> None:
         self._timings: defaultdict[str, HdrHistogram] = defaultdict(_histogram)

@@ -46,7 +46,7 @@ class Moment(Struct):
     generator_cpu_percent: float
 
 
-class Step(Struct):
+class LevelResult(Struct):
     """One level of load, measured after its warm-up."""
 
     duration_s: float
@@ -71,7 +71,7 @@ class Capacity(Struct):
     limited_by: str  # "server", "generator", "max-games" or "stopped"
 
 
-class Result(Struct, kw_only=True):
+class RunResult(Struct, kw_only=True):
     version: int = 1
     url: str
     behaviour: Behaviour
@@ -81,6 +81,6 @@ class Result(Struct, kw_only=True):
     violation_count: int = 0
     violations: list[str] = []
     capacity: Capacity | None = None
-    measured: Step | None = None  # In a search, the highest level that was held.
-    steps: list[Step] = []
+    measured: LevelResult | None = None  # In a search, the highest level that was held.
+    steps: list[LevelResult] = []
     timeline: list[Moment] = []

@@ -1,17 +1,17 @@
 """Takes the load through its phases, a second at a time, and fills in the result."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 import trio
 
 from tickhall.load import verdict
-from tickhall.load.api import Api
-from tickhall.load.fleet import Fleet
 from tickhall.load.generator import GeneratorStatus
-from tickhall.load.plan import Levels, Phases
+from tickhall.load.plan import Criterion, Levels, Phases
+from tickhall.load.pool import GeneratorPool
 from tickhall.load.recorder import Snapshot
-from tickhall.load.results import Moment, Result, Step
+from tickhall.load.results import LevelResult, Moment, RunResult
 from tickhall.load.server_stats import ServiceMeter
+from tickhall.load.service import Service
 from tickhall.load.window import Reading, Window
 
 _VIOLATIONS_SHOWN = 20
@@ -23,15 +23,20 @@ class Violated(Exception):
 
 class Run:
     def __init__(
-        self, fleet: Fleet, api: Api, result: Result, show: Callable[[Moment], None]
+        self,
+        pool: GeneratorPool,
+        service: Service,
+        criteria: Mapping[str, Criterion],
+        result: RunResult,
+        show: Callable[[Moment], None],
     ) -> None:
-        self._fleet, self._result, self._show = fleet, result, show
-        self._meter = ServiceMeter(api)
+        self._pool, self._result, self._show = pool, result, show
+        self._meter, self._criteria = ServiceMeter(service), criteria
         self._began = trio.current_time()
         self._levels: Levels = {}
         self._window: Window | None = None
 
-    async def measure(self, levels: Levels, phases: Phases) -> Step:
+    async def measure(self, levels: Levels, phases: Phases) -> LevelResult:
         """Cancelled, or on `Violated`, it still keeps what it had measured."""
         self._levels, self._window = levels, None
         self._last = await self._read(levels, phases.ramp_up_s)
@@ -44,33 +49,33 @@ class Run:
         finally:
             if window.seconds:
                 self._result.steps.append(window.step())
-                verdict.judge(self._result.steps[-1])
+                verdict.judge(self._result.steps[-1], self._criteria)
         return self._result.steps[-1]
 
     async def stop(self) -> None:
         """Ends the games. Actions still unanswered are timed now, and join the last step."""
         if self._result.capacity is not None:  # The search has gone by each step's verdict.
             self._window = None
-        reports = await self._order(dict.fromkeys(self._levels, 0))
+        statuses = await self._order(dict.fromkeys(self._levels, 0))
         while True:
-            for report in reports:  # Only those: all else from here on is outside the window.
-                timings = report.snapshot.timings.items()
+            for status in statuses:  # Only those: all else from here on is outside the window.
+                timings = status.snapshot.timings.items()
                 latencies = {name: one for name, one in timings if name.endswith(".latency")}
-                report.snapshot = Snapshot(latencies, {}, {}, [])
+                status.snapshot = Snapshot(latencies, {}, {}, [])
             if self._window is not None:
-                self._window.add_records(reports)
-            if not any(any(one.live.values()) for one in reports):
+                self._window.add_records(statuses)
+            if not any(any(one.live.values()) for one in statuses):
                 break
             await trio.sleep(0.05)
-            reports = await self._order()
+            statuses = await self._order()
         if self._window is not None and self._window.seconds:
             self._result.steps[-1] = self._window.step()
-            verdict.judge(self._result.steps[-1])
+            verdict.judge(self._result.steps[-1], self._criteria)
 
     async def _await_levels(self, patience_s: float) -> None:
         """Making or ending many games can take longer than the ramp."""
         give_up_at = trio.current_time() + patience_s
-        while trio.current_time() < give_up_at and any(one.changing for one in self._last.reports):
+        while trio.current_time() < give_up_at and any(one.changing for one in self._last.statuses):
             await self._pass("ramp-up", 0.5)
 
     async def _pass(self, phase: str, seconds: float) -> None:
@@ -89,15 +94,15 @@ class Run:
 
     async def _read(self, levels: Levels | None = None, ramp_up_s: float = 0) -> Reading:
         server = await self._meter.read()
-        reports = await self._order(levels, ramp_up_s)
-        return Reading(trio.current_time(), reports, server)
+        statuses = await self._order(levels, ramp_up_s)
+        return Reading(trio.current_time(), statuses, server)
 
     async def _order(
         self, levels: Levels | None = None, ramp_up_s: float = 0
     ) -> list[GeneratorStatus]:
         """A violation counts in any phase."""
-        reports, result = await self._fleet.order(levels, ramp_up_s), self._result
-        for snapshot in (report.snapshot for report in reports):
+        statuses, result = await self._pool.order(levels, ramp_up_s), self._result
+        for snapshot in (status.snapshot for status in statuses):
             result.violation_count += snapshot.counts.get("violations", 0)
             result.violations = (result.violations + snapshot.violations)[:_VIOLATIONS_SHOWN]
-        return reports
+        return statuses

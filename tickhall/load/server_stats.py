@@ -9,7 +9,8 @@ from msgspec import Struct
 from msgspec.structs import replace
 from prometheus_client.parser import text_string_to_metric_families
 
-from tickhall.load.api import Api, ApiError
+from tickhall.client.api import ApiError
+from tickhall.load.service import Service
 
 _METRICS_WITHIN_S = 3
 
@@ -89,8 +90,8 @@ class ServerStats(Struct):
 class ServiceMeter:
     """Adds up what each node has done since it was last read, so totals never go back."""
 
-    def __init__(self, api: Api) -> None:
-        self._api = api
+    def __init__(self, service: Service) -> None:
+        self._service = service
         self._latest: dict[str, ServerStats] = {}
         self._total = ServerStats.read("")
 
@@ -100,11 +101,13 @@ class ServiceMeter:
 
         async def ask(url: str) -> None:
             with suppress(ApiError, ValueError):
-                readings[url] = ServerStats.read(await self._api.metrics(url, _METRICS_WITHIN_S))
+                readings[url] = ServerStats.read(
+                    await self._service.metrics(url, _METRICS_WITHIN_S)
+                )
 
         with trio.move_on_after(2 * _METRICS_WITHIN_S):
             async with trio.open_nursery() as nursery:
-                for url in self._api.nodes.answering():
+                for url in self._service.nodes.answering():
                     nursery.start_soon(ask, url)
         total = replace(self._total, memory_bytes=0)
         for url, now in readings.items():

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 
 from tickhall.load.plan import Levels
-from tickhall.load.results import KindResult, Result, Spread, Step
+from tickhall.load.results import KindResult, LevelResult, RunResult, Spread
 
 Rows = list[list[str]]  # The first is the heading.
 
@@ -41,7 +41,7 @@ _FIGURES: dict[str, Callable[[KindResult], str]] = {
 }
 
 
-def tables(result: Result) -> Iterator[Rows]:
+def tables(result: RunResult) -> Iterator[Rows]:
     if result.capacity is not None and result.steps:
         yield [["games", "server CPU", "held"], *map(_search_row, result.steps)]
     if (step := result.measured) is None:
@@ -53,12 +53,12 @@ def tables(result: Result) -> Iterator[Rows]:
             yield [[heading, "count"], *([name, str(count)] for name, count in counts.items())]
 
 
-def _search_row(step: Step) -> list[str]:
+def _search_row(step: LevelResult) -> list[str]:
     held = f"no: {step.overloaded_by[0]}" if step.overloaded_by else "yes"
     return [levels_text(step.levels), f"{number(step.server_cpu_percent)}%", held]
 
 
-def sentences(result: Result) -> Iterator[str]:
+def sentences(result: RunResult) -> Iterator[str]:
     if (step := result.measured) is not None:
         yield f"Measured for {step.duration_s:.0f} s, with {sum(step.errors.values())} errors."
         if step.server_cpu_percent is not None:

@@ -9,7 +9,7 @@ from rich.table import Table
 from rich.text import Text
 
 from tickhall.load import summary
-from tickhall.load.results import Moment, Result
+from tickhall.load.results import Moment, RunResult
 from tickhall.load.summary import Rows, number
 from tickhall.system.text import printable
 
@@ -49,10 +49,10 @@ def progress_view() -> Iterator[Callable[[Moment], None]]:
         yield show
 
 
-def print_result(result: Result) -> None:
+def print_result(result: RunResult) -> None:
     console = Console(highlight=False)
     if not console.is_terminal:
-        console.width = 160
+        console.width = max(160, 40 * len(result.measured.kinds) if result.measured else 0)
     for rows in summary.tables(result):
         console.print(_table(rows), "")
     for sentence in summary.sentences(result):

@@ -1,11 +1,11 @@
 """Judges a measured step: whether the server held it, and whether the run passes."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 import msgspec
 
-from tickhall.load.plan import Thresholds
-from tickhall.load.results import Step
+from tickhall.load.plan import Criterion, Thresholds
+from tickhall.load.results import LevelResult
 
 LATE_MS = 25
 SHED_PERCENT = 0.1
@@ -14,15 +14,15 @@ _BUSY_GENERATOR_PERCENT = 90
 _LAGGING_GENERATOR_MS = 10
 
 
-def judge(step: Step) -> None:
-    step.overloaded_by = list(_overloads(step))
+def judge(step: LevelResult, criteria: Mapping[str, Criterion]) -> None:
+    step.overloaded_by = list(_overloads(step, criteria))
     lag = step.generator_lag.p99 if step.generator_lag else 0
     step.generator_is_the_limit = (
         step.generator_cpu_percent > _BUSY_GENERATOR_PERCENT or lag > _LAGGING_GENERATOR_MS
     )
 
 
-def server_admits_overload(step: Step) -> bool:
+def server_admits_overload(step: LevelResult) -> bool:
     """By figures that a struggling generator cannot spoil."""
     reported = [one.server_lateness.p99 for one in step.kinds.values() if one.server_lateness]
     busy = (step.server_cpu_percent or 0) > _BUSY_GENERATOR_PERCENT
@@ -30,14 +30,14 @@ def server_admits_overload(step: Step) -> bool:
     return busy or refused or max(reported, default=0) > LATE_MS
 
 
-def _overloads(step: Step) -> Iterator[str]:
+def _overloads(step: LevelResult, criteria: Mapping[str, Criterion]) -> Iterator[str]:
     for kind, one in step.kinds.items():
+        on_the_server = {"tick lateness on the server": one.server_lateness}
         timings = {
-            "tick lateness": one.lateness,
-            "tick lateness on the server": one.server_lateness,
-        }
-        if kind == "nuggets":
-            timings = {"reply time": one.latency}
+            Criterion.LATENESS: {"tick lateness": one.lateness, **on_the_server},
+            Criterion.LATENCY: {"reply time": one.latency},
+            Criterion.SERVER_LATENESS: on_the_server,
+        }[criteria[kind]]
         if next(iter(timings.values())) is None:
             yield f"{kind}: no client could time anything"
         for name, spread in timings.items():
@@ -52,7 +52,7 @@ def _overloads(step: Step) -> Iterator[str]:
         yield f"{step.error_percent:.2f}% errors"
 
 
-def breaches(step: Step, limits: Thresholds) -> Iterator[str]:
+def breaches(step: LevelResult, limits: Thresholds) -> Iterator[str]:
     for kind, one in step.kinds.items():
         if not one.messages_per_s:
             yield f"{kind}: nothing came from the server"

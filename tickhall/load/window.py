@@ -1,4 +1,4 @@
-"""Adds up the generators' reports and the server's metrics over a stretch of time."""
+"""Adds up the generators' statuses and the server's metrics over a stretch of time."""
 
 from collections import Counter
 
@@ -6,9 +6,9 @@ from tickhall.load.generator import GeneratorStatus
 from tickhall.load.plan import Levels
 from tickhall.load.player import COUNTED_LATE, LOST_INPUT
 from tickhall.load.recorder import Recorder
-from tickhall.load.results import KindResult, Moment, Shed, Spread, Step
+from tickhall.load.results import KindResult, LevelResult, Moment, Shed, Spread
+from tickhall.load.runner import REFUSED
 from tickhall.load.server_stats import ServerStats
-from tickhall.load.tables import REFUSED
 from tickhall.load.timing import LAG
 
 _MISBEHAVIOUR = ("slow_reads", "dropped_connections", "late_replies", "lost_datagrams")
@@ -18,10 +18,10 @@ class Reading:
     """The running totals at one instant."""
 
     def __init__(
-        self, time: float, reports: list[GeneratorStatus], server: ServerStats | None
+        self, time: float, statuses: list[GeneratorStatus], server: ServerStats | None
     ) -> None:
-        self.time, self.reports, self.server = time, reports, server
-        self.live: Counter[str] = sum((Counter(one.live) for one in reports), Counter())
+        self.time, self.statuses, self.server = time, statuses, server
+        self.live: Counter[str] = sum((Counter(one.live) for one in statuses), Counter())
 
 
 class Window:
@@ -36,11 +36,11 @@ class Window:
         self._end = reading
         self._live += reading.live
         self._readings += 1
-        self.add_records(reading.reports)
+        self.add_records(reading.statuses)
 
-    def add_records(self, reports: list[GeneratorStatus]) -> None:
-        for report in reports:
-            self._recorder.merge(report.snapshot)
+    def add_records(self, statuses: list[GeneratorStatus]) -> None:
+        for status in statuses:
+            self._recorder.merge(status.snapshot)
 
     @property
     def seconds(self) -> float:
@@ -63,9 +63,9 @@ class Window:
             self._generator_cpu(),
         )
 
-    def step(self) -> Step:
+    def step(self) -> LevelResult:
         errors, counts = self._recorder.errors, self._recorder.counts
-        return Step(
+        return LevelResult(
             round(self.seconds, 2),
             {kind: self._kind(kind) for kind in self._levels},
             dict(errors.most_common()),
@@ -119,13 +119,13 @@ class Window:
         return last.since(first) if first and last else None
 
     def _server_use(self) -> tuple[float | None, float | None]:
-        """A server that is not on Linux does not report them."""
+        """A server that is not on Linux does not status them."""
         if (server := self._server()) is None or not server.memory_bytes:
             return None, None
         return round(100 * server.cpu_s / self.seconds, 1), round(server.memory_bytes / 2**20, 1)
 
     def _generator_cpu(self) -> float:
-        pairs = zip(self._start.reports, self._end.reports, strict=True)
+        pairs = zip(self._start.statuses, self._end.statuses, strict=True)
         return round(100 * max(last.cpu_s - first.cpu_s for first, last in pairs) / self.seconds, 1)
 
 

@@ -16,12 +16,13 @@ from protocols.nuggets.codec import Dialect
 from protocols.transport import listener
 from protocols.transport.datagrams import DatagramSocket
 from tests.support.servers import TOKEN
+from tickhall.games.arena import load_test as arena
 from tickhall.games.dynablaster import simulated as dynablaster
 from tickhall.games.nuggets import simulated as nuggets
-from tickhall.load import tables as tables_module
+from tickhall.load.lookup import find_load_test
 from tickhall.load.plan import Behaviour, Target
 from tickhall.load.preflight import check_wires
-from tickhall.load.tables import open_tables
+from tickhall.load.runner import open_runner
 from tickhall.system.errors import CommandError
 from worlds.arena.layout import Layout
 from worlds.dynablaster.view import Thing
@@ -37,14 +38,14 @@ def wrap(monkeypatch, owner, name, change):
 
 async def play_until(server, kind, enough, **behaviour):
     behaviour = Behaviour(**{"tick_ms": 50, "actions_per_second": 20, **behaviour})
-    async with open_tables(Target(server.url, TOKEN), behaviour, 0) as tables:
+    async with open_runner(Target(server.url, TOKEN), behaviour, 0) as runner:
         async with trio.open_nursery() as nursery:
-            nursery.start_soon(tables.play, kind, random.Random(1))
+            nursery.start_soon(find_load_test(kind, behaviour).play, runner, random.Random(1))
             with trio.move_on_after(20):
-                while nursery.child_tasks and not enough(tables.recorder):  # noqa: ASYNC110
+                while nursery.child_tasks and not enough(runner.recorder):  # noqa: ASYNC110
                     await trio.sleep(0.02)
             nursery.cancel_scope.cancel()
-        return tables.recorder
+        return runner.recorder
 
 
 def crumble_unseen(step, world, actions):
@@ -104,14 +105,14 @@ async def test_a_broken_rule_is_a_violation(start_server, monkeypatch, violation
 @pytest.mark.parametrize("kind", ["dynablaster", "nuggets", "arena"])
 async def test_a_sound_server_gives_no_violation_even_to_bad_clients(server, monkeypatch, kind):
     monkeypatch.setattr(dynablaster, "_GETMAP_EVERY_S", 0.3)
-    monkeypatch.setattr(dynablaster, "_MISCHIEF_EVERY_S", 1.0)
+    monkeypatch.setattr(dynablaster, "_MISBEHAVE_EVERY_S", 1.0)
     enough = {"dynablaster": 250, "nuggets": 2000, "arena": 200}[kind]
     options = {"players": 20} if kind == "nuggets" else {"players": 4}
     recorder = await play_until(
         server, kind, lambda seen: seen.counts[f"{kind}.actions"] > enough, bad_share=0.5, **options
     )
-    mischief = ("slow_reads", "dropped_connections", "lost_datagrams", "late_replies")
-    assert sum(recorder.counts[f"{kind}.{name}"] for name in mischief) > 0
+    misbehaviour = ("slow_reads", "dropped_connections", "lost_datagrams", "late_replies")
+    assert sum(recorder.counts[f"{kind}.{name}"] for name in misbehaviour) > 0
     assert recorder.violations == []
 
 
@@ -190,7 +191,7 @@ async def test_the_first_game_on_each_wire_names_what_is_in_the_way(
     server, monkeypatch, kind, fault, advice
 ):
     monkeypatch.setattr(nuggets, "PATIENCE_S", 0.5)
-    monkeypatch.setattr(tables_module, "PATIENCE_S", 0.5)
+    monkeypatch.setattr(arena, "PATIENCE_S", 0.5)
     wrap(monkeypatch, *fault)
     with pytest.raises(CommandError, match=advice):
         await check_wires(Target(server.url, TOKEN), {kind: 1})

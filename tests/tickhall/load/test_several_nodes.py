@@ -9,10 +9,11 @@ import pytest
 import trio
 
 from tests.support.servers import TOKEN, run_tickhall
-from tickhall.load.api import open_api
+from tickhall.load.lookup import find_load_test
 from tickhall.load.plan import Behaviour, Target
+from tickhall.load.runner import open_runner
 from tickhall.load.server_stats import ServiceMeter
-from tickhall.load.tables import open_tables
+from tickhall.load.service import open_service
 
 
 class Door:
@@ -63,12 +64,10 @@ async def until(probe):
 
 async def test_a_call_with_no_answer_is_tried_elsewhere_under_the_same_key(doors):
     doors[0].answers = False
-    async with open_api(target_of(*doors)) as api:
+    async with open_service(target_of(*doors)) as api:
         for _ in range(3):
             await api.create({"game": "arena"})
-    lost, answered = (
-        re.findall(rb"Idempotency-Key: (\w+)", udp_address.heard) for udp_address in doors
-    )
+    lost, answered = (re.findall(rb"Idempotency-Key: (\w+)", door.heard) for door in doors)
     assert (len(lost), len(set(answered))) == (1, 3)
     assert lost[0] in answered
 
@@ -76,27 +75,27 @@ async def test_a_call_with_no_answer_is_tried_elsewhere_under_the_same_key(doors
 async def test_players_come_back_to_their_seats_through_the_other_node(server, doors):
     behaviour = Behaviour(tick_ms=50, actions_per_second=20, players=4)
 
-    def seats(udp_address):
-        return set(re.findall(rb"\?game=\w+&seat=\w+", udp_address.heard))
+    def seats(door):
+        return set(re.findall(rb"\?game=\w+&seat=\w+", door.heard))
 
-    async with open_tables(target_of(*doors), behaviour, 0) as tables, trio.open_nursery() as play:
-        counts = tables.recorder.counts
-        play.start_soon(tables.play, "dynablaster", random.Random(1))
+    async with open_runner(target_of(*doors), behaviour, 0) as runner, trio.open_nursery() as play:
+        counts = runner.recorder.counts
+        play.start_soon(find_load_test("dynablaster", behaviour).play, runner, random.Random(1))
         await until(lambda: counts["dynablaster.actions"] > 40)
-        assert [len(seats(udp_address)) for udp_address in doors] == [2, 2]
+        assert [len(seats(door)) for door in doors] == [2, 2]
         doors[0].scope.cancel()
         await until(lambda: len(seats(doors[1])) == 4)
         await until(lambda: server.metric("tickhall_connections", wire="dynablaster") == 4)
         play.cancel_scope.cancel()
     assert seats(doors[0]) < seats(doors[1])
-    assert tables.recorder.errors["dynablaster: the server closed the connection"] == 2
-    assert tables.recorder.violations == []
+    assert runner.recorder.errors["dynablaster: the server closed the connection"] == 2
+    assert runner.recorder.violations == []
     assert [game["state"] for game in server.games("game=dynablaster")] == ["finished"]
 
 
 async def test_metrics_add_up_and_do_not_go_back_when_a_node_dies(start_server):
     servers = [start_server(), start_server()]
-    async with open_api(target_of(*servers)) as api:
+    async with open_service(target_of(*servers)) as api:
         meter = ServiceMeter(api)
         await meter.read()
         for one, ticks in zip(servers, (3, 4), strict=True):

@@ -5,10 +5,11 @@ from msgspec.structs import replace
 
 from tickhall.load.capacity import find_capacity
 from tickhall.load.generator import GeneratorStatus
+from tickhall.load.lookup import find_load_test
 from tickhall.load.page import render_page
-from tickhall.load.plan import Behaviour, Phases
+from tickhall.load.plan import Behaviour, Criterion, Phases
 from tickhall.load.recorder import Recorder
-from tickhall.load.results import Capacity, KindResult, Result, Shed, Spread, Step
+from tickhall.load.results import Capacity, KindResult, LevelResult, RunResult, Shed, Spread
 from tickhall.load.run import Run
 from tickhall.load.summary import sentences
 from tickhall.load.verdict import judge
@@ -18,8 +19,10 @@ SOUND = KindResult(100, 100, 400, 400, PROMPT, PROMPT, PROMPT, Shed(0, 0, 0, 0))
 
 
 def step_of(kind="arena", generator_cpu=50, **changes):
-    step = Step(10, {kind: replace(SOUND, **changes)}, {}, 0, {}, 50, 60, generator_cpu, PROMPT)
-    judge(step)
+    step = LevelResult(
+        10, {kind: replace(SOUND, **changes)}, {}, 0, {}, 50, 60, generator_cpu, PROMPT
+    )
+    judge(step, {kind: find_load_test(kind, Behaviour()).criterion})
     return step
 
 
@@ -65,7 +68,7 @@ async def test_the_search_closes_in_and_says_what_the_limit_was(overload, most, 
 
 def test_it_says_when_the_generator_is_the_limit():
     def said(cpu):
-        result = Result(url="", behaviour=Behaviour(), measured=step_of(generator_cpu=cpu))
+        result = RunResult(url="", behaviour=Behaviour(), measured=step_of(generator_cpu=cpu))
         return "The generator is the limit" in " ".join(sentences(result))
 
     assert (said(50), said(95)) == (False, True)
@@ -73,7 +76,9 @@ def test_it_says_when_the_generator_is_the_limit():
 
 def test_a_servers_words_stay_text_on_the_page():
     step = replace(step_of(), errors={"<script>1": 1})
-    result = Result(url="<script>2", behaviour=Behaviour(), measured=step, violations=["<script>3"])
+    result = RunResult(
+        url="<script>2", behaviour=Behaviour(), measured=step, violations=["<script>3"]
+    )
     page = render_page(result)
     assert ("<script" in page, page.count("&lt;script&gt;")) == (False, 3)
 
@@ -88,9 +93,11 @@ async def test_ending_the_games_adds_only_overdue_answers_and_nothing_to_a_searc
             recorder.time(timing, 0.9 if ending else 0.001)
         return [GeneratorStatus(recorder.take(), {"arena": int(not ending)}, 0, 0)]
 
-    result = Result(url="", behaviour=Behaviour(), capacity=capacity)
+    result = RunResult(url="", behaviour=Behaviour(), capacity=capacity)
     api = SimpleNamespace(nodes=SimpleNamespace(answering=list))
-    run = Run(SimpleNamespace(order=order), api, result, lambda _: None)
+    run = Run(
+        SimpleNamespace(order=order), api, {"arena": Criterion.LATENESS}, result, lambda _: None
+    )
     await run.measure({"arena": 1}, Phases(0, 0, 3))
     await run.stop()
     arena = result.steps[-1].kinds["arena"]

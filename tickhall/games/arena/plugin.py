@@ -37,5 +37,6 @@ plugin = GamePlugin(
             "match": "tickhall.games.arena.match_command:match",
         },
         explain_player="tickhall.games.arena.explaining:explain_player",
+        load_test="tickhall.games.arena.load_test:ArenaLoadTest",
     ),
 )

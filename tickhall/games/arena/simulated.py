@@ -7,12 +7,17 @@ import trio
 
 from protocols.arena.codec import read_action
 from tickhall.games.arena.checks import STEPS, check_tick, read_request, sign_at
-from tickhall.load.player import COUNTED_LATE, LOST_INPUT, Player, Violation
+from tickhall.load.player import (
+    COUNTED_LATE,
+    LATE_SHARE,
+    LOST_INPUT,
+    TIMELY_SHARE,
+    Player,
+    Violation,
+    read_poll_headers,
+)
 from tickhall.load.recorder import Recorder
 from tickhall.load.timing import Beat
-
-_LATE_SHARE = 0.2
-_TIMELY_SHARE = 0.75  # Of the time allowed. The rest is for the reply's way back.
 
 
 class ArenaPlayer(Player):
@@ -61,21 +66,21 @@ class ArenaPlayer(Player):
         self.recorder.counts[self._messages] += 1
         try:
             request = read_request(body)
-            tick, allowed, outcome = _read_headers(headers)
+            tick, allowed, outcome = read_poll_headers(headers)
             self._review(request, tick, outcome, now)
         except Violation as violation:
-            self._report(violation)
+            self._violated(violation)
             self._last = None
             return b" "
         reply = self.choose(request)
         self._last, self._was_timely = (request, reply), False
-        if self._misbehaves and self.random.random() < _LATE_SHARE:
+        if self._misbehaves and self.random.random() < LATE_SHARE:
             self._count("late_replies")
             await trio.sleep(allowed + self._beat.interval / 4)
             return reply.encode()
         self._answered_at = trio.current_time()
         asked_at = min(now, self._beat.due or now)
-        self._was_timely = self._answered_at < asked_at + self._beat.interval * _TIMELY_SHARE
+        self._was_timely = self._answered_at < asked_at + self._beat.interval * TIMELY_SHARE
         self.recorder.counts[self._actions] += 1
         return reply.encode()
 
@@ -96,12 +101,3 @@ class ArenaPlayer(Player):
                 self._fail(LOST_INPUT)
             elif outcome == "ok":
                 self._answered(now - self._answered_at)
-
-
-def _read_headers(headers: Mapping[bytes, bytes]) -> tuple[int, float, str]:
-    try:
-        allowed = int(headers[b"x-tickhall-deadline-ms"]) / 1000
-        outcome = headers[b"x-tickhall-last-reply"].decode()
-        return int(headers[b"x-tickhall-tick"]), max(0, allowed), outcome
-    except (KeyError, ValueError):
-        raise Violation("an X-Tickhall header is missing or malformed") from None

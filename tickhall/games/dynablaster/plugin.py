@@ -16,5 +16,6 @@ plugin = GamePlugin(
         artwork=DynablasterArtwork,
         seats_own_bots=True,
         play_command="tickhall.games.dynablaster.terminal:play",
+        load_test="tickhall.games.dynablaster.load_test:DynablasterLoadTest",
     ),
 )

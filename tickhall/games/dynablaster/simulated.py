@@ -22,7 +22,7 @@ _MOVES = [(command, int(action)) for command, action in ACTIONS.items() if actio
 _NOTHING = "START"  # A second one does nothing.
 _FIRE_CELLS = 3
 _GETMAP_EVERY_S = 30.0
-_MISCHIEF_EVERY_S = 8.0
+_MISBEHAVE_EVERY_S = 8.0
 
 
 class DynablasterPlayer(Player):
@@ -136,8 +136,8 @@ class DynablasterPlayer(Player):
                     next_map += _GETMAP_EVERY_S
                     self._maps_asked += 1
                     await socket.send(_MESSAGES["GETMAP"])
-                if self._misbehaves and self.random.random() < self._period / _MISCHIEF_EVERY_S:
-                    self._make_mischief(turn)
+                if self._misbehaves and self.random.random() < self._period / _MISBEHAVE_EVERY_S:
+                    self._misbehave(turn)
 
     def _take_turn(self, turn: float) -> str:
         sent_commands, board = self._sent_commands, self._board
@@ -164,10 +164,10 @@ class DynablasterPlayer(Player):
             self._sent_commands.write_off(overdue_at=now)
         return overdue
 
-    def _make_mischief(self, now: float) -> None:
+    def _misbehave(self, now: float) -> None:
         if self.random.random() < 0.5:
             self._count("slow_reads")
-            self._deaf_until = now + self.random.uniform(1, _MISCHIEF_EVERY_S)
+            self._deaf_until = now + self.random.uniform(1, _MISBEHAVE_EVERY_S)
         else:
             self._count("dropped_connections")
             self._connection.cancel()
@@ -180,7 +180,7 @@ class DynablasterPlayer(Player):
         try:
             self._read(message, now)
         except Violation as violation:
-            self._report(violation)
+            self._violated(violation)
             self._stop()
 
     def _read(self, message: str | bytes, now: float) -> None:

@@ -18,5 +18,6 @@ plugin = GamePlugin(
         house_games=[HouseGame(USUAL, {}), HouseGame(CS50, {"rules": "cs50", "dialect": "cs50"})],
         commands={"map": "tickhall.games.nuggets.map_command:app"},
         play_command="tickhall.games.nuggets.terminal:play",
+        load_test="tickhall.games.nuggets.load_test:NuggetsLoadTest",
     ),
 )

@@ -181,7 +181,7 @@ class NuggetsPlayer(Player):
                     self.recorder.counts[self._messages] += 1
                     self._read(datagram)
             except Violation as violation:
-                self._report(violation)
+                self._violated(violation)
                 self._stop()
             except BlockingIOError:
                 pass
@@ -194,7 +194,7 @@ class NuggetsPlayer(Player):
             while not self._playing.cancel_called:
                 self._read(self._socket.recv(65_536))
         except Violation as violation:
-            self._report(violation)
+            self._violated(violation)
         except OSError:
             pass
         if not self._playing.cancel_called:

@@ -1,4 +1,4 @@
-"""Starts the generator processes, shares the games out among them, and gathers their reports."""
+"""Child processes that exchange lines of JSON with their parent."""
 
 import subprocess
 import sys
@@ -8,8 +8,6 @@ from contextlib import asynccontextmanager
 import msgspec
 import trio
 
-from tickhall.load.generator import GeneratorSetup, GeneratorStatus, Order
-from tickhall.load.plan import Behaviour, Levels, Target
 from tickhall.system.errors import CommandError
 from tickhall.system.process import read_lines
 
@@ -60,31 +58,3 @@ async def open_children(module: str, count: int, name: str) -> AsyncIterator[lis
                 await process.wait()
         for process in processes:
             process.kill()
-
-
-class Fleet:
-    def __init__(self, children: list[Child]) -> None:
-        self._children = children
-
-    async def order(
-        self, levels: Levels | None = None, ramp_up_s: float = 0
-    ) -> list[GeneratorStatus]:
-        """Returns what each generator has recorded since the last order."""
-        count = len(self._children)
-        with trio.CancelScope(shield=True):  # A report left unread would answer the next order.
-            for index, child in enumerate(self._children):
-                share = None
-                if levels is not None:
-                    share = {kind: (games + index) // count for kind, games in levels.items()}
-                await child.tell(Order(share, ramp_up_s))
-            lines = [await child.hear() for child in self._children]
-        return [msgspec.json.decode(line, type=GeneratorStatus) for line in lines]
-
-
-@asynccontextmanager
-async def open_fleet(target: Target, behaviour: Behaviour, processes: int) -> AsyncIterator[Fleet]:
-    """Leaving the block waits until the generators have ended their games."""
-    async with open_children("tickhall.load.generator", processes, "a generator") as children:
-        for index, child in enumerate(children):
-            await child.tell(GeneratorSetup(target, behaviour, index))
-        yield Fleet(children)

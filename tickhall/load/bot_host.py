@@ -1,9 +1,10 @@
-"""An HTTP server for simulated arena bots. It has to cost less than the polls that it answers."""
+"""An HTTP server for simulated bots. It has to cost less than the polls that it answers."""
 
 import secrets
 import socket
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager, suppress
+from typing import Protocol
 
 import httptools
 import trio
@@ -11,10 +12,14 @@ import trio
 from protocols.transport.addresses import host_and_port
 from protocols.transport.binding import bind
 from protocols.transport.stream import LeanStream
-from tickhall.games.arena.simulated import ArenaPlayer
 
 _NOT_FOUND = b"HTTP/1.1 404 Not Found\r\nContent-Length: 0\r\n\r\n"
 _LONGEST_REQUEST = 1 << 20
+
+
+class PolledPlayer(Protocol):
+    async def answer(self, headers: Mapping[bytes, bytes], body: bytes) -> bytes:
+        """The body of the reply to one poll. The headers' names are in lower case."""
 
 
 class _Request:
@@ -41,9 +46,9 @@ class _Request:
 class BotHost:
     def __init__(self, base_url: str) -> None:
         self._base_url = base_url
-        self._players: dict[bytes, ArenaPlayer] = {}
+        self._players: dict[bytes, PolledPlayer] = {}
 
-    def add(self, player: ArenaPlayer) -> str:
+    def add(self, player: PolledPlayer) -> str:
         """Returns the URL to register the player under."""
         path = f"/{secrets.token_hex(8)}"
         self._players[path.encode()] = player

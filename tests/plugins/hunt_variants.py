@@ -1,0 +1,70 @@
+"""The hunt with parts of its plug-in left out or changed, as the stock load tests may meet it."""
+
+from dataclasses import replace
+from typing import Any
+
+from msgspec import Struct
+
+import tickhall
+from tests.plugins import hunt
+from tests.support.plugins import HUNTS
+
+
+class TurnView(Struct, frozen=True):
+    moves: list[int]  # Empty unless it is one's turn.
+
+
+class InTurns(hunt.Hunt):
+    view_type = TurnView
+
+    def can_act(self, seat):
+        return seat == "AB"[self.state.tick % 2]
+
+    def step(self, actions):
+        if allowed := [one for one in actions if self.can_act(one[0])]:
+            super().step(allowed[:1])
+            self.state.over = self.state.tick == 6
+
+    def view(self, seat):
+        return TurnView([-1, 1] if self.can_act(seat) else [])
+
+
+class FirstMove(hunt.Seeker):
+    def decide(self, view):
+        return [hunt.Walk(view.moves[0])]  # It raises if it is asked out of turn.
+
+
+class Untyped(hunt.Hunt):
+    view_type = Any
+
+
+class Peeking(hunt.Hunt):
+    def observe(self, seat):
+        return self.state
+
+
+class Failing(hunt.Seeker):
+    def decide(self, view):
+        raise ZeroDivisionError("no idea")
+
+
+_POLL = [tickhall.HttpPoll()]
+_IN_TURNS = {"rules": [InTurns], "bots": {"builtin": FirstMove}, "draw": None}
+polled = replace(hunt.on_clock, name="polled", wires=_POLL)
+polled_replies = replace(hunt.on_replies, name="polled-replies", wires=_POLL)
+polled_turns = replace(hunt.on_input, name="polled-turns", wires=_POLL, **_IN_TURNS)
+wireless = replace(hunt.on_clock, name="wireless", wires=[])
+wireless_turns = replace(hunt.on_input, name="wireless-turns", wires=[], **_IN_TURNS)
+in_turns = replace(hunt.on_input, name="in-turns", **_IN_TURNS)
+botless = replace(hunt.on_clock, name="botless", bots={})
+untyped = replace(hunt.on_clock, name="untyped", rules=[Untyped])
+peeking = replace(hunt.on_clock, name="peeking", rules=[Peeking], bots={"builtin": hunt.Sleeper})
+failing = replace(hunt.on_clock, name="failing", bots={"builtin": Failing}, draw=None)
+bare = replace(hunt.on_clock, name="bare", bots={}, draw=None)
+unreachable = replace(bare, name="unreachable", wires=[])
+
+ENTRY_POINTS = HUNTS | {
+    plugin.name: f"{__name__}:{name}"
+    for name, plugin in dict(globals()).items()
+    if isinstance(plugin, tickhall.GamePlugin)
+}

@@ -1,0 +1,95 @@
+"""What the stock load tests work out from a plug-in: its settings, its pace and its seats."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+from actors.runtime.cadence import OnReplies
+from tickhall.client.api import ApiError
+from tickhall.load.load_test import MOST_PLAYERS, LoadTest
+from tickhall.load.plan import Behaviour
+from tickhall.load.runner import GameRunner
+from tickhall.load.service import Json
+from tickhall.plugin import GamePlugin
+from tickhall.system.errors import CommandError
+from worlds.contract.settings import BadSetting, with_changes
+from worlds.contract.world import Refused, Role
+
+NAME = "simulated"
+NOT_STARTED = "the game does not start"
+_BOT_STEP_MS = 250  # What `OnInput` takes for a game with no such setting.
+
+
+class StockLoadTest(LoadTest):
+    usual_players = 1
+
+    def __init__(self, plugin: GamePlugin, behaviour: Behaviour) -> None:
+        super().__init__(plugin, behaviour)
+        self.plugin, self.rules = plugin, plugin.versions.newest
+        self.settings: Any = plugin.defaults
+        self.changes: Json = {}  # To the server's defaults.
+        self.tick_s: float | None = None  # None: no clock drives the game.
+        if "tick_ms" in plugin.cadence.needs:
+            self._set_the_clock()
+        self.players = max(self.players, self._seats_to_start())
+
+    def _set_the_clock(self) -> None:
+        try:
+            self._change("tick_ms", self.behaviour.tick_ms or self.settings.tick_ms)
+        except BadSetting as error:
+            raise CommandError(f"--tick-ms does not suit {self.kind}: {error.reason}") from None
+        if hasattr(self.settings, "pace") and issubclass(self.plugin.cadence, OnReplies):
+            with suppress(BadSetting):  # A tick that comes early has no beat to be timed against.
+                self._change("pace", "clock")
+        if not self.plugin.cadence(self.settings).wakes_on_input:
+            self.tick_s = self.settings.tick_ms / 1000
+
+    def _change(self, name: str, value: object) -> None:
+        self.settings = with_changes(self.settings, {name: value})
+        self.changes[name] = value
+
+    def pace_the_bots(self) -> float:
+        """Has them asked at --rate, if the game allows it. Returns the seconds between two asks."""
+        if "tick_ms" in self.changes:
+            return float(self.settings.tick_ms / 1000)
+        with suppress(BadSetting):
+            self._change("bot_step_ms", round(1000 / self.behaviour.actions_per_second))
+        return float(getattr(self.settings, "bot_step_ms", _BOT_STEP_MS) / 1000)
+
+    def _seats_to_start(self) -> int:
+        """With the plug-in's defaults. A server's own may need more, which are seated as needed."""
+        try:
+            world = self.rules.create(self.settings, 0)
+            for seats in range(1, MOST_PLAYERS + 1):
+                world.join(f"{NAME} {seats}", Role.PLAYER)
+                if world.ready:
+                    return seats
+        except Refused:
+            pass
+        except Exception as error:
+            fault = f"{type(error).__name__}: {error}"
+            raise CommandError(f"the plug-in {self.kind} cannot make a game: {fault}") from None
+        return 1
+
+    def order(self, urls: list[str]) -> Json:
+        """The request for a game with these bots."""
+        bots = [{"name": f"{NAME} {number}", "url": url} for number, url in enumerate(urls, 1)]
+        return {"settings": self.changes, "bots": bots}
+
+    async def add_bots_until_it_starts(
+        self, runner: GameRunner, game: Json, new_url: Callable[[], str]
+    ) -> bool:
+        why = f"it waits with {MOST_PLAYERS} players"
+        try:
+            while game["state"] == "waiting" and len(game["players"]) < MOST_PLAYERS:
+                bot = {"name": f"{NAME} {len(game['players']) + 1}", "url": new_url()}
+                async with runner.service.turns:
+                    game = await runner.service.call("POST", "games", game["id"], "bots", json=bot)
+        except ApiError as error:
+            why = error.brief
+        if waits := game["state"] == "waiting":
+            runner.count_error(self.kind, f"{NOT_STARTED}: {why}")
+        return not waits
+
+    def advice(self, cause: str) -> str:
+        return "Check that the server has the same release of the plug-in, and see its log."
