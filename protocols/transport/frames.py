@@ -119,6 +119,8 @@ class TextShortcut(trio.abc.Stream):
                 self._in_head, self._handed_over = False, True
                 return self._take(len(self._buffer))
         self._in_head = False
+        if self._buffer.startswith(b"HTTP/") and self._buffer[9:12] != b"101":
+            self.deliver_to(None)  # A refusal's body must get through.
         return self._take(end.end())
 
     def _measure(self) -> tuple[int, int, int]:

@@ -113,7 +113,10 @@ class _TlsClientSocket(WebSocket):
 
 @asynccontextmanager
 async def open_websocket(url: str, within_s: float) -> AsyncIterator[WebSocket]:
-    """Raises a plain `ConnectionError` if it cannot. Leaving the block drops the connection."""
+    """Raises a plain `ConnectionError` if it cannot. Leaving the block drops the connection.
+
+    What the server sends waits for `read`.
+    """
     parts = urlsplit(url)
     host, secure = parts.hostname or "", parts.scheme == "wss"
     resource = f"{parts.path or '/'}?{parts.query}".rstrip("?")
@@ -124,7 +127,6 @@ async def open_websocket(url: str, within_s: float) -> AsyncIterator[WebSocket]:
                 tcp = await dial(host, parts.port or (443 if secure else 80))
                 stream = await start_tls(tcp, host) if secure else tcp
                 shortcut = TextShortcut(stream, _LONGEST_FROM_A_SERVER, peer_masks=False)
-                shortcut.deliver_to(None)  # A refusal's body must get through.
                 connection = await wrap_client_stream(
                     nursery,
                     shortcut,  # type: ignore[arg-type]

@@ -89,8 +89,8 @@ async def test_a_game_that_cannot_start_is_an_error(start_server, kind):
 )
 async def test_the_options_set_the_games_pace(server, kind, behaviour, setting, value):
     def seen(_):
-        games = server.call(lambda: list(server.lobby.games.values()))
-        found.extend(getattr(game.settings, setting) for game in games if game.kind.name == kind)
+        games = list(server.lobby.games.values())
+        found[:] = [getattr(game.settings, setting) for game in games if game.kind.name == kind]
         return found
 
     found = []
@@ -173,5 +173,6 @@ async def test_players_come_back_to_their_seats_through_the_other_node(server, n
         await until(lambda: doors[1].heard.count(b"&seat=") == 2)
         await until(lambda: server.metric("tickhall_connections", wire=kind) == 2)
         play.cancel_scope.cancel()
-    assert faults(runner.recorder) == [f"{kind}: the server closed the connection"]
+    assert runner.recorder.errors[f"{kind}: the server closed the connection"] == 1
+    assert runner.recorder.violations == []
     assert [len(game["players"]) for game in server.games(f"game={kind}")] == [2]
