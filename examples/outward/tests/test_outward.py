@@ -1,6 +1,7 @@
 import pytest
 
 import tickhall
+import tickhall.testing
 from outward import plugin
 from outward.bot import Bot
 from outward.cards import DECK, Card
@@ -103,3 +104,7 @@ def test_the_bot_outscores_a_player_who_lays_any_card():
         game.step([(seat, bot.decide(view)[0] if seat == "A" else chance.choice(controls).action)])
     ours, theirs = (one.score for one in game.standings())
     assert ours > 1.2 * theirs
+
+
+def test_the_game_keeps_the_contract():
+    tickhall.testing.check_game(plugin, settings={"players": 3})
