@@ -13,7 +13,7 @@ run: .venv/has-tickhall
 test: .venv/has-test
 	$(BIN)/pytest -n 3 --dist worksteal $(ARGS)
 
-test-faults: .venv/has-test
+test-faults: .venv/has-test .venv/has-lint
 	$(BIN)/pytest -n 2 --dist worksteal -m long $(ARGS)
 
 test-install: $(BIN)/pip

@@ -13,7 +13,17 @@ from tickhall.system.errors import exit_on_command_error
 from tickhall.version import VERSION
 
 # Each is a module of this package, with a function of its own name or an `app` of several.
-_COMMANDS = ("serve", "play", "watch", "games", "tournament", "load", "replay", "backup")
+_COMMANDS = (
+    "serve",
+    "play",
+    "watch",
+    "games",
+    "tournament",
+    "load",
+    "replay",
+    "backup",
+    "new-game",
+)
 
 
 def _show_version(asked: bool) -> None:
