@@ -85,7 +85,7 @@ def check_that_hands_are_hidden(stack, server, game, ada, bob):
         table and ada.view["hand"] and not cards_in(ada.view["hand"]) & cards_in(bob.view["hand"])
     )
     for _ in range(4):  # Either worker may take a connection.
-        watcher = open_socket(stack, server, f"/ws/watch/?game={game['id']}")
+        watcher = open_socket(stack, server, f"/ws/watch/{game['id']}")
         assert cards_in([json.loads(watcher.recv(PATIENCE_S)) for _ in "12"]) == table
         for path in (f"/api/v1/games/{game['id']}", "/api/v1/games", "/console/overview"):
             answer = server.request("GET", path)

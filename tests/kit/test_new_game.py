@@ -1,27 +1,18 @@
 import errno
 import json
 import os
-import subprocess
-import sys
 import tomllib
 from pathlib import Path
 
 import pytest
 
 from tests.support.clients import HttpBot
-from tests.support.packages import CHECKOUT, pip_install
+from tests.support.packages import CHECKOUT, pip_install, run_module
 from tests.support.servers import run_tickhall
 from tests.support.terminal import Terminal
 from tests.support.waiting import eventually
 from tickhall.kit.new_package import write_package
 from tickhall.system.errors import CommandError
-
-
-def run_module(folder, *arguments):
-    command = [sys.executable, "-m", *map(str, arguments)]
-    done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
-    assert done.returncode == 0, done.stdout + done.stderr
-    return done.stdout
 
 
 def test_the_command_writes_a_package_whose_tests_pass(tmp_path):

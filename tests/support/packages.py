@@ -1,4 +1,4 @@
-"""Installs a game's package with pip, away from the checkout's own environment."""
+"""Runs pip and other tools on a game's package, away from the checkout's own environment."""
 
 import subprocess
 import sys
@@ -12,3 +12,10 @@ def pip_install(package, target):
     pip = [sys.executable, "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
     subprocess.run([*pip, "--upgrade", "--target", target, package], check=True)
     return target
+
+
+def run_module(folder, *arguments):
+    command = [sys.executable, "-m", *map(str, arguments)]
+    done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
