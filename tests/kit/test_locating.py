@@ -18,6 +18,7 @@ def run(folder, *arguments):
     return subprocess.run([sys.executable, *arguments], cwd=folder, capture_output=True, text=True)
 
 
+@pytest.mark.long
 def test_in_a_script_that_checks_as_it_goes(tmp_path):
     lines = [
         GAMES,

@@ -50,6 +50,7 @@ def test_a_game_needs_no_bot_no_wire_and_no_drawing():
     check_game(broken.plugin(bots={}, wires=[], draw=None))
 
 
+@pytest.mark.long
 def test_the_test_game_passes_once_its_claims_are_limited():
     """As it stands, a client can claim more points than can be stored."""
     with pytest.raises(AssertionError, match="score that cannot be stored"):
