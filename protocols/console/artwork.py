@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from actors.runtime.kind import PollTally
 from actors.storage.formats import GameState
-from protocols.console.frames import Figure, Frame, Polls, Scenery
+from protocols.console.frames import Frame, FramePlayer, Polls, Scenery
 from worlds.contract.scene import Scene
 from worlds.contract.world import AnyWorld, Role, Seat
 
@@ -45,11 +45,11 @@ class Artwork(Generic[WorldT]):
     def draw_frame(self, frame: Frame, world: WorldT, polls: Mapping[Seat, PollTally]) -> None:
         frame.scene, seats = replace(self.scene(world.view(None)), controls=()), world.seats()
         for one in world.standings():
-            figure = Figure(one.id, one.name, one.score, None, seats.get(one.id) is Role.BOT)
-            if not figure.built_in and (tally := polls.get(one.id)):
+            player = FramePlayer(one.id, one.name, one.score, None, seats.get(one.id) is Role.BOT)
+            if not player.built_in and (tally := polls.get(one.id)):
                 # Not what it said, which may be a hidden move.
-                figure.polls = Polls(tally.latest.outcome, tally.latest.ms, "", tally.misses)
-            frame.players.append(figure)
+                player.polls = Polls(tally.latest.outcome, tally.latest.ms, "", tally.misses)
+            frame.players.append(player)
 
     def picture(self, world: WorldT) -> Scene | list[str]:
         """For a terminal: a scene, or rows of text."""

@@ -30,7 +30,7 @@ class Polls(Struct, gc=False):
     misses: int
 
 
-class Figure(Struct, omit_defaults=True, gc=False):
+class FramePlayer(Struct, omit_defaults=True, gc=False):
     id: Seat
     name: str
     score: int
@@ -45,7 +45,7 @@ class Figure(Struct, omit_defaults=True, gc=False):
 class Frame(Struct, omit_defaults=True):
     tick: int
     state: GameState
-    players: list[Figure]
+    players: list[FramePlayer]
     scene: Scene | None = None
     bombs: list[tuple[Cell, int]] = []  # With the ticks until each explodes.
     fire: list[Cell] = []

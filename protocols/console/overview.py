@@ -1,4 +1,4 @@
-"""The Operate page's figures: those of one process, and the sum of all."""
+"""The Operate page's statistics: those of one process, and the sum of all."""
 
 from collections import Counter
 from collections.abc import Iterable

@@ -1,4 +1,4 @@
-"""Turns an ended game's replay into watch frames, a reel at a time.
+"""Turns an ended game's replay into watch frames, a segment at a time.
 
 Anyone may ask, so the work is done for one request at a time, in slices between live games' ticks,
 and is bounded in size and in time.
@@ -18,24 +18,24 @@ from protocols.api.lookups import fetch_replay, find_ended
 from protocols.api.replies import Problem
 from worlds.contract.world import AnyWorld, Seat
 
-REEL_TICKS = 2000  # As in static/lib/film.js.
+SEGMENT_TICKS = 2000  # As in static/lib/replay-frames.js.
 _SLICE_S, _REST_S = 0.002, 0.001
 _WITHIN_S = 30
 _LARGEST_REPLAY_BYTES = 16 << 20
-_KEPT_BYTES = 16 << 20  # Reels, compressed. When full, the one unused for longest is dropped.
+_KEPT_BYTES = 16 << 20  # Compressed. When full, the segment unused for longest is dropped.
 _WAITING_LIMIT = 16  # Requests behind the one in hand. When full, a new one is refused.
 _GZIP = 31
 _TOO_LONG = "the replay is too long to show here; download it, and use `tickhall replay`"
 
 
-class Reels:
+class ReplaySegments:
     def __init__(self, lobby: Lobby) -> None:
         self._lobby = lobby
         self._turn = trio.Lock()
         self._kept: OrderedDict[tuple[str, int], bytes] = OrderedDict()
 
     async def get(self, game_id: str, number: int) -> bytes:
-        """Gzipped JSON: the scenery, and the frames from tick `number * REEL_TICKS` on."""
+        """Gzipped JSON: the scenery, and the frames from tick `number * SEGMENT_TICKS` on."""
         key = game_id, number
         if key not in self._kept:
             if self._turn.statistics().tasks_waiting >= _WAITING_LIMIT:
@@ -46,14 +46,14 @@ class Reels:
         self._kept.move_to_end(key)
         return self._kept[key]
 
-    def _keep(self, key: tuple[str, int], reel: bytes) -> None:
-        while self._kept and sum(map(len, self._kept.values())) + len(reel) > _KEPT_BYTES:
+    def _keep(self, key: tuple[str, int], segment: bytes) -> None:
+        while self._kept and sum(map(len, self._kept.values())) + len(segment) > _KEPT_BYTES:
             self._kept.popitem(last=False)
-        self._kept[key] = reel
+        self._kept[key] = segment
 
     async def _make(self, game_id: str, number: int) -> bytes:
         report = await find_ended(self._lobby, game_id)
-        if number * REEL_TICKS > report.tick:
+        if number * SEGMENT_TICKS > report.tick:
             raise Problem(404, f"the game ended at tick {report.tick}")
         data = await fetch_replay(self._lobby, report)
         if (kind := self._lobby.kinds.get(report.kind)) is None:
@@ -62,7 +62,7 @@ class Reels:
             with trio.move_on_after(_WITHIN_S):
                 try:
                     replay, rules = await trio.to_thread.run_sync(_read, data, kind)
-                    return await _film(replay, rules, kind.renderer, number * REEL_TICKS)
+                    return await _render(replay, rules, kind.renderer, number * SEGMENT_TICKS)
                 except (BadReplay, ValueError) as error:
                     raise Problem(410, f"the replay cannot be played: {error}") from None
         raise Problem(503, _TOO_LONG)
@@ -104,7 +104,7 @@ class _PollHistory:
         return self._polls
 
 
-async def _film(
+async def _render(
     replay: Replay, rules: type[AnyWorld], renderer: Renderer, first_tick: int
 ) -> bytes:
     playback, history, slices = Playback(replay, rules), _PollHistory(replay, rules), _Slices()
@@ -112,7 +112,7 @@ async def _film(
     packed, comma = [packer.compress(b'{"frames":[')], b""
     for _ in playback.ticks():
         world = playback.world
-        if world.state.tick >= first_tick + REEL_TICKS:
+        if world.state.tick >= first_tick + SEGMENT_TICKS:
             break
         polls = await history.after(world.state.tick, slices)
         if world.state.tick >= first_tick:

@@ -9,7 +9,7 @@ from protocols.api.access import require_admin
 from protocols.api.replies import reply
 from protocols.console import overview
 from protocols.console.assets import load_assets
-from protocols.console.replays import Reels
+from protocols.console.replays import ReplaySegments
 from protocols.transport.addresses import Addresses
 
 
@@ -20,7 +20,7 @@ def console_routes(
     directions: Callable[[Addresses], str],
     ask_all: Callable[[], Awaitable[list[bytes]]],
 ) -> Blueprint:
-    routes, assets, reels = Blueprint("console", __name__), load_assets(), Reels(lobby)
+    routes, assets, segments = Blueprint("console", __name__), load_assets(), ReplaySegments(lobby)
 
     @routes.get("/")
     async def front_page() -> Response:
@@ -43,13 +43,13 @@ def console_routes(
         return reply({"http": shown.http, "websocket": shown.websocket(""), **udp})
 
     @routes.get("/console/replays/<game_id>/<int:number>")
-    async def reel(game_id: str, number: int) -> Response:
+    async def segment(game_id: str, number: int) -> Response:
         headers = {"Content-Encoding": "gzip", "Cache-Control": "private, max-age=600"}
-        body = await reels.get(game_id, number)
+        body = await segments.get(game_id, number)
         return Response(body, headers=headers, content_type="application/json")
 
     @routes.get("/console/overview")
-    async def figures() -> Response:
+    async def show_overview() -> Response:
         require_admin()
         response = reply(overview.merge(await ask_all()))
         response.cache_control.no_store = True

@@ -95,7 +95,7 @@ def test_the_console_plays_through_the_proxy(stack):
         page.on("console", lambda line: line.type == "error" and errors.append(line.text))
         page.on("pageerror", lambda error: errors.append(error.message))
         page.goto(f"{stack.proxy.url}/#/play/dynablaster/{game['id']}")
-        board, patience = expect(page.locator(".stage canvas")), PATIENCE_S * 1000
+        board, patience = expect(page.locator(".viewport canvas")), PATIENCE_S * 1000
         board.to_have_accessible_name(re.compile("You: column 1, row 1"), timeout=patience)
         page.keyboard.press("ArrowRight")
         board.to_have_accessible_name(re.compile("You: column 2, row 1"), timeout=patience)

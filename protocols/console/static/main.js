@@ -69,6 +69,6 @@ async function navigate() {
   page(root, route, signal);
 }
 
-document.querySelector(".masthead").append(themeSwitch());
+document.querySelector(".site-header").append(themeSwitch());
 addEventListener("hashchange", navigate);
 navigate();

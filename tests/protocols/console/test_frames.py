@@ -1,4 +1,4 @@
-"""Watch frames and reels, over real sockets and with no browser."""
+"""Watch frames and segments, over real sockets and with no browser."""
 
 import gzip
 import json
@@ -28,7 +28,7 @@ def until(socket, test):
     return frame
 
 
-def reel(server, game, number=0):
+def segment(server, game, number=0):
     answer = server.request("GET", f"/console/replays/{game['id']}/{number}")
     return json.loads(gzip.decompress(answer.data)) if answer.status == 200 else answer.status
 
@@ -94,24 +94,24 @@ def test_a_watcher_is_told_of_a_pause_and_of_how_the_game_stopped(server, code):
     assert closed.value.rcvd.code == code
 
 
-def test_a_reel_has_the_frames_that_watchers_got(server):
+def test_a_segment_has_the_frames_that_watchers_got(server):
     game = server.create("dynablaster", tick_ms=50, fuse_ms=100)
     with Bomber(server, f"/?game={game['id']}") as player, watch(server, game) as socket:
         player.start()
         player.send("ACT_BOMB")
         seen = until(socket, lambda frame: frame.get("fire"))
-        assert reel(server, game) == 409
+        assert segment(server, game) == 409
         server.api("DELETE", f"/{game['id']}")
-    assert reel(server, game)["frames"][seen["tick"]] == seen
-    assert [reel(server, game, 1), reel(server, {"id": "0123"})] == [404, 404]
+    assert segment(server, game)["frames"][seen["tick"]] == seen
+    assert [segment(server, game, 1), segment(server, {"id": "0123"})] == [404, 404]
 
 
-def test_later_reels_count_the_misses_of_earlier_ones(server, monkeypatch):
-    monkeypatch.setattr(replays, "REEL_TICKS", 4)
+def test_later_segments_count_the_misses_of_earlier_ones(server, monkeypatch):
+    monkeypatch.setattr(replays, "SEGMENT_TICKS", 4)
     with HttpBot(lambda _: "what?") as bot:
         game = server.create("arena", bots=[bot.url], pace="fast", tick_ms=5000, ticks=9)
         server.wait_for(game, "finished")
-    frames = reel(server, game, 1)["frames"]
+    frames = segment(server, game, 1)["frames"]
     polls = {frame["tick"]: frame["players"][0]["polls"] for frame in frames}
     assert {tick: (one["misses"], one["said"]) for tick, one in polls.items()} == {
         tick: (tick, "what?") for tick in range(4, 8)
@@ -122,11 +122,11 @@ def test_later_reels_count_the_misses_of_earlier_ones(server, monkeypatch):
 def test_a_replay_that_would_cost_too_much_is_refused(server, monkeypatch, bound):
     monkeypatch.setattr(replays, bound, 0)
     game = server.create("arena", bots=["builtin"], pace="fast", ticks=5)
-    assert reel(server, server.wait_for(game, "finished")) == 503
+    assert segment(server, server.wait_for(game, "finished")) == 503
 
 
 @pytest.mark.parametrize("kind", ["arena", "dynablaster", "nuggets"])
-def test_the_sample_replays_are_filmed_with_rests_for_other_tasks(kind, monkeypatch):
+def test_the_sample_replays_are_rendered_with_rests_for_other_tasks(kind, monkeypatch):
     monkeypatch.setattr(replays, "_SLICE_S", 0)
     replay = read_replay((Path(__file__).parents[2] / f"samples/1/{kind}.replay").read_bytes())
     rests = []
@@ -136,7 +136,7 @@ def test_the_sample_replays_are_filmed_with_rests_for_other_tasks(kind, monkeypa
 
     monkeypatch.setattr(replays.trio, "sleep", rest)
     plugin = find_plugin(kind)
-    filmed = trio.run(replays._film, replay, plugin.versions.newest, plugin.artwork, 0)
-    film = json.loads(gzip.decompress(filmed))
-    assert [frame["tick"] for frame in film["frames"]] == [*range(replay.result.tick + 1)]
+    packed = trio.run(replays._render, replay, plugin.versions.newest, plugin.artwork, 0)
+    rendered = json.loads(gzip.decompress(packed))
+    assert [frame["tick"] for frame in rendered["frames"]] == [*range(replay.result.tick + 1)]
     assert len(rests) > replay.result.tick

@@ -46,10 +46,10 @@ def test_a_player_moves_sets_a_bomb_and_sees_a_barrier_go(server, visit):
     walk(player, ("ArrowRight", 2, 1), ("d", 3, 1))
     player.button("Copy: Invite up to three friends").click()  # It must not keep the space bar.
     player.page.keyboard.press("Space")
-    expect(player.page.locator(".gauge").last).to_have_text("Bombs in hand0")
+    expect(player.page.locator(".stat").last).to_have_text("Bombs in hand0")
     player.sees_on_the_board(f"0 cells on fire, {barriers - 2} barriers")
     eventually(is_grass)
-    expect(player.page.locator(".gauge").first).to_have_text("Score2")
+    expect(player.page.locator(".stat").first).to_have_text("Score2")
 
 
 def test_the_dead_are_told_when_they_will_be_back(server, visit):
@@ -159,7 +159,7 @@ def test_fog_hides_the_other_room_and_a_tap_walks_to_gold(server, visit):
     player.sees_on_the_board(f"You: column {gold_x}, row {gold_y}\\.")
     purse = server.show(game)["players"][0]["score"]
     assert purse > 0
-    expect(player.page.locator(".gauge")).to_have_text([f"Purse{purse}", f"Gold left{60 - purse}"])
+    expect(player.page.locator(".stat")).to_have_text([f"Purse{purse}", f"Gold left{60 - purse}"])
     assert player.fits_the_screen()
 
 

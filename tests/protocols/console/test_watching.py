@@ -76,7 +76,7 @@ def test_a_replay_scrubs_steps_plays_and_links_to_a_tick(server, visit):
     viewer.sees_on_the_board("Player A: column 8")
 
 
-def test_a_long_replay_is_scrubbed_from_reel_to_reel(server, visit):
+def test_a_long_replay_is_scrubbed_from_segment_to_segment(server, visit):
     game = server.create("arena", bots=["builtin"], pace="fast", ticks=2010)
     server.wait_for(game, "finished")
     viewer = visit(server, f"replay/{game['id']}?tick=2000")

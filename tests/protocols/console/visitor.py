@@ -27,7 +27,7 @@ class Visitor:
         self.page.on("dialog", lambda dialog: self.errors.append(f"alert: {dialog.message}"))
         if name is not None:
             context.add_init_script(f"localStorage.setItem('tickhall.name', {json.dumps(name)})")
-        self.board = self.page.locator(".stage canvas")
+        self.board = self.page.locator(".viewport canvas")
         self.scores = self.page.get_by_role("list", name="Scores").get_by_role("listitem")
 
     def _note(self, text):

@@ -5,7 +5,7 @@ from typing import Any
 
 from actors.runtime.kind import PollTally
 from protocols.console.artwork import Artwork
-from protocols.console.frames import Figure, Frame, Polls, Scenery
+from protocols.console.frames import Frame, FramePlayer, Polls, Scenery
 from worlds.arena.board import Board
 from worlds.arena.world import Arena
 from worlds.contract.cells import members
@@ -21,11 +21,11 @@ class ArenaArtwork(Artwork[Arena]):
         state = world.state
         for seat, one in state.players.items():
             is_bot, is_dead = one.role is Role.BOT, one.cell is None
-            figure = Figure(seat, one.name, one.score, one.cell, is_bot, is_dead)
+            player = FramePlayer(seat, one.name, one.score, one.cell, is_bot, is_dead)
             if not is_bot and (tally := polls.get(seat)):
                 latest, said = tally.latest, tally.latest.start.decode(errors="replace")
-                figure.polls = Polls(latest.outcome, latest.ms, said, tally.misses)
-            frame.players.append(figure)
+                player.polls = Polls(latest.outcome, latest.ms, said, tally.misses)
+            frame.players.append(player)
         frame.bombs = [(cell, bomb.countdown) for cell, bomb in state.bombs.items()]
         frame.fire = members(state.fire)
 

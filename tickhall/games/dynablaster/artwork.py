@@ -5,7 +5,7 @@ from typing import Any
 
 from actors.runtime.kind import PollTally
 from protocols.console.artwork import Artwork
-from protocols.console.frames import Figure, Frame, Scenery
+from protocols.console.frames import Frame, FramePlayer, Scenery
 from protocols.dynablaster.codec import Envelope
 from tickhall.games.dynablaster.client_board import ClientBoard
 from worlds.contract.cells import holds, members
@@ -29,10 +29,10 @@ class DynablasterArtwork(Artwork[Dynablaster]):
         state, fire = world.state, 0
         for seat, one in state.players.items():
             is_bot = one.role is Role.BOT
-            figure = Figure(seat, one.name, one.score, one.cell, is_bot, not one.alive)
-            figure.bombs = one.bombs
-            figure.back_in = None if one.alive else max(0, one.timer - state.tick)
-            frame.players.append(figure)
+            player = FramePlayer(seat, one.name, one.score, one.cell, is_bot, not one.alive)
+            player.bombs = one.bombs
+            player.back_in = None if one.alive else max(0, one.timer - state.tick)
+            frame.players.append(player)
         wait = Timing.of(state.settings).detonation - state.tick
         frame.bombs = [(cell, bomb.dead_at + wait) for cell, bomb in state.bombs.items()]
         for flame in state.flames:

@@ -6,7 +6,7 @@ from typing import Any
 
 from actors.runtime.kind import PollTally
 from protocols.console.artwork import Artwork
-from protocols.console.frames import Figure, Frame, Scenery
+from protocols.console.frames import Frame, FramePlayer, Scenery
 from worlds.contract.world import Seat
 from worlds.nuggets.world import Nuggets
 
@@ -20,7 +20,7 @@ class NuggetsArtwork(Artwork[Nuggets]):
 
     def draw_frame(self, frame: Frame, world: Nuggets, polls: Mapping[Seat, PollTally]) -> None:
         for seat, one in world.state.players.items():
-            frame.players.append(Figure(seat, one.name, one.purse, one.cell, one.is_bot))
+            frame.players.append(FramePlayer(seat, one.name, one.purse, one.cell, one.is_bot))
         view = world.view(None)
         for item in _ITEM.finditer(view.display.text, 0, len(world.terrain.text)):
             frame.items.setdefault(item[0].decode(), []).append(item.start())

@@ -2,9 +2,9 @@
 
 import { count } from "../lib/words.js";
 import { drawBomb, drawCrate, drawFire, drawSplinters, drawWall, LOOKS } from "./bomb-art.js";
+import { at, box, CachedLayer } from "./drawing.js";
 import { drawFigure, drawGhost, drawPointer } from "./figures.js";
 import { Motion } from "./motion.js";
-import { at, Backdrop, box } from "./pen.js";
 
 const FLARE_MS = 110;
 const LONGEST_STEP_MS = 320;
@@ -12,7 +12,7 @@ const LONGEST_STEP_MS = 320;
 export class BombBoard {
   me = null;
   #motion = new Motion();
-  #backdrop = new Backdrop();
+  #layer = new CachedLayer();
   #frame = null;
   #litAt = new Map();
 
@@ -37,7 +37,7 @@ export class BombBoard {
       const glideMs = old?.dead ? 0 : Math.min(ms, LONGEST_STEP_MS);
       if (player.cell !== null)
         this.#motion.moveTo(player.id, ...this.#xy(player.cell), now, glideMs);
-      if (ms && old) this.#celebrate(old, player, now);
+      if (ms && old) this.#addEffects(old, player, now);
     }
     this.#motion.keepOnly(frame.players.filter((one) => one.cell !== null).map((one) => one.id));
     const standing = new Set(frame.barriers);
@@ -49,17 +49,17 @@ export class BombBoard {
     this.#frame = frame;
   }
 
-  #celebrate(old, player, now) {
+  #addEffects(old, player, now) {
     const cell = player.cell ?? old.cell;
     if (cell === null) return;
     if (player.score !== old.score) {
       this.#motion.addPoints(...this.#xy(cell), now, player.score - old.score);
     }
     if (player.cell === null) {
-      this.#motion.addEffect(...this.#xy(cell), now, (pen, age) => {
-        pen.globalAlpha = 1 - age * age;
-        pen.translate(0, -70 * age);
-        drawGhost(pen, player.id);
+      this.#motion.addEffect(...this.#xy(cell), now, (ctx, age) => {
+        ctx.globalAlpha = 1 - age * age;
+        ctx.translate(0, -70 * age);
+        drawGhost(ctx, player.id);
       });
     }
   }
@@ -77,44 +77,44 @@ export class BombBoard {
     return `${players.map(where).join(" ")} ${things.join(", ")}.`;
   }
 
-  paint(pen, now) {
-    const { width, height } = pen.canvas;
+  paint(ctx, now) {
+    const { width, height } = ctx.canvas;
     const across = this.columns + 2 * this.margin;
     const size = Math.max(1, Math.floor(Math.min(width, height * this.aspect) / across));
     const left = Math.round((width - size * this.columns) / 2);
     const top = Math.round((height - size * this.rows) / 2);
     const centre = (x, y) => [left + (x + 0.5) * size, top + (y + 0.5) * size];
-    const put = (x, y, draw) => at(pen, ...centre(x, y), size, draw);
-    this.#backdrop.paint(pen, this.#frame.barriers, (back) =>
+    const put = (x, y, draw) => at(ctx, ...centre(x, y), size, draw);
+    this.#layer.paint(ctx, this.#frame.barriers, (back) =>
       this.#paintGround(back, left, top, size),
     );
-    drawFire(pen, this.#flames(centre, now), size, now);
+    drawFire(ctx, this.#flames(centre, now), size, now);
     const underfoot = new Set(this.#frame.players.map((player) => player.cell));
     const bombs = (covered) =>
       this.#frame.bombs.filter(([cell]) => underfoot.has(cell) === covered);
-    for (const bomb of bombs(false)) this.#paintBomb(pen, put, bomb, 1, now);
-    this.#paintPlayers(pen, put, now);
-    for (const bomb of bombs(true)) this.#paintBomb(pen, put, bomb, 0.62, now);
-    for (const { x, y, draw, age } of this.#motion.effects(now)) put(x, y, () => draw(pen, age));
+    for (const bomb of bombs(false)) this.#paintBomb(ctx, put, bomb, 1, now);
+    this.#paintPlayers(ctx, put, now);
+    for (const bomb of bombs(true)) this.#paintBomb(ctx, put, bomb, 0.62, now);
+    for (const { x, y, draw, age } of this.#motion.effects(now)) put(x, y, () => draw(ctx, age));
   }
 
-  #paintGround(pen, left, top, size) {
+  #paintGround(ctx, left, top, size) {
     const { floors, wall } = LOOKS[this.scenery.kind];
     const [width, height, rim] = [size * this.columns, size * this.rows, size * 0.2];
     if (this.scenery.kind === "dynablaster") {
-      box(pen, wall[0], left - rim, top - rim, width + 2 * rim, height + 2 * rim, rim * 1.5);
+      box(ctx, wall[0], left - rim, top - rim, width + 2 * rim, height + 2 * rim, rim * 1.5);
     }
     const put = (x, y, draw) =>
-      at(pen, left + (x + 0.5) * size, top + (y + 0.5) * size, size, draw);
+      at(ctx, left + (x + 0.5) * size, top + (y + 0.5) * size, size, draw);
     const walls = [];
     this.scenery.terrain.forEach((row, y) => {
       [...row].forEach((sign, x) => {
-        box(pen, floors[(x + y) % 2], left + x * size, top + y * size, size, size);
+        box(ctx, floors[(x + y) % 2], left + x * size, top + y * size, size, size);
         if (sign === "#") walls.push([x, y]);
       });
     });
-    for (const [x, y] of walls) put(x, y, () => drawWall(pen, wall));
-    for (const cell of this.#frame.barriers) put(...this.#xy(cell), () => drawCrate(pen));
+    for (const [x, y] of walls) put(x, y, () => drawWall(ctx, wall));
+    for (const cell of this.#frame.barriers) put(...this.#xy(cell), () => drawCrate(ctx));
   }
 
   #flames(centre, now) {
@@ -129,28 +129,28 @@ export class BombBoard {
     }));
   }
 
-  #paintBomb(pen, put, [cell, ticks], scale, now) {
+  #paintBomb(ctx, put, [cell, ticks], scale, now) {
     const { kind, tick_ms: tickMs } = this.scenery;
     const left = kind === "arena" ? ticks : Math.ceil((ticks * tickMs) / 1000);
     put(...this.#xy(cell), () => {
-      pen.translate((1 - scale) * 90, (1 - scale) * 55);
-      pen.scale(scale, scale);
-      drawBomb(pen, `${left}`, left <= 1, now);
+      ctx.translate((1 - scale) * 90, (1 - scale) * 55);
+      ctx.scale(scale, scale);
+      drawBomb(ctx, `${left}`, left <= 1, now);
     });
   }
 
-  #paintPlayers(pen, put, now) {
+  #paintPlayers(ctx, put, now) {
     const placed = this.#frame.players.filter((player) => player.cell !== null);
     for (const player of placed.sort((one, other) => one.cell - other.cell)) {
       const pose = this.#motion.pose(player.id, now);
       const sharing = placed.filter((other) => other.cell === player.cell);
       const aside = ((sharing.indexOf(player) + 0.5) / sharing.length - 0.5) * 0.9;
       put(pose.x + aside, pose.y, () => {
-        if (sharing.length > 1) pen.scale(0.8, 0.8);
-        pen.globalAlpha = player.dead ? 0.85 : 1;
-        if (player.dead) drawGhost(pen, player.id);
-        else drawFigure(pen, player.id, player.built_in || this.scenery.kind === "arena", pose);
-        if (player.id === this.me) drawPointer(pen);
+        if (sharing.length > 1) ctx.scale(0.8, 0.8);
+        ctx.globalAlpha = player.dead ? 0.85 : 1;
+        if (player.dead) drawGhost(ctx, player.id);
+        else drawFigure(ctx, player.id, player.built_in || this.scenery.kind === "arena", pose);
+        if (player.id === this.me) drawPointer(ctx);
       });
     }
   }

@@ -11,7 +11,7 @@ const COLOURS = [
   "#e9ecf5",
 ];
 
-export const INK = "#14162a";
+export const OUTLINE = "#14162a";
 
 export function colourOf(seat) {
   const index = /^\d+$/.test(seat) ? Number(seat) - 1 : seat.charCodeAt(0) - 65;

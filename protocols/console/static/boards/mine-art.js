@@ -1,7 +1,7 @@
 // Nuggets' rooms, passages and things to find.
 
-import { INK } from "./colours.js";
-import { box, line, oval, shape, write } from "./pen.js";
+import { OUTLINE } from "./colours.js";
+import { box, line, oval, shape, write } from "./drawing.js";
 
 export const REMEMBERED = ","; // Floor that has been seen, and is out of sight.
 
@@ -12,14 +12,14 @@ const GROUND = {
 };
 
 /** `view` says where cell (0, 0) lies, and how wide and tall a cell is. */
-export function drawTerrain(pen, terrain, view) {
+export function drawTerrain(ctx, terrain, view) {
   const { left, top, wide, tall } = view;
   const span = (origin, size, room, most) => [
     Math.max(0, Math.floor(-origin / size)),
     Math.min(most, Math.ceil((room - origin) / size)),
   ];
-  const [firstX, lastX] = span(left, wide, pen.canvas.width, terrain[0].length);
-  const [firstY, lastY] = span(top, tall, pen.canvas.height, terrain.length);
+  const [firstX, lastX] = span(left, wide, ctx.canvas.width, terrain[0].length);
+  const [firstY, lastY] = span(top, tall, ctx.canvas.height, terrain.length);
   for (let y = firstY; y < lastY; y++) {
     for (let x = firstX; x < lastX; x++) {
       const sign = terrain[y][x];
@@ -29,74 +29,74 @@ export function drawTerrain(pen, terrain, view) {
         Math.round(left + (x + 1) * wide) - x0,
         Math.round(top + (y + 1) * tall) - y0,
       ];
-      if (sign in GROUND) drawGround(pen, sign, x, y, [x0, y0, width, height]);
-      else drawStone(pen, x + y, [x0, y0, width, height]);
+      if (sign in GROUND) drawGround(ctx, sign, x, y, [x0, y0, width, height]);
+      else drawStone(ctx, x + y, [x0, y0, width, height]);
     }
   }
 }
 
-function drawGround(pen, sign, x, y, [left, top, width, height]) {
-  pen.fillStyle = GROUND[sign][(x + y) % 2];
-  pen.fillRect(left, top, width, height);
+function drawGround(ctx, sign, x, y, [left, top, width, height]) {
+  ctx.fillStyle = GROUND[sign][(x + y) % 2];
+  ctx.fillRect(left, top, width, height);
   const grit = (x * 7 + y * 13 + x * y) % 9;
   if (width > 12 && (sign === "#" || grit < 2)) {
     const [across, down] = [0.25 + (grit % 3) * 0.22, 0.25 + (grit % 4) * 0.16];
-    oval(pen, "#ffffff14", left + width * across, top + height * down, width * 0.1, width * 0.07);
+    oval(ctx, "#ffffff14", left + width * across, top + height * down, width * 0.1, width * 0.07);
   }
 }
 
-function drawStone(pen, turn, [left, top, width, height]) {
+function drawStone(ctx, turn, [left, top, width, height]) {
   const gap = width > 8 ? Math.max(1, width * 0.04) : 0;
   const [inner, round] = [width - 2 * gap, gap * 3];
-  box(pen, "#3a4163", left + gap, top + gap, inner, height - 2 * gap, round);
-  box(pen, turn % 3 ? "#69739e" : "#737da9", left + gap, top + gap, inner, height * 0.7, round);
+  box(ctx, "#3a4163", left + gap, top + gap, inner, height - 2 * gap, round);
+  box(ctx, turn % 3 ? "#69739e" : "#737da9", left + gap, top + gap, inner, height * 0.7, round);
 }
 
-function drawNugget(pen, x, y, size) {
+function drawNugget(ctx, x, y, size) {
   const points = (...shares) => shares.map((share, index) => (index % 2 ? y : x) + share * size);
-  shape(pen, "#c98a12", ...points(-1, 0.1, -0.5, -0.8, 0.5, -0.9, 1, 0, 0.6, 0.8, -0.6, 0.8));
-  shape(pen, "#ffd23f", ...points(-1, 0.1, -0.5, -0.8, 0.5, -0.9, 0.8, -0.1, 0.1, 0.4));
-  shape(pen, "#fff6c2", ...points(-0.55, -0.1, -0.35, -0.6, 0.2, -0.65));
+  shape(ctx, "#c98a12", ...points(-1, 0.1, -0.5, -0.8, 0.5, -0.9, 1, 0, 0.6, 0.8, -0.6, 0.8));
+  shape(ctx, "#ffd23f", ...points(-1, 0.1, -0.5, -0.8, 0.5, -0.9, 0.8, -0.1, 0.1, 0.4));
+  shape(ctx, "#fff6c2", ...points(-0.55, -0.1, -0.35, -0.6, 0.2, -0.65));
 }
 
-function drawGold(pen) {
-  oval(pen, "#ffd23f26", 0, 4, 52);
-  drawNugget(pen, 0, -12, 22);
-  drawNugget(pen, -18, 16, 21);
-  drawNugget(pen, 19, 17, 19);
+function drawGold(ctx) {
+  oval(ctx, "#ffd23f26", 0, 4, 52);
+  drawNugget(ctx, 0, -12, 22);
+  drawNugget(ctx, -18, 16, 21);
+  drawNugget(ctx, 19, 17, 19);
 }
 
-function drawTreasure(pen) {
-  oval(pen, "#6fe3ff26", 0, 0, 52);
-  shape(pen, "#2aa9d6", -36, -8, -20, -30, 20, -30, 36, -8, 0, 36);
-  shape(pen, "#8aeaff", -36, -8, -20, -30, 20, -30, 36, -8);
-  shape(pen, "#d9f9ff", -13, -8, 13, -8, 0, 36);
+function drawTreasure(ctx) {
+  oval(ctx, "#6fe3ff26", 0, 0, 52);
+  shape(ctx, "#2aa9d6", -36, -8, -20, -30, 20, -30, 36, -8, 0, 36);
+  shape(ctx, "#8aeaff", -36, -8, -20, -30, 20, -30, 36, -8);
+  shape(ctx, "#d9f9ff", -13, -8, 13, -8, 0, 36);
 }
 
-function drawFood(pen) {
-  oval(pen, "#e8484f", -10, 8, 22, 26);
-  oval(pen, "#e8484f", 10, 8, 22, 26);
-  line(pen, "#5d3a1a", 6, 0, -14, 2, -30);
-  oval(pen, "#7bd66a", 15, -28, 12, 6);
+function drawFood(ctx) {
+  oval(ctx, "#e8484f", -10, 8, 22, 26);
+  oval(ctx, "#e8484f", 10, 8, 22, 26);
+  line(ctx, "#5d3a1a", 6, 0, -14, 2, -30);
+  oval(ctx, "#7bd66a", 15, -28, 12, 6);
 }
 
-export function drawItem(pen, sign) {
+export function drawItem(ctx, sign) {
   const draw = { "*": drawGold, $: drawTreasure, ":": drawFood }[sign];
-  if (draw) return draw(pen);
-  oval(pen, "#b79cff", 0, 0, 42);
-  oval(pen, INK, 0, 0, 33);
-  write(pen, "#e4d9ff", sign === "^" ? "?" : sign, 0, 4, 48);
+  if (draw) return draw(ctx);
+  oval(ctx, "#b79cff", 0, 0, 42);
+  oval(ctx, OUTLINE, 0, 0, 33);
+  write(ctx, "#e4d9ff", sign === "^" ? "?" : sign, 0, 4, 48);
 }
 
 /** The dark closes in with distance from the player's lamp. */
-export function drawLamplight(pen, x, y, size) {
-  const light = pen.createRadialGradient(x, y, 0, x, y, size * 17);
+export function drawLamplight(ctx, x, y, size) {
+  const light = ctx.createRadialGradient(x, y, 0, x, y, size * 17);
   light.addColorStop(0, "#ffc46a40");
   light.addColorStop(0.3, "#ffb04a10");
   light.addColorStop(1, "#0d0f1e88");
-  pen.save();
-  pen.globalCompositeOperation = "source-atop";
-  pen.fillStyle = light;
-  pen.fillRect(0, 0, pen.canvas.width, pen.canvas.height);
-  pen.restore();
+  ctx.save();
+  ctx.globalCompositeOperation = "source-atop";
+  ctx.fillStyle = light;
+  ctx.fillRect(0, 0, ctx.canvas.width, ctx.canvas.height);
+  ctx.restore();
 }

@@ -2,10 +2,10 @@
 // `terrain`, which is as much as they have seen.
 
 import { count } from "../lib/words.js";
+import { at, box, CachedLayer, oval } from "./drawing.js";
 import { drawFigure, drawPointer, drawToken } from "./figures.js";
 import { drawItem, drawLamplight, drawTerrain } from "./mine-art.js";
 import { Motion } from "./motion.js";
-import { at, Backdrop, box, oval } from "./pen.js";
 
 const TALLEST_CELL = 1.7; // Maps are drawn for terminals, whose cells are tall.
 const STEP_MS = 110;
@@ -15,7 +15,7 @@ export class MineBoard {
   me = null;
   follows = null;
   #motion = new Motion();
-  #backdrop = new Backdrop();
+  #layer = new CachedLayer();
   #frame = null;
   #view = null;
 
@@ -62,33 +62,33 @@ export class MineBoard {
     return [Math.floor((x - left) / wide), Math.floor((y - top) / tall)];
   }
 
-  paint(pen, now) {
+  paint(ctx, now) {
     const { terrain, items, players } = this.#frame;
     const followed = this.#motion.pose(this.follows, now);
-    const view = followed ? this.#closeUp(pen.canvas, followed) : this.#wholeMap(pen.canvas);
+    const view = followed ? this.#closeUp(ctx.canvas, followed) : this.#wholeMap(ctx.canvas);
     const centre = (x, y) => [view.left + (x + 0.5) * view.wide, view.top + (y + 0.5) * view.tall];
-    const put = (x, y, size, draw) => at(pen, ...centre(x, y), size, draw);
+    const put = (x, y, size, draw) => at(ctx, ...centre(x, y), size, draw);
     this.#view = view;
-    if (followed) drawTerrain(pen, terrain, view);
-    else this.#backdrop.paint(pen, "", (back) => drawTerrain(back, terrain, view));
-    if (this.me && followed) drawLamplight(pen, ...centre(followed.x, followed.y), view.wide);
+    if (followed) drawTerrain(ctx, terrain, view);
+    else this.#layer.paint(ctx, "", (back) => drawTerrain(back, terrain, view));
+    if (this.me && followed) drawLamplight(ctx, ...centre(followed.x, followed.y), view.wide);
     for (const [sign, cells] of Object.entries(items)) {
       const size = Math.max((view.wide + view.tall) / 2, 7 * devicePixelRatio);
-      for (const cell of cells) put(...this.#xy(cell), size, () => drawItem(pen, sign));
+      for (const cell of cells) put(...this.#xy(cell), size, () => drawItem(ctx, sign));
     }
     const size = Math.max(view.tall * 1.1, 13 * devicePixelRatio);
     for (const { id, built_in: isBot } of players) {
       const pose = this.#motion.pose(id, now);
       put(pose.x, pose.y, size, () => {
-        if (size < 28 * devicePixelRatio) return drawToken(pen, id);
-        drawFigure(pen, id, isBot, pose);
-        if (id === this.me) drawPointer(pen);
+        if (size < 28 * devicePixelRatio) return drawToken(ctx, id);
+        drawFigure(ctx, id, isBot, pose);
+        if (id === this.me) drawPointer(ctx);
       });
     }
     for (const { x, y, draw, age } of this.#motion.effects(now)) {
-      put(x, y, size * 1.3, () => draw(pen, age));
+      put(x, y, size * 1.3, () => draw(ctx, age));
     }
-    if (followed) this.#paintInset(pen, followed);
+    if (followed) this.#paintInset(ctx, followed);
   }
 
   #wholeMap({ width, height }) {
@@ -113,14 +113,14 @@ export class MineBoard {
   }
 
   /** The whole map in a corner, to find one's way by. */
-  #paintInset(pen, followed) {
-    const { width, height } = pen.canvas;
+  #paintInset(ctx, followed) {
+    const { width, height } = ctx.canvas;
     const { terrain } = this.#frame;
     const wide = Math.min((width * 0.27) / this.columns, (height * 0.18) / this.rows);
     const [tall, gap] = [wide * 1.4, 8 * devicePixelRatio];
     const [across, down] = [wide * this.columns, tall * this.rows];
     const view = { left: width - across - 2 * gap, top: height - down - 2 * gap, wide, tall };
-    this.#backdrop.paint(pen, terrain, (back) => {
+    this.#layer.paint(ctx, terrain, (back) => {
       box(
         back,
         "#1b1e36e6",
@@ -133,6 +133,6 @@ export class MineBoard {
       drawTerrain(back, terrain, view);
     });
     const [x, y] = [view.left + (followed.x + 0.5) * wide, view.top + (followed.y + 0.5) * tall];
-    oval(pen, "#ffffff", x, y, gap * 0.4);
+    oval(ctx, "#ffffff", x, y, gap * 0.4);
   }
 }

@@ -1,7 +1,7 @@
 // What happens between two frames: players glide from cell to cell, and effects come and go.
 
-import { INK } from "./colours.js";
-import { write } from "./pen.js";
+import { OUTLINE } from "./colours.js";
+import { write } from "./drawing.js";
 
 export const EFFECT_MS = 750;
 
@@ -35,16 +35,24 @@ export class Motion {
     };
   }
 
-  /** `draw(pen, age)` is called with an age from 0 to 1. */
+  /** `draw(ctx, age)` is called with an age from 0 to 1. */
   addEffect(x, y, now, draw) {
     this.#effects = this.effects(now); // A hidden tab paints nothing, and must not hoard them.
     this.#effects.push({ x, y, began: now, draw });
   }
 
   addPoints(x, y, now, points) {
-    this.addEffect(x, y, now, (pen, age) => {
-      pen.globalAlpha = Math.min(1, 3 - 3 * age);
-      write(pen, "#ffe680", points > 0 ? `+${points}` : `${points}`, 0, -45 - 45 * age, 52, INK);
+    this.addEffect(x, y, now, (ctx, age) => {
+      ctx.globalAlpha = Math.min(1, 3 - 3 * age);
+      write(
+        ctx,
+        "#ffe680",
+        points > 0 ? `+${points}` : `${points}`,
+        0,
+        -45 - 45 * age,
+        52,
+        OUTLINE,
+      );
     });
   }
 

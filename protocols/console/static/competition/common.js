@@ -24,14 +24,14 @@ export function competitionHeader(current) {
 export const RANK = [
   "Rank",
   ({ rank, played }) => el("span.rank", { "data-rank": played > 0 && rank }, rank),
-  "figure",
+  "numeric",
 ];
 
 export const RECORD = [
-  ["Played", (row) => number(row.played), "figure"],
-  ["Won", (row) => number(row.won), "figure extra"],
-  ["Drawn", (row) => number(row.drawn), "figure extra"],
-  ["Lost", (row) => number(row.lost), "figure extra"],
+  ["Played", (row) => number(row.played), "numeric"],
+  ["Won", (row) => number(row.won), "numeric extra"],
+  ["Drawn", (row) => number(row.drawn), "numeric extra"],
+  ["Lost", (row) => number(row.lost), "numeric extra"],
 ];
 
 export function entrantLink(name, href) {

@@ -1,6 +1,6 @@
 // Calls to the server. Paths are relative, so the console also works under a proxy's prefix.
 
-const PATIENCE_MS = 45_000;
+const TIMEOUT_MS = 45_000;
 
 export class ApiError extends Error {
   /** `status` is 0 if there was no answer. */
@@ -17,7 +17,7 @@ export async function call(method, path, { body, token } = {}) {
   }
   const headers = token ? { Authorization: `Bearer ${token}` } : {};
   if (body) headers["Content-Type"] = "application/json";
-  const signal = AbortSignal.timeout(PATIENCE_MS);
+  const signal = AbortSignal.timeout(TIMEOUT_MS);
   const request = { method, headers, signal, body: body && JSON.stringify(body) };
   const response = await fetch(path, request).catch(() => null);
   const answer = await response?.json().catch(() => null);

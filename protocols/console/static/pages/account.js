@@ -33,12 +33,12 @@ export default function accountPage(root, { parts: [game = "none", seat = "A"] }
     [
       "Tick",
       ({ tick }) => el("a", { href: `#/replay/${game}?tick=${tick}` }, number(tick)),
-      "figure",
+      "numeric",
     ],
     ["What happened", whatHappened],
     ["Reply", ({ reply }) => (reply ? el("code.said", reply) : null), "reply"],
-    ["Time", ({ ms }) => (ms === null ? null : `${number(ms)} ms`), "figure extra"],
-    ["Score", ({ score }) => number(score), "figure extra"],
+    ["Time", ({ ms }) => (ms === null ? null : `${number(ms)} ms`), "numeric extra"],
+    ["Score", ({ score }) => number(score), "numeric extra"],
   ];
   function turnTo(pages) {
     cursors = pages;

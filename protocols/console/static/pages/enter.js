@@ -6,7 +6,7 @@ import { keyCard, ownBotCard } from "../competition/own-bot.js";
 import { botPath, returnCard, signUpCard } from "../competition/sign-up.js";
 import { get, refusal } from "../lib/api.js";
 import { el } from "../lib/dom.js";
-import { thisTab } from "../lib/memory.js";
+import { thisTab } from "../lib/storage.js";
 import { sentence } from "../lib/words.js";
 import { loadingState, toast, warning } from "../parts/states.js";
 

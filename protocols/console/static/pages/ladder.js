@@ -25,7 +25,7 @@ const COLUMNS = [
       row.built_in && el("span.tag", "built in"),
     ],
   ],
-  ["Rating", (row) => el("strong", row.rating.toFixed(1)), "figure"],
+  ["Rating", (row) => el("strong", row.rating.toFixed(1)), "numeric"],
   ...RECORD,
 ];
 

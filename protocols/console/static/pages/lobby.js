@@ -1,7 +1,7 @@
 // #/
 
 import { el } from "../lib/dom.js";
-import { playerName, thisBrowser } from "../lib/memory.js";
+import { playerName, thisBrowser } from "../lib/storage.js";
 import { KINDS } from "../lib/words.js";
 import { connectingGuide } from "../parts/connecting.js";
 import { featuredGame } from "../parts/featured.js";

@@ -3,7 +3,7 @@
 
 import { call, get, poll } from "../lib/api.js";
 import { el, patch, setTitle } from "../lib/dom.js";
-import { thisTab } from "../lib/memory.js";
+import { thisTab } from "../lib/storage.js";
 import { count, sentence } from "../lib/words.js";
 import { Charts } from "../operate/charts.js";
 import { faultList } from "../operate/faults.js";
@@ -86,7 +86,7 @@ function dashboard(token, leave, signal) {
   const charts = new Charts();
   const [trouble, plots, faults] = [
     el("div"),
-    el("div.charts", loadingState("figures")),
+    el("div.charts", loadingState("the charts")),
     el("div.stack"),
   ];
   poll({

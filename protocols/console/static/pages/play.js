@@ -1,6 +1,6 @@
 // #/play/KIND, #/play/KIND/new and #/play/KIND/ID
 
-import { Theatre } from "../parts/theatre.js";
+import { GamePanel } from "../parts/game-panel.js";
 import { playDynablaster } from "../play/dynablaster.js";
 import { playNuggets } from "../play/nuggets.js";
 
@@ -10,10 +10,10 @@ const GAMES = new Map([
 ]);
 
 export default function playPage(root, { parts: [kind, game] }, signal) {
-  const theatre = new Theatre(signal);
-  root.append(theatre.node);
-  if (!GAMES.has(kind)) return theatre.sayOver("People can play Dynablaster and Nuggets", null);
-  theatre.name(kind);
-  theatre.node.classList.add("playing");
-  GAMES.get(kind)(theatre, game, signal);
+  const panel = new GamePanel(signal);
+  root.append(panel.node);
+  if (!GAMES.has(kind)) return panel.sayOver("People can play Dynablaster and Nuggets", null);
+  panel.name(kind);
+  panel.node.classList.add("playing");
+  GAMES.get(kind)(panel, game, signal);
 }

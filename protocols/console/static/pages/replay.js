@@ -2,40 +2,40 @@
 
 import { getGame, hasEnded, refusal } from "../lib/api.js";
 import { el, patch } from "../lib/dom.js";
-import { Film } from "../lib/film.js";
+import { ReplayFrames } from "../lib/replay-frames.js";
 import { capital, verdict } from "../lib/words.js";
 import { copyable, linkTo } from "../parts/copying.js";
+import { GamePanel } from "../parts/game-panel.js";
 import { icon } from "../parts/icons.js";
-import { Theatre } from "../parts/theatre.js";
-import { Transport } from "../parts/transport.js";
+import { ReplayControls } from "../parts/replay-controls.js";
 import { legend } from "../play/pad.js";
 
 const SLOWEST_TICK_MS = 500; // A long tick is a deadline for bots, and no pace for people.
 const ADDRESS_AFTER_MS = 200; // Browsers limit how often a page may change its address.
 
 export default async function replayPage(root, { parts: [id], query }, signal) {
-  const theatre = new Theatre(signal);
-  root.append(theatre.node);
-  theatre.say({ title: "Loading the replay…", busy: true });
+  const panel = new GamePanel(signal);
+  root.append(panel.node);
+  panel.say({ title: "Loading the replay…", busy: true });
   try {
     const game = await getGame(id || "none");
     if (signal.aborted) return;
-    theatre.name(game.game, id);
+    panel.name(game.game, id);
     if (!hasEnded(game)) {
       const watch = el("a.button.primary", { href: `#/watch/${id}` }, "Watch it live");
-      return theatre.sayOver("This game is still on", null, watch);
+      return panel.sayOver("This game is still on", null, watch);
     }
     const linked = /^\d+$/.test(query.get("tick")) ? Math.min(query.get("tick"), game.tick) : null;
-    const film = new Film(game);
-    await film.load(linked ?? 0);
-    if (!signal.aborted) project(theatre, film, linked, signal);
+    const frames = new ReplayFrames(game);
+    await frames.load(linked ?? 0);
+    if (!signal.aborted) showReplay(panel, frames, linked, signal);
   } catch (error) {
-    theatre.sayOver(capital(refusal(error).message), null);
+    panel.sayOver(capital(refusal(error).message), null);
   }
 }
 
-function project(theatre, film, linked, signal) {
-  const { game, scenery } = film;
+function showReplay(panel, frames, linked, signal) {
+  const { game, scenery } = frames;
   const link = el("div");
   let addressTimer = 0;
   signal.addEventListener("abort", () => clearTimeout(addressTimer));
@@ -44,31 +44,31 @@ function project(theatre, film, linked, signal) {
     const address = `#/replay/${game.id}?tick=${tick}`;
     patch(link, copyable("Link to this tick", linkTo(address)));
     clearTimeout(addressTimer);
-    if (!transport.isPlaying) {
+    if (!controls.isPlaying) {
       addressTimer = setTimeout(() => history.replaceState(null, "", address), ADDRESS_AFTER_MS);
     }
-    if (film.frameAt(tick) === undefined && !(await fetchReel(tick))) return;
-    const frame = film.frameAt(tick);
-    if (!frame) return theatre.say({ title: "This part of the game was never saved" });
-    theatre.show({ ...frame, state: null }, ms);
-    theatre.say(tick === game.tick ? { title: verdict(game.players), light: true } : null);
-    if (transport.isPlaying) film.loadAhead(tick);
+    if (frames.frameAt(tick) === undefined && !(await fetchSegment(tick))) return;
+    const frame = frames.frameAt(tick);
+    if (!frame) return panel.say({ title: "This part of the game was never saved" });
+    panel.show({ ...frame, state: null }, ms);
+    panel.say(tick === game.tick ? { title: verdict(game.players), light: true } : null);
+    if (controls.isPlaying) frames.loadAhead(tick);
   }
 
   /** False if the tick cannot be shown, or is no longer wanted. */
-  async function fetchReel(tick) {
-    theatre.say({ title: "Loading the replay…", busy: true });
-    const error = await film.load(tick).catch(refusal);
-    if (tick !== transport.tick) return false;
+  async function fetchSegment(tick) {
+    panel.say({ title: "Loading the replay…", busy: true });
+    const error = await frames.load(tick).catch(refusal);
+    if (tick !== controls.tick) return false;
     if (!error) return true;
-    film.retry();
-    transport.stop();
-    const again = el("button.button", { onclick: () => transport.play(true) }, "Try again");
-    theatre.say({ title: capital(error.message), actions: [again] });
+    frames.retry();
+    controls.stop();
+    const again = el("button.button", { onclick: () => controls.play(true) }, "Try again");
+    panel.say({ title: capital(error.message), actions: [again] });
     return false;
   }
 
-  const transport = new Transport({
+  const controls = new ReplayControls({
     lastTick: game.tick,
     tickMs: Math.min(scenery.tick_ms, SLOWEST_TICK_MS),
     onSeek,
@@ -77,9 +77,9 @@ function project(theatre, film, linked, signal) {
   const accounts = (game.game === "arena" ? game.players : []).map(({ id, name }) =>
     el("li", el("a", { href: `#/account/${game.id}/${id}` }, `${id}: `, el("bdi", name))),
   );
-  theatre.setScenery({ ...scenery, ticks: game.tick });
-  theatre.under.append(transport.node);
-  theatre.aside.append(
+  panel.setScenery({ ...scenery, ticks: game.tick });
+  panel.under.append(controls.node);
+  panel.aside.append(
     legend([["Space"], "Play or pause"], [["←", "→"], "Step; ten with Shift"]),
     link,
     accounts.length
@@ -95,6 +95,6 @@ function project(theatre, film, linked, signal) {
       ),
     ),
   );
-  if (linked === null) transport.play(true);
-  else transport.pauseAt(linked, 0);
+  if (linked === null) controls.play(true);
+  else controls.pauseAt(linked, 0);
 }

@@ -25,9 +25,9 @@ function section(title, ...content) {
 
 function standings(tournament, label, rows, isBrief) {
   const bot = ["Bot", (row) => entrantLink(row.name, `#/tournament/${tournament.id}/${row.bot}`)];
-  const points = ["Points", (row) => el("strong", number(row.points)), "figure"];
+  const points = ["Points", (row) => el("strong", number(row.points)), "numeric"];
   const reached = ["Reached", (row) => capital(row.reached ?? ""), "extra"];
-  const scores = ["For : against", (row) => `${row.score} : ${row.conceded}`, "figure extra"];
+  const scores = ["For : against", (row) => `${row.score} : ${row.conceded}`, "numeric extra"];
   const middle = isBrief
     ? [RECORD[0]]
     : [...(tournament.bracket.length ? [reached] : []), ...RECORD, scores];

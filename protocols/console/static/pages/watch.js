@@ -2,32 +2,32 @@
 
 import { getGame, hasEnded } from "../lib/api.js";
 import { el, patch } from "../lib/dom.js";
-import { reconnecting, watchGame } from "../lib/feed.js";
+import { reconnecting, watchGame } from "../lib/watching.js";
 import { copyable, linkTo } from "../parts/copying.js";
 import { playButton } from "../parts/game-list.js";
-import { Theatre } from "../parts/theatre.js";
+import { GamePanel } from "../parts/game-panel.js";
 
 export default function watchPage(root, { parts: [id] }, signal) {
-  const theatre = new Theatre(signal);
+  const panel = new GamePanel(signal);
   const join = el("div.row");
-  theatre.aside.append(join, copyable("Link to this game", linkTo(`#/watch/${id}`)));
-  root.append(theatre.node);
+  panel.aside.append(join, copyable("Link to this game", linkTo(`#/watch/${id}`)));
+  root.append(panel.node);
   watchGame(id || "none", signal, {
     async onScenery(scenery) {
-      theatre.name(scenery.kind, id);
-      theatre.setScenery(scenery);
+      panel.name(scenery.kind, id);
+      panel.setScenery(scenery);
       const game = await getGame(id).catch(() => null);
       patch(join, game && !hasEnded(game) && playButton(game, "Join this game"));
     },
     onFrame(frame) {
-      theatre.show(frame);
-      theatre.sayState(frame.state);
+      panel.show(frame);
+      panel.sayState(frame.state);
     },
-    onTrouble: (why) => theatre.say(reconnecting(why)),
+    onTrouble: (why) => panel.say(reconnecting(why)),
     onEnd(game) {
       patch(join);
       const title = game?.state === "failed" ? "The game failed" : "Game over";
-      theatre.sayOver(game ? title : "There is no such game", game);
+      panel.sayOver(game ? title : "There is no such game", game);
     },
   });
 }

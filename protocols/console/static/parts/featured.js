@@ -1,9 +1,9 @@
 // The lobby's live board: the most watchable game there is, and then the next.
 
-import { Stage } from "../boards/stage.js";
+import { Viewport } from "../boards/viewport.js";
 import { get, poll } from "../lib/api.js";
 import { el, patch } from "../lib/dom.js";
-import { watchGame } from "../lib/feed.js";
+import { watchGame } from "../lib/watching.js";
 import { KINDS } from "../lib/words.js";
 import { playerChips } from "./game-list.js";
 import { icon } from "./icons.js";
@@ -20,26 +20,26 @@ async function choose() {
 }
 
 export function featuredGame(signal) {
-  const stage = new Stage(signal);
+  const viewport = new Viewport(signal);
   const [caption, players, notice] = [el("header.row"), el("div.players"), el("div.notice")];
   const say = (text) => patch(notice, text && el("div", el("p", text)));
   let shown = null;
-  stage.node.append(notice);
+  viewport.node.append(notice);
   say("Looking for a game to show…");
-  signal.addEventListener("abort", () => shown?.feed.abort());
+  signal.addEventListener("abort", () => shown?.watching.abort());
 
   function feature(game) {
     if (!game) return say("No game is on. Start one, and it will show here.");
     if (game.id === shown?.id) return;
-    shown?.feed.abort();
-    shown = { id: game.id, state: game.state, feed: new AbortController() };
+    shown?.watching.abort();
+    shown = { id: game.id, state: game.state, watching: new AbortController() };
     const watch = el("a.button.small", { href: `#/watch/${game.id}` }, icon("expand"), "Watch");
-    watchGame(game.id, shown.feed.signal, {
-      onScenery: (scenery) => stage.setScenery(scenery),
+    watchGame(game.id, shown.watching.signal, {
+      onScenery: (scenery) => viewport.setScenery(scenery),
       onFrame(frame) {
         shown.state = frame.state;
         say(null);
-        stage.showLive(frame);
+        viewport.showLive(frame);
         patch(
           caption,
           statePill(frame.state),
@@ -62,5 +62,5 @@ export function featuredGame(signal) {
     show: feature,
     fail: () => say("The server cannot be reached. Trying again…"),
   });
-  return el("section.featured", { "aria-label": "A live game" }, caption, stage.node, players);
+  return el("section.featured", { "aria-label": "A live game" }, caption, viewport.node, players);
 }

@@ -1,7 +1,7 @@
 import { el } from "../lib/dom.js";
 
 /**
- * A column is `[heading, cell(row), classes]`. The class `figure` aligns numbers, and `extra`
+ * A column is `[heading, cell(row), classes]`. The class `numeric` aligns numbers, and `extra`
  * marks a column that a phone leaves out.
  */
 export function table(label, columns, rows, keyOf) {

@@ -1,7 +1,7 @@
 // Light or dark: the system's choice, until the visitor makes their own.
 
 import { el } from "../lib/dom.js";
-import { thisBrowser } from "../lib/memory.js";
+import { thisBrowser } from "../lib/storage.js";
 import { icon } from "./icons.js";
 
 export function themeSwitch() {

@@ -3,16 +3,16 @@
 
 import { getGame } from "../lib/api.js";
 import { el, patch } from "../lib/dom.js";
-import { watchGame } from "../lib/feed.js";
 import { isForThePage } from "../lib/keys.js";
-import { playerName } from "../lib/memory.js";
+import { playerName } from "../lib/storage.js";
+import { watchGame } from "../lib/watching.js";
 import { number } from "../lib/words.js";
 import { copyable, linkTo } from "../parts/copying.js";
 import { icon } from "../parts/icons.js";
 import { secondsUntilBack } from "../parts/scores.js";
-import { directionPad, gauge, legend, padButton } from "./pad.js";
+import { HeldDirections } from "./held-directions.js";
+import { directionPad, legend, padButton, stat } from "./pad.js";
 import { Seat } from "./seat.js";
-import { Steering } from "./steering.js";
 
 const MOVES = [
   { name: "UP", step: [0, -1], keys: ["ArrowUp", "KeyW", "KeyK"] },
@@ -23,8 +23,8 @@ const MOVES = [
 
 const command = (name) => JSON.stringify({ command: name });
 
-export function playDynablaster(theatre, game, signal) {
-  const gauges = el("div.gauges");
+export function playDynablaster(panel, game, signal) {
+  const stats = el("div.stats");
   const invitation = el("div");
   let picture = null;
   signal.addEventListener("abort", () => picture?.abort());
@@ -32,7 +32,7 @@ export function playDynablaster(theatre, game, signal) {
   const seat = new Seat({
     kind: "dynablaster",
     game,
-    theatre,
+    panel,
     signal,
     query: { name: playerName() },
     greeting: command("START"),
@@ -44,16 +44,16 @@ export function playDynablaster(theatre, game, signal) {
       else if (gameId && !seat.isHeld) sit(gameId, playerId);
     },
   });
-  const steering = new Steering((move) => seat.send(command(`ACT_${move}`)));
+  const held = new HeldDirections((move) => seat.send(command(`ACT_${move}`)));
   const bomb = () => seat.send(command("ACT_BOMB"));
 
   async function sit(id, me) {
     seat.granted(id);
-    theatre.me = me;
-    theatre.name("dynablaster", id);
+    panel.me = me;
+    panel.name("dynablaster", id);
     picture?.abort();
     picture = new AbortController();
-    watchGame(id, picture.signal, { onScenery: (scenery) => theatre.setScenery(scenery), onFrame });
+    watchGame(id, picture.signal, { onScenery: (scenery) => panel.setScenery(scenery), onFrame });
     const shown = await getGame(id).catch(() => null);
     patch(
       invitation,
@@ -69,33 +69,33 @@ export function playDynablaster(theatre, game, signal) {
   }
 
   function onFrame(frame) {
-    const me = frame.players.find((player) => player.id === theatre.me);
-    theatre.show(frame);
+    const me = frame.players.find((player) => player.id === panel.me);
+    panel.show(frame);
     if (!me || !seat.isHeld) return;
-    steering.ticked(theatre.scenery.tick_ms);
+    held.ticked(panel.scenery.tick_ms);
     patch(
-      gauges,
-      gauge("Score", number(me.score)),
-      gauge("Bombs in hand", icon("dynablaster"), me.bombs),
+      stats,
+      stat("Score", number(me.score)),
+      stat("Bombs in hand", icon("dynablaster"), me.bombs),
     );
-    if (!me.dead || frame.state !== "running") return theatre.sayState(frame.state);
-    const seconds = secondsUntilBack(me, theatre.scenery);
-    theatre.say({
+    if (!me.dead || frame.state !== "running") return panel.sayState(frame.state);
+    const seconds = secondsUntilBack(me, panel.scenery);
+    panel.say({
       title: seconds ? `Back in ${seconds}` : "Waiting for a safe corner",
       light: true,
     });
   }
 
-  listenToKeys(steering, bomb, signal);
+  listenToKeys(held, bomb, signal);
   const nameOf = ([x, y]) => MOVES.find(({ step }) => step[0] === x && step[1] === y).name;
   const directions = directionPad(
     MOVES.map((move) => move.step),
-    (step) => steering.press(nameOf(step)),
-    (step) => steering.release(nameOf(step)),
+    (step) => held.press(nameOf(step)),
+    (step) => held.release(nameOf(step)),
   );
   const trigger = padButton({ class: "action" }, bomb, null, icon("dynablaster"), "Bomb");
-  theatre.under.append(el("div.pad", directions, gauges, trigger));
-  theatre.aside.append(
+  panel.under.append(el("div.pad", directions, stats, trigger));
+  panel.aside.append(
     legend([["←", "↑", "↓", "→"], "Move, or W A S D"], [["Space"], "Set a bomb, then run"]),
     el(
       "p.hint",
@@ -105,16 +105,16 @@ export function playDynablaster(theatre, game, signal) {
   );
 }
 
-function listenToKeys(steering, bomb, signal) {
+function listenToKeys(held, bomb, signal) {
   const moveOf = (event) => MOVES.find((move) => move.keys.includes(event.code))?.name;
   function onKeyDown(event) {
     const move = moveOf(event);
     if (!isForThePage(event) || !(move || event.key === " ")) return;
     event.preventDefault();
-    if (move) steering.press(move);
+    if (move) held.press(move);
     else if (!event.repeat) bomb();
   }
   addEventListener("keydown", onKeyDown, { signal });
-  addEventListener("keyup", (event) => steering.release(moveOf(event)), { signal });
-  addEventListener("blur", () => steering.releaseAll(), { signal });
+  addEventListener("keyup", (event) => held.release(moveOf(event)), { signal });
+  addEventListener("blur", () => held.releaseAll(), { signal });
 }

@@ -2,12 +2,12 @@
 
 import { getGame, hasEnded, poll } from "../lib/api.js";
 import { el, patch } from "../lib/dom.js";
-import { playerName } from "../lib/memory.js";
+import { playerName } from "../lib/storage.js";
 import { capital, number } from "../lib/words.js";
 import { copyable, linkTo } from "../parts/copying.js";
 import { icon } from "../parts/icons.js";
 import { Explored } from "./explored.js";
-import { gauge, legend } from "./pad.js";
+import { legend, stat } from "./pad.js";
 import { Seat } from "./seat.js";
 import { startWalking } from "./walking.js";
 
@@ -22,9 +22,9 @@ function wireName() {
     .replace(/[^ -~]|#/gu, "_");
 }
 
-export function playNuggets(theatre, game, signal) {
+export function playNuggets(panel, game, signal) {
   const explored = new Explored();
-  const [gauges, invitation, statusLine] = [el("div.gauges"), el("div.stack"), el("p.status-line")];
+  const [stats, invitation, statusLine] = [el("div.stats"), el("div.stack"), el("p.status-line")];
   let [id, purse, players] = [null, 0, []];
 
   const hear = {
@@ -32,24 +32,20 @@ export function playNuggets(theatre, game, signal) {
       id = rest;
     },
     OK(letter) {
-      theatre.me = letter;
+      panel.me = letter;
     },
     GOLD(rest) {
       const [, mine, left] = rest.split(" ").map(Number);
       purse = mine;
-      patch(
-        gauges,
-        gauge("Purse", icon("nuggets"), number(purse)),
-        gauge("Gold left", number(left)),
-      );
+      patch(stats, stat("Purse", icon("nuggets"), number(purse)), stat("Gold left", number(left)));
       showScores();
     },
     DISPLAY(text) {
-      const frame = explored.read(text, theatre.me);
+      const frame = explored.read(text, panel.me);
       const arrives = !seat.isHeld;
       if (arrives) sit(frame.terrain);
-      for (const player of frame.players) if (player.id === theatre.me) player.score = purse;
-      theatre.stage.show(frame, arrives ? 0 : STEP_MS);
+      for (const player of frame.players) if (player.id === panel.me) player.score = purse;
+      panel.viewport.show(frame, arrives ? 0 : STEP_MS);
       patch(statusLine, explored.status);
     },
     NO(why) {
@@ -62,7 +58,7 @@ export function playNuggets(theatre, game, signal) {
   const seat = new Seat({
     kind: "nuggets",
     game,
-    theatre,
+    panel,
     signal,
     query: { tell: "game", ...(game === "new" && { bots: OPPONENTS }) },
     greeting: `PLAY ${wireName()}`,
@@ -75,16 +71,14 @@ export function playNuggets(theatre, game, signal) {
 
   function sit(terrain) {
     seat.granted(id);
-    theatre.name("nuggets", id);
-    theatre.setScenery({ kind: "nuggets", terrain });
-    theatre.say(null);
+    panel.name("nuggets", id);
+    panel.setScenery({ kind: "nuggets", terrain });
+    panel.say(null);
     refreshScores();
   }
 
   function showScores() {
-    theatre.showScores(
-      players.map((one) => (one.id === theatre.me ? { ...one, score: purse } : one)),
-    );
+    panel.showScores(players.map((one) => (one.id === panel.me ? { ...one, score: purse } : one)));
   }
 
   // The protocol has no scores until the end, so they come from the API.
@@ -95,10 +89,10 @@ export function playNuggets(theatre, game, signal) {
     fail() {},
     show(shown) {
       if (!shown || hasEnded(shown) || !seat.isHeld) return;
-      theatre.showStatus(shown.state, {});
+      panel.showStatus(shown.state, {});
       players = shown.players;
       showScores();
-      theatre.sayState(shown.state);
+      panel.sayState(shown.state);
       const [, host, port] = shown.endpoints.udp?.match(/^\[?(.*?)\]?:(\d+)$/) ?? [];
       patch(
         invitation,
@@ -109,9 +103,9 @@ export function playNuggets(theatre, game, signal) {
   });
 
   const send = (key) => seat.send(`KEY ${key}`);
-  const [directions, run] = startWalking({ send, explored, stage: theatre.stage, signal });
-  theatre.under.append(statusLine, el("div.pad", directions, gauges, run));
-  theatre.aside.append(
+  const [directions, run] = startWalking({ send, explored, viewport: panel.viewport, signal });
+  panel.under.append(statusLine, el("div.pad", directions, stats, run));
+  panel.aside.append(
     legend(
       [["←", "↑", "↓", "→"], "Move, or W A S D"],
       [["Q", "E", "Z", "C"], "Move diagonally"],

@@ -55,6 +55,6 @@ export function legend(...entries) {
   return el("dl.legend", entries.map(entry));
 }
 
-export function gauge(label, ...value) {
-  return el("div.gauge", el("span.label", label), el("strong", value));
+export function stat(label, ...value) {
+  return el("div.stat", el("span.label", label), el("strong", value));
 }

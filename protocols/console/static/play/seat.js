@@ -2,9 +2,9 @@
 
 import { getGame, hasEnded } from "../lib/api.js";
 import { el } from "../lib/dom.js";
-import { reconnecting } from "../lib/feed.js";
-import { thisTab } from "../lib/memory.js";
 import { Socket } from "../lib/socket.js";
+import { thisTab } from "../lib/storage.js";
+import { reconnecting } from "../lib/watching.js";
 import { capital, sentence } from "../lib/words.js";
 
 const FINAL_CODES = [1000, 1008, 1011, 4001];
@@ -73,7 +73,7 @@ export class Seat {
     if (this.#isOver) return false;
     if (!FINAL_CODES.includes(code)) {
       const trouble = sentence(reason) || "The server cannot be reached, or is full.";
-      this.#options.theatre.say(
+      this.#options.panel.say(
         reconnecting(this.#wasSeated ? "Your seat is being kept for you." : trouble),
       );
       return true;
@@ -102,7 +102,7 @@ export class Seat {
   }
 
   #finish(why, game) {
-    const { kind, theatre, signal, onOver } = this.#options;
+    const { kind, panel, signal, onOver } = this.#options;
     if (signal.aborted || this.#isOver) return;
     this.#isOver = true;
     onOver?.();
@@ -110,6 +110,6 @@ export class Seat {
     const fresh = wish ? `#/play/${kind}/new` : `#/play/${kind}`;
     const onclick = () => location.hash === fresh && location.reload();
     const again = el("a.button.primary", { href: fresh, onclick }, "Play again");
-    theatre.sayOver(game && hasEnded(game) ? "Game over" : capital(why), game, again);
+    panel.sayOver(game && hasEnded(game) ? "Game over" : capital(why), game, again);
   }
 }

@@ -12,7 +12,7 @@ const ALIASES = { ArrowLeft: "h", ArrowDown: "j", ArrowUp: "k", ArrowRight: "l" 
 Object.assign(ALIASES, { a: "h", s: "j", w: "k", d: "l", q: "y", e: "u", z: "b", c: "n" });
 
 /** Returns the pad's two halves. */
-export function startWalking({ send, explored, stage, signal }) {
+export function startWalking({ send, explored, viewport, signal }) {
   let timer = 0;
   let runs = false;
   const stop = () => clearTimeout(timer);
@@ -33,9 +33,9 @@ export function startWalking({ send, explored, stage, signal }) {
   }
   addEventListener("keydown", onKeyDown, { signal });
 
-  stage.canvas.onclick = ({ offsetX, offsetY }) => {
+  viewport.canvas.onclick = ({ offsetX, offsetY }) => {
     if (!explored.here) return;
-    const goal = stage.board.spotAt(offsetX * devicePixelRatio, offsetY * devicePixelRatio);
+    const goal = viewport.board.spotAt(offsetX * devicePixelRatio, offsetY * devicePixelRatio);
     let [sentFrom, waited] = [null, 0];
     stop();
     // One step at a time, each after the last has been seen, so a slow network cannot overshoot.

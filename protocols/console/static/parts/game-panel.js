@@ -1,6 +1,6 @@
 // A board with its scores, heading and notices: the frame of every page that shows a game.
 
-import { Stage } from "../boards/stage.js";
+import { Viewport } from "../boards/viewport.js";
 import { hasEnded } from "../lib/api.js";
 import { el, patch, setTitle } from "../lib/dom.js";
 import { isForThePage } from "../lib/keys.js";
@@ -11,7 +11,7 @@ import { statePill } from "./states.js";
 
 const CROWD = 9; // From this many players on, the list is set smaller.
 
-export class Theatre {
+export class GamePanel {
   me = null;
   scenery = null;
   tools = el("div.row.tools");
@@ -24,20 +24,20 @@ export class Theatre {
   #follow = el("select", { "aria-label": "View", hidden: true, onchange: () => this.#refollow() });
 
   constructor(signal) {
-    this.stage = new Stage(signal);
-    this.stage.node.append(this.#notice);
+    this.viewport = new Viewport(signal);
+    this.viewport.node.append(this.#notice);
     const fullScreen = { onclick: () => this.#toggleFullScreen(), title: "Full screen (F)" };
     const expand = el(
       "button.button.small",
       fullScreen,
       icon("expand"),
-      el("span.wordy", "Full screen"),
+      el("span.wide-only", "Full screen"),
     );
     this.tools.append(this.#follow, document.fullscreenEnabled ? expand : "");
     this.node = el(
-      "section.theatre",
+      "section.game-panel",
       el("header", this.#title, this.#status, this.tools),
-      el("div.screen", this.stage.node, this.under),
+      el("div.board-area", this.viewport.node, this.under),
       el("aside", this.#scores, this.aside),
     );
     // A clicked button would keep the focus, and take the space bar from the game.
@@ -49,7 +49,7 @@ export class Theatre {
   }
 
   #focusBoard() {
-    this.stage.node.focus({ preventScroll: true });
+    this.viewport.node.focus({ preventScroll: true });
   }
 
   #toggleFullScreen() {
@@ -66,32 +66,32 @@ export class Theatre {
 
   setScenery(scenery) {
     this.scenery = scenery;
-    this.stage.setScenery(scenery);
+    this.viewport.setScenery(scenery);
 
     this.#follow.hidden = scenery.kind !== "nuggets" || this.me !== null;
     this.#refollow();
   }
 
   #refollow() {
-    Object.assign(this.stage.board, {
+    Object.assign(this.viewport.board, {
       me: this.me,
       follows: this.me ?? (this.#follow.value || null),
     });
-    this.node.classList.toggle("wide", this.stage.board.aspect > 1.8);
-    this.stage.refit();
+    this.node.classList.toggle("wide", this.viewport.board.aspect > 1.8);
+    this.viewport.refit();
   }
 
   /** `ms` is how long the change should take. A live game keeps its own time. */
   show(frame, ms = null) {
-    if (ms === null) this.stage.showLive(frame);
-    else this.stage.show(frame, ms);
+    if (ms === null) this.viewport.showLive(frame);
+    else this.viewport.show(frame, ms);
     this.showStatus(frame.state, frame);
     this.showScores(frame.players);
     if (this.#follow.hidden) return;
     const choice = ({ id, name }) =>
       el("option", { value: id, "data-key": id }, `Follow ${id}: ${name}`);
     patch(this.#follow, el("option", { value: "" }, "Whole map"), frame.players.map(choice));
-    if ((this.stage.board.follows ?? "") !== this.#follow.value) this.#refollow();
+    if ((this.viewport.board.follows ?? "") !== this.#follow.value) this.#refollow();
   }
 
   showStatus(state, { tick, gold_left: goldLeft }) {

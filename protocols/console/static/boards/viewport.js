@@ -7,9 +7,9 @@ import { EFFECT_MS } from "./motion.js";
 
 const prefersStill = matchMedia("(prefers-reduced-motion: reduce)");
 
-export class Stage {
+export class Viewport {
   canvas = el("canvas", { role: "img", "aria-label": "The board is loading." });
-  node = el("div.stage", { tabindex: -1 }, this.canvas);
+  node = el("div.viewport", { tabindex: -1 }, this.canvas);
   board = null;
   #hasFrame = false;
   #tick = null;
@@ -70,8 +70,8 @@ export class Stage {
   #paint() {
     const { width, height } = this.canvas;
     if (!this.#hasFrame || !width || !height) return;
-    const pen = this.canvas.getContext("2d");
-    pen.clearRect(0, 0, width, height);
-    this.board.paint(pen, prefersStill.matches ? 0 : performance.now());
+    const ctx = this.canvas.getContext("2d");
+    ctx.clearRect(0, 0, width, height);
+    this.board.paint(ctx, prefersStill.matches ? 0 : performance.now());
   }
 }

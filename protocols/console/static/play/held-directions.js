@@ -4,7 +4,7 @@
 const LEAD_MS = 90; // How long before a tick a held direction is sent.
 const TAP_MS = 130; // A press shorter than this is one step.
 
-export class Steering {
+export class HeldDirections {
   #held = new Map();
   #hasMoved = false;
   #timer = 0;

@@ -7,7 +7,7 @@ import { icon } from "./icons.js";
 const SPEEDS = [0.25, 0.5, 1, 2, 4, 8, 16];
 const SHORTEST_WAIT_MS = 30;
 
-export class Transport {
+export class ReplayControls {
   tick = 0;
   isPlaying = false;
   #timer = 0;
@@ -28,7 +28,7 @@ export class Transport {
     const choice = (speed) => el("option", { value: speed, selected: speed === 1 }, `${speed}×`);
     this.speed = el("select", { "aria-label": "Speed" }, SPEEDS.map(choice));
     this.node = el(
-      "div.transport",
+      "div.replay-controls",
       button("Step back", "back", () => this.#step(-1)),
       this.toggle,
       button("Step forward", "forward", () => this.#step(1)),
