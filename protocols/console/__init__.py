@@ -1,1 +1,1 @@
-"""The browser console: its pages, and the frames and statistics that they show. All are internal."""
+"""The browser console: its pages, and the data that they show. All are internal."""

@@ -24,7 +24,7 @@ class Artwork(Generic[WorldT]):
     A game with artwork of its own overrides the methods that take a world, and has `scripts`.
     """
 
-    scripts: ClassVar[Path | None] = None  # The folder of its files for the console.
+    scripts: ClassVar[Path | None] = None  # Its files for the console: see docs/console.md.
 
     def __init__(self, kind: str, draw: Callable[[Any], Scene] | None) -> None:
         self.kind, self._draw = kind, draw

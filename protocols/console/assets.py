@@ -1,6 +1,7 @@
 """The console's files, held in memory. A stamp of them all is in their URLs, so they cache."""
 
 import hashlib
+from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
 
@@ -20,11 +21,18 @@ POLICY = (
 
 
 class Assets:
-    def __init__(self) -> None:
-        paths = sorted(path for path in _FOLDER.rglob("*") if path.suffix in _TYPES)
-        self._files = {path.relative_to(_FOLDER).as_posix(): path.read_bytes() for path in paths}
-        self._stamp = hashlib.blake2b(b"".join(self._files.values()), digest_size=6).hexdigest()
+    def __init__(self, games: Mapping[str, Path]) -> None:
+        """`games` has the folders of games with files of their own, served under `games/NAME/`."""
+        self._files = dict(_read_folder(_FOLDER))
+        self._of_games = {game: _read_folder(folder) for game, folder in games.items()}
+        for game, files in self._of_games.items():
+            self._files |= {f"games/{game}/{name}": body for name, body in files.items()}
+        everything = b"".join(name.encode() + body for name, body in self._files.items())
+        self._stamp = hashlib.blake2b(everything, digest_size=6).hexdigest()
         self._page = self._files.pop("index.html").replace(b"STAMP", self._stamp.encode())
+
+    def files_of(self, game: str) -> list[str]:
+        return list(self._of_games.get(game, ()))
 
     def page(self) -> Response:
         return _respond(self._page, ".html", "no-cache")
@@ -37,7 +45,10 @@ class Assets:
         return _respond(self._files[name], Path(name).suffix, keep)
 
 
-load_assets = cache(Assets)
+@cache
+def _read_folder(folder: Path) -> Mapping[str, bytes]:
+    paths = sorted(path for path in folder.rglob("*") if path.suffix in _TYPES)
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
 
 
 def _respond(body: bytes, suffix: str, cache_control: str) -> Response:

@@ -1,6 +1,6 @@
 """The console's HTTP routes. With no docstrings, they stay out of the API's description."""
 
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 
 from quart import Blueprint, Response, request
 
@@ -8,19 +8,22 @@ from actors.runtime.lobby import Lobby
 from protocols.api.access import require_admin
 from protocols.api.replies import reply
 from protocols.console import overview
-from protocols.console.assets import load_assets
+from protocols.console.assets import Assets
+from protocols.console.catalogue import InstalledGame
 from protocols.console.replays import ReplaySegments
 from protocols.transport.addresses import Addresses
 
 
 def console_routes(
     lobby: Lobby,
+    games: Sequence[InstalledGame],
     addresses: Addresses,
     udp_ports: Mapping[str, int],
     directions: Callable[[Addresses], str],
     ask_all: Callable[[], Awaitable[list[bytes]]],
 ) -> Blueprint:
-    routes, assets, segments = Blueprint("console", __name__), load_assets(), ReplaySegments(lobby)
+    routes, segments = Blueprint("console", __name__), ReplaySegments(lobby)
+    assets = Assets({game.kind.name: game.scripts for game in games if game.scripts})
 
     @routes.get("/")
     async def front_page() -> Response:
@@ -35,6 +38,15 @@ def console_routes(
     @routes.get("/console/assets/<stamp>/<path:name>")
     async def asset(stamp: str, name: str) -> Response:
         return assets.file(stamp, name)
+
+    @routes.get("/console/games")
+    async def installed_games() -> Response:
+        shown = addresses.as_reached_by(request.host)
+        listed = [
+            {**game.describe(shown, udp_ports), "files": assets.files_of(game.kind.name)}
+            for game in games
+        ]
+        return reply({"games": listed})
 
     @routes.get("/console/addresses")
     async def where_to_connect() -> Response:

@@ -10,11 +10,13 @@ import trio
 from quart import Blueprint
 
 from actors.cluster.leader import Job
+from actors.runtime.cadence import OnClock
 from actors.runtime.lobby import Lobby, open_lobby
 from actors.runtime.metrics import Metrics
 from actors.runtime.metronome import Metronome
 from actors.storage.store import Retention
 from protocols.api.app import Site, build_app
+from protocols.console.catalogue import InstalledGame
 from protocols.console.routes import console_routes
 from protocols.console.watching import Watching
 from protocols.limits.address_guard import AddressGuard
@@ -123,7 +125,19 @@ def _console(
 ) -> Blueprint:
     udp_ports = resources.ports.udp_numbers
     in_words = partial(directions, plugins, udp_ports)
-    return console_routes(lobby, resources.addresses, udp_ports, in_words, node.overviews)
+    games = [
+        InstalledGame(
+            kind=lobby.kinds[plugin.name],
+            title=plugin.title,
+            description=plugin.description,
+            wires=plugin.wires,
+            scripts=plugin.artwork.scripts,
+            is_real_time=issubclass(plugin.cadence, OnClock),
+            has_competitions=plugin.extras.competitions is not None,
+        )
+        for plugin in sorted(plugins, key=lambda one: one.name)
+    ]
+    return console_routes(lobby, games, resources.addresses, udp_ports, in_words, node.overviews)
 
 
 def _house_jobs(

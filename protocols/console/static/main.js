@@ -1,7 +1,10 @@
 // Shows the page that the address names. A page is a function of (root, route, signal), and the
 // signal aborts when the visitor leaves it.
 
+import { ApiError } from "./lib/api.js";
 import { el } from "./lib/dom.js";
+import { loadKinds } from "./lib/kinds.js";
+import { sentence } from "./lib/words.js";
 import { emptyState } from "./parts/states.js";
 import { themeSwitch } from "./parts/theme.js";
 
@@ -21,6 +24,8 @@ const PAGES = new Map([
   ["operate", ["operate", "operate"]],
 ]);
 
+const RETRY_MS = 2000;
+
 const main = document.querySelector("main");
 let visit = null;
 
@@ -34,12 +39,21 @@ function readRoute() {
 
 async function load(name) {
   try {
-    return (await import(`./pages/${name}.js`)).default;
+    const [page] = await Promise.all([import(`./pages/${name}.js`), loadKinds()]);
+    return page.default;
   } catch (error) {
+    if (error instanceof ApiError) return tryingAgain(error);
     if (!(error instanceof TypeError)) throw error;
     const again = el("button.button", { onclick: () => location.reload() }, "Try again");
     return (root) => root.append(emptyState("The server cannot be reached", "", again));
   }
+}
+
+function tryingAgain({ message }) {
+  return (root, _route, signal) => {
+    root.append(emptyState("The console cannot start", `${sentence(message)} Trying again…`));
+    setTimeout(() => signal.aborted || navigate(), RETRY_MS);
+  };
 }
 
 function notFound(root) {

@@ -109,7 +109,8 @@ def test_a_bad_link_says_what_is_wrong(server, visit):
         f"replay/{live}": "This game is still on",
         f"watch/{live}": "Waiting for players",
         "watch/..%2F..%2Fdrain": "There is no such page",
-        "play/chess": "People can play Dynablaster and Nuggets",
+        "play/chess": "This server has no such game",
+        "play/arena": "Arena cannot be played in a browser",
     }.items():
         visitor.go(address)
         visitor.sees(words)

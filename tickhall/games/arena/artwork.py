@@ -1,6 +1,7 @@
 """How an arena is shown."""
 
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 from actors.runtime.kind import PollTally
@@ -13,6 +14,8 @@ from worlds.contract.world import Role, Seat
 
 
 class ArenaArtwork(Artwork[Arena]):
+    scripts = Path(__file__).with_name("static")
+
     def draw_scenery(self, world: Arena) -> Scenery:
         settings, terrain = world.state.settings, world.layout.terrain.decode().splitlines()
         return Scenery(self.kind, terrain, settings.tick_ms, settings.ticks)

@@ -1,6 +1,7 @@
 """How a Dynablaster game is shown."""
 
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 from actors.runtime.kind import PollTally
@@ -22,6 +23,8 @@ _TERRAIN = [
 
 
 class DynablasterArtwork(Artwork[Dynablaster]):
+    scripts = Path(__file__).with_name("static")
+
     def draw_scenery(self, world: Dynablaster) -> Scenery:
         return Scenery(self.kind, _TERRAIN, world.state.settings.tick_ms)
 

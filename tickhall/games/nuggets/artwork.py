@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 from actors.runtime.kind import PollTally
@@ -15,6 +16,8 @@ _ITEM = re.compile(rb"[*$:^1-9]")
 
 
 class NuggetsArtwork(Artwork[Nuggets]):
+    scripts = Path(__file__).with_name("static")
+
     def draw_scenery(self, world: Nuggets) -> Scenery:
         return Scenery(self.kind, world.terrain.text.decode().splitlines(), _TICK_MS)
 

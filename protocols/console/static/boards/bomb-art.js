@@ -1,12 +1,7 @@
-// The scenery, bombs and fire of Dynablaster and the arena.
+// Walls, crates, bombs and fire.
 
 import { OUTLINE } from "./colours.js";
 import { box, line, oval, shape, write } from "./drawing.js";
-
-export const LOOKS = {
-  dynablaster: { floors: ["#2f8a63", "#2b815c"], wall: ["#4b5578", "#7f8bb3", "#a3aed1"] },
-  arena: { floors: ["#232850", "#1f2448"], wall: ["#323a80", "#4f59b8", "#7681e0"] },
-};
 
 export function drawWall(ctx, [side, top, gleam]) {
   box(ctx, "#00000038", -48, -38, 100, 96, 14);

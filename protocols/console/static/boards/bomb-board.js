@@ -1,7 +1,7 @@
-// Paints Dynablaster and the arena from watch frames.
+// Paints a game of bombs from its watch frames.
 
 import { count } from "../lib/words.js";
-import { drawBomb, drawCrate, drawFire, drawSplinters, drawWall, LOOKS } from "./bomb-art.js";
+import { drawBomb, drawCrate, drawFire, drawSplinters, drawWall } from "./bomb-art.js";
 import { at, box, CachedLayer } from "./drawing.js";
 import { drawFigure, drawGhost, drawPointer } from "./figures.js";
 import { Motion } from "./motion.js";
@@ -16,11 +16,16 @@ export class BombBoard {
   #frame = null;
   #litAt = new Map();
 
-  constructor(scenery) {
+  /**
+   * `look` has the colours of `floors` and `wall`, a `margin` in cells, the number on a bomb from
+   * `countdown(ticks, tickMs)`, and the flags `hasRim`, `hasBarriers` and `allAreBots`.
+   */
+  constructor(scenery, look) {
     this.scenery = scenery;
+    this.look = look;
     this.columns = scenery.terrain[0].length;
     this.rows = scenery.terrain.length;
-    this.margin = scenery.kind === "arena" ? 0.2 : 0.45;
+    this.margin = look.margin;
     this.aspect = (this.columns + 2 * this.margin) / (this.rows + 2 * this.margin);
   }
 
@@ -73,7 +78,7 @@ export class BombBoard {
       return `${who}: column ${x + 1}, row ${y + 1}.`;
     };
     const things = [count(bombs.length, "bomb"), `${count(fire.length, "cell")} on fire`];
-    if (this.scenery.kind === "dynablaster") things.push(count(barriers.length, "barrier"));
+    if (this.look.hasBarriers) things.push(count(barriers.length, "barrier"));
     return `${players.map(where).join(" ")} ${things.join(", ")}.`;
   }
 
@@ -99,9 +104,9 @@ export class BombBoard {
   }
 
   #paintGround(ctx, left, top, size) {
-    const { floors, wall } = LOOKS[this.scenery.kind];
+    const { floors, wall } = this.look;
     const [width, height, rim] = [size * this.columns, size * this.rows, size * 0.2];
-    if (this.scenery.kind === "dynablaster") {
+    if (this.look.hasRim) {
       box(ctx, wall[0], left - rim, top - rim, width + 2 * rim, height + 2 * rim, rim * 1.5);
     }
     const put = (x, y, draw) =>
@@ -130,8 +135,7 @@ export class BombBoard {
   }
 
   #paintBomb(ctx, put, [cell, ticks], scale, now) {
-    const { kind, tick_ms: tickMs } = this.scenery;
-    const left = kind === "arena" ? ticks : Math.ceil((ticks * tickMs) / 1000);
+    const left = this.look.countdown(ticks, this.scenery.tick_ms);
     put(...this.#xy(cell), () => {
       ctx.translate((1 - scale) * 90, (1 - scale) * 55);
       ctx.scale(scale, scale);
@@ -149,7 +153,7 @@ export class BombBoard {
         if (sharing.length > 1) ctx.scale(0.8, 0.8);
         ctx.globalAlpha = player.dead ? 0.85 : 1;
         if (player.dead) drawGhost(ctx, player.id);
-        else drawFigure(ctx, player.id, player.built_in || this.scenery.kind === "arena", pose);
+        else drawFigure(ctx, player.id, player.built_in || this.look.allAreBots, pose);
         if (player.id === this.me) drawPointer(ctx);
       });
     }

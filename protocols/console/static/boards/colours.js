@@ -13,7 +13,16 @@ const COLOURS = [
 
 export const OUTLINE = "#14162a";
 
-export function colourOf(seat) {
-  const index = /^\d+$/.test(seat) ? Number(seat) - 1 : seat.charCodeAt(0) - 65;
-  return COLOURS.at(index % COLOURS.length) ?? COLOURS[0];
+function hash(text) {
+  return [...text].reduce((sum, sign) => (sum * 31 + sign.codePointAt(0)) % 65_521, 0);
 }
+
+/** Seats such as A and B, or p1 and p2, take the colours in order. */
+export function colourOf(seat) {
+  const [number] = /\d+$/.exec(seat) ?? [];
+  const index = number ? number - 1 : hash(`${seat}`) - hash("A");
+  return COLOURS.at(index % COLOURS.length);
+}
+
+/** For a kind of game that brings no artwork. */
+export const hueOf = (name) => (hash(name) * 47) % 360;

@@ -5,6 +5,12 @@ import { box, line, oval, shape, write } from "./drawing.js";
 
 const SHADE = "#00000030";
 
+/** A seat such as "north" or "player2" must fit on a figure. */
+const shortSeat = (seat) =>
+  seat.length > 3 ? (/\d{1,3}$/.exec(seat)?.[0] ?? seat.slice(0, 3)) : seat;
+
+export const standing = (x, y) => ({ facing: [x, y], stride: 0 });
+
 /** `pose` has `facing` ([x, y]) and `stride` (-1 to 1, and 0 at rest). */
 export function drawFigure(ctx, seat, isBot, pose) {
   const colour = colourOf(seat);
@@ -34,7 +40,7 @@ export function drawFigure(ctx, seat, isBot, pose) {
   for (const side of [-1, 1]) {
     box(ctx, isBot ? "#ffffff" : OUTLINE, side * 10 - 3.5 + lookX * 9, -23 + lookY * 6, 7, 13, 4);
   }
-  write(ctx, OUTLINE, seat, 0, 14, seat.length > 2 ? 22 : 30);
+  write(ctx, OUTLINE, shortSeat(seat), 0, 14, seat.length > 2 ? 22 : 30);
 }
 
 export function drawGhost(ctx, seat) {
@@ -59,5 +65,5 @@ export function drawPointer(ctx) {
 export function drawToken(ctx, seat) {
   oval(ctx, OUTLINE, 0, 0, 54);
   oval(ctx, colourOf(seat), 0, 0, 46);
-  write(ctx, OUTLINE, seat, 0, 5, 68);
+  write(ctx, OUTLINE, shortSeat(seat), 0, 5, seat.length > 1 ? 44 : 68);
 }

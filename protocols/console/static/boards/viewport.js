@@ -1,9 +1,9 @@
 // The canvas. It is sharp at any size, says in words what it shows, and rests when nothing moves.
 
 import { el } from "../lib/dom.js";
-import { BombBoard } from "./bomb-board.js";
-import { MineBoard } from "./mine-board.js";
+import { kindOf } from "../lib/kinds.js";
 import { EFFECT_MS } from "./motion.js";
+import { SceneBoard } from "./scene-board.js";
 
 const prefersStill = matchMedia("(prefers-reduced-motion: reduce)");
 
@@ -13,6 +13,7 @@ export class Viewport {
   board = null;
   #hasFrame = false;
   #tick = null;
+  #tickMs = 0;
   #tickedAt = 0;
   #restsAt = 0;
   #request = 0;
@@ -28,7 +29,8 @@ export class Viewport {
   }
 
   setScenery(scenery) {
-    this.board = scenery.kind === "nuggets" ? new MineBoard(scenery) : new BombBoard(scenery);
+    this.board = kindOf(scenery.kind).artwork.board?.(scenery) ?? new SceneBoard();
+    this.#tickMs = scenery.tick_ms;
     this.#hasFrame = false;
     this.refit();
   }
@@ -41,10 +43,7 @@ export class Viewport {
   /** For a live game, whose ticks may come sooner than its settings say. */
   showLive(frame) {
     const now = performance.now();
-    this.show(
-      frame,
-      this.#hasFrame ? Math.min(this.board.scenery.tick_ms, now - this.#tickedAt) : 0,
-    );
+    this.show(frame, this.#hasFrame ? Math.min(this.#tickMs, now - this.#tickedAt) : 0);
     if (frame.tick !== this.#tick) [this.#tick, this.#tickedAt] = [frame.tick, now];
   }
 
@@ -56,7 +55,7 @@ export class Viewport {
     this.#hasFrame = true;
     this.#restsAt = Math.max(this.#restsAt, moves ? now + EFFECT_MS : 0);
     this.canvas.ariaLabel = this.board.describe();
-    this.#paintSoon();
+    this.refit();
   }
 
   #paintSoon() {

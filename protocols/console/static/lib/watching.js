@@ -1,6 +1,7 @@
 // A live game's watch frames, across dropped connections and restarts.
 
 import { ApiError, getGame, hasEnded, refusal } from "./api.js";
+import { kindOf } from "./kinds.js";
 import { Socket } from "./socket.js";
 import { sentence } from "./words.js";
 
@@ -18,6 +19,9 @@ export function watchGame(id, signal, { onScenery, onFrame, onTrouble, onEnd }) 
       if (code !== 1000) onTrouble?.(sentence(reason) || "The connection dropped.");
       const game = await getGame(id).catch(refusal);
       if (signal.aborted) return false;
+      if (game.game && !hasEnded(game) && !kindOf(game.game).isInstalled) {
+        onTrouble?.(`The plug-in for ${game.game} is not installed.`);
+      }
       if (game instanceof ApiError ? game.status !== 404 : !hasEnded(game)) return true;
       onEnd?.(game instanceof ApiError ? null : game);
       return false;

@@ -1,7 +1,5 @@
 // Numbers and the server's terms, as people read them.
 
-export const KINDS = { dynablaster: "Dynablaster", nuggets: "Nuggets", arena: "Arena" };
-
 export const number = (value) => value.toLocaleString("en");
 
 export function count(value, one, many = `${one}s`) {

@@ -2,7 +2,8 @@
 
 import { refusal } from "../lib/api.js";
 import { el } from "../lib/dom.js";
-import { KINDS, sentence, shortId } from "../lib/words.js";
+import { kindOf } from "../lib/kinds.js";
+import { sentence, shortId } from "../lib/words.js";
 import { confirmThen, openDialog } from "../parts/forms.js";
 import { gameList, watchButton } from "../parts/game-list.js";
 import { icon } from "../parts/icons.js";
@@ -10,7 +11,7 @@ import { seatChip } from "../parts/scores.js";
 import { toast } from "../parts/states.js";
 import { askForNewGame } from "./new-game.js";
 
-const nameOf = (game) => `${KINDS[game.game]} ${shortId(game.id)}`;
+const nameOf = (game) => `${kindOf(game.game).title} ${shortId(game.id)}`;
 
 export function operatedGames(admin, signal) {
   async function change(method, game, path, done) {

@@ -2,49 +2,64 @@
 
 import { ApiError, get } from "../lib/api.js";
 import { el } from "../lib/dom.js";
-import { capital, KINDS, shortId, spaced } from "../lib/words.js";
+import { kindOf } from "../lib/kinds.js";
+import { capital, shortId, spaced } from "../lib/words.js";
 import { cancelButton, field, form, openDialog } from "../parts/forms.js";
 import { toast } from "../parts/states.js";
 
 const PREFIX = "settings.";
 
-/** By kind of game, each setting's schema with any "or null" taken off. */
+/** By kind of game, each setting's schema with references followed and any "or null" taken off. */
 async function loadSettings() {
   const { schemas } = (await get("api/v1/openapi.json")).components;
-  const plain = ([name, schema]) => [
-    name,
-    { ...schema.anyOf?.find((one) => one.type !== "null"), ...schema },
-  ];
-  const kinds = schemas.NewGame.oneOf.map(({ properties: { game, settings } }) => {
-    const reference = settings.$ref ?? settings.anyOf.find((one) => one.$ref).$ref;
-    return [game.const, Object.entries(schemas[reference.split("/").at(-1)].properties).map(plain)];
-  });
+  function plain({ $ref, anyOf, ...schema }) {
+    const choices = anyOf?.filter((one) => one.type !== "null");
+    const inner = $ref ? schemas[$ref.split("/").at(-1)] : choices?.length === 1 && choices[0];
+    return inner ? { ...plain(inner), ...schema } : schema;
+  }
+  const kinds = schemas.NewGame.oneOf.map(({ properties: { game, settings } }) => [
+    game.const,
+    Object.entries(plain(settings).properties ?? {}).map(([name, one]) => [name, plain(one)]),
+  ]);
   return new Map(kinds);
 }
 
-function wholeNumber(name, { minimum = -Infinity, maximum = Infinity, default: usual }) {
-  const [min, max] = [
-    Math.max(minimum, Number.MIN_SAFE_INTEGER),
-    Math.min(maximum, Number.MAX_SAFE_INTEGER),
-  ];
-  return el("input", { name, type: "number", min, max, placeholder: usual });
+/** An exclusive bound is left for the server to check. */
+function numberInput(name, { type, minimum = -Infinity, maximum = Infinity, default: usual }) {
+  const min = Math.max(minimum, Number.MIN_SAFE_INTEGER);
+  const max = Math.min(maximum, Number.MAX_SAFE_INTEGER);
+  const step = type === "number" && "any";
+  return el("input", { name, type: "number", min, max, step, placeholder: usual });
 }
 
+const isNumber = ({ type }) => type === "integer" || type === "number";
+
 function control(name, schema) {
-  if (schema.type === "integer") return wholeNumber(name, schema);
-  const choices = schema.type === "boolean" ? ["true", "false"] : schema.enum;
-  if (!choices)
-    return el("textarea", { name, rows: 2, placeholder: schema.default, spellcheck: "false" });
-  const options = choices.map((choice) => el("option", choice));
-  return el("select", { name }, el("option", { value: "" }, "The server's default"), options);
+  const choices = schema.type === "boolean" ? [true, false] : schema.enum;
+  if (choices) {
+    const option = (one) => el("option", { value: JSON.stringify(one) }, `${one}` || "(empty)");
+    const usual = el("option", { value: "" }, "The server's default");
+    return el("select", { name }, usual, choices.map(option));
+  }
+  if (isNumber(schema)) return numberInput(name, schema);
+  const placeholder = schema.type === "string" ? schema.default : JSON.stringify(schema.default);
+  return el("textarea", { name, rows: 2, placeholder, spellcheck: "false" });
+}
+
+function readSetting(text, schema) {
+  if (schema.enum) return JSON.parse(text);
+  if (isNumber(schema)) return Number(text);
+  try {
+    return schema.type === "string" ? text : JSON.parse(text);
+  } catch {
+    return text; // The server says what it expected.
+  }
 }
 
 function readSettings(schemas, values) {
   const given = schemas.filter(([name]) => values[PREFIX + name]);
-  const read = (text, { type }) =>
-    ({ integer: Number(text), boolean: text === "true" })[type] ?? text;
   return Object.fromEntries(
-    given.map(([name, schema]) => [name, read(values[PREFIX + name], schema)]),
+    given.map(([name, schema]) => [name, readSetting(values[PREFIX + name], schema)]),
   );
 }
 
@@ -56,14 +71,21 @@ function readBots(text = "") {
   });
 }
 
+function botsField({ bots, calls_bots: callsBots }) {
+  const usual = bots.length ? "builtin\nbuiltin" : "";
+  const input = el("textarea", { name: "bots", rows: 3, spellcheck: "false" }, usual);
+  const choices = [...(callsBots ? ["a URL", "NAME=URL"] : []), ...bots];
+  const hint = new Intl.ListFormat("en", { type: "disjunction" }).format(choices);
+  return field("Bots", input, `One a line: ${hint}.`);
+}
+
 function fieldsFor(kind, schemas) {
-  const bots = el("textarea", { name: "bots", rows: 3, spellcheck: "false" }, "builtin\nbuiltin");
   return [
-    ...(kind === "arena" ? [field("Bots", bots, "One a line: a URL, NAME=URL, or builtin.")] : []),
+    ...(kind.takes_entrants ? [botsField(kind)] : []),
     ...schemas.map(([name, schema]) =>
       field(capital(spaced(name)), control(PREFIX + name, schema), schema.description),
     ),
-    field("Seed", wholeNumber("seed", {}), "Empty for a random one."),
+    field("Seed", numberInput("seed", {}), "Empty for a random one."),
   ];
 }
 
@@ -71,8 +93,9 @@ export async function askForNewGame(admin, onCreated) {
   const settings = await loadSettings().catch((error) => error);
   if (settings instanceof ApiError) return toast(capital(settings.message));
   const fields = el("div.fields");
-  const layOut = () => fields.replaceChildren(...fieldsFor(kind.value, settings.get(kind.value)));
-  const options = [...settings.keys()].map((value) => el("option", { value }, KINDS[value]));
+  const layOut = () =>
+    fields.replaceChildren(...fieldsFor(kindOf(kind.value), settings.get(kind.value)));
+  const options = [...settings.keys()].map((value) => el("option", { value }, kindOf(value).title));
   const kind = el("select", { name: "game", onchange: layOut }, options);
   layOut();
   openDialog("New game", (close) => {
@@ -84,7 +107,7 @@ export async function askForNewGame(admin, onCreated) {
         bots: readBots(values.bots),
       });
       close();
-      toast(`${KINDS[game.game]} ${shortId(game.id)} is ready`);
+      toast(`${kindOf(game.game).title} ${shortId(game.id)} is ready`);
       onCreated();
     }
     const choice = field("Game", kind, "A setting left empty keeps the server's default.");

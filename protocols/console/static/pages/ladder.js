@@ -10,10 +10,11 @@ import {
 } from "../competition/common.js";
 import { get } from "../lib/api.js";
 import { el } from "../lib/dom.js";
+import { competitionKind } from "../lib/kinds.js";
 import { emptyState, liveView } from "../parts/states.js";
 import { table } from "../parts/table.js";
 
-const LADDER = "api/v1/leaderboards/arena";
+const ladderPath = () => `api/v1/leaderboards/${competitionKind().name}`;
 const MATCHES_SHOWN = 10;
 const COLUMNS = [
   RANK,
@@ -36,7 +37,7 @@ function draw({ standings, matches, running }) {
     "div.split",
     el(
       "section.stack",
-      el("header.heading", el("h2", "Ladder"), downloadLink(`${LADDER}?format=csv`, "CSV")),
+      el("header.heading", el("h2", "Ladder"), downloadLink(`${ladderPath()}?format=csv`, "CSV")),
       standings.length
         ? table("Ladder", COLUMNS, standings, (row) => row.bot)
         : emptyState("Nobody is on the ladder", "", enter()),
@@ -56,6 +57,6 @@ function draw({ standings, matches, running }) {
 }
 
 export default function ladderPage(root, _route, signal) {
-  const view = liveView({ what: "the ladder", signal, load: () => get(LADDER), draw });
+  const view = liveView({ what: "the ladder", signal, load: () => get(ladderPath()), draw });
   root.append(competitionHeader("ladder"), view.node);
 }

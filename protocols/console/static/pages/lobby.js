@@ -1,30 +1,35 @@
 // #/
 
 import { el } from "../lib/dom.js";
+import { allKinds } from "../lib/kinds.js";
 import { playerName, thisBrowser } from "../lib/storage.js";
-import { KINDS } from "../lib/words.js";
-import { connectingGuide } from "../parts/connecting.js";
+import { connectingGuide, goToGuide } from "../parts/connecting.js";
 import { featuredGame } from "../parts/featured.js";
 import { gameList, playButton, watchButton } from "../parts/game-list.js";
 import { icon } from "../parts/icons.js";
 import { poster } from "../parts/posters.js";
 
-function offer(kind, text, [href, label], [otherHref, otherLabel]) {
-  const named = { href, "aria-label": `${label} ${KINDS[kind]}` };
+function stockLinks({ name, canBePlayed }) {
+  const play = { href: `#/play/${name}`, label: "Play", icon: "play" };
+  return canBePlayed ? [play, { href: `#/play/${name}/new`, label: "With friends" }] : [];
+}
+
+function offer(kind) {
+  const link = ({ href, label, icon: iconName }, index) =>
+    el(
+      index ? "a.button" : "a.button.primary",
+      { href, "aria-label": label === "Play" && `Play ${kind.title}` },
+      iconName && icon(iconName),
+      label,
+    );
+  const links = (kind.artwork.links ?? stockLinks(kind)).map(link);
+  const guide = el("button.button", { onclick: () => goToGuide(kind) }, "How to connect");
   return el(
     "article.offer",
+    { "aria-label": kind.title },
     poster(kind),
-    el("div", el("h2", KINDS[kind]), el("p", text)),
-    el(
-      "div.row",
-      el(
-        "a.button.primary",
-        kind === "arena" ? { href } : named,
-        icon(kind === "arena" ? "plus" : "play"),
-        label,
-      ),
-      el("a.button", { href: otherHref }, otherLabel),
-    ),
+    el("div", el("h2", kind.title), el("p", kind.description)),
+    el("div.row", links.length ? links : guide),
   );
 }
 
@@ -44,27 +49,7 @@ function welcome() {
 }
 
 export default function lobbyPage(root, _route, signal) {
-  const offers = el(
-    "div.offers",
-    offer(
-      "dynablaster",
-      "Bomb a path through the crates, and corner three bots.",
-      ["#/play/dynablaster", "Play"],
-      ["#/play/dynablaster/new", "With friends"],
-    ),
-    offer(
-      "nuggets",
-      "Race for gold through a mine that you can barely see.",
-      ["#/play/nuggets/new", "Play"],
-      ["#/play/nuggets", "Open game"],
-    ),
-    offer(
-      "arena",
-      "Write a bot in any language, and let it fight for you.",
-      ["#/enter", "Enter a bot"],
-      ["#/ladder", "Ladder"],
-    ),
-  );
+  const offers = el("div.offers", allKinds().map(offer));
   const games = gameList({
     title: el("h2", "Live games"),
     state: "live",

@@ -1,19 +1,21 @@
 // #/play/KIND, #/play/KIND/new and #/play/KIND/ID
 
+import { kindOf, loadOwnPlay } from "../lib/kinds.js";
 import { GamePanel } from "../parts/game-panel.js";
-import { playDynablaster } from "../play/dynablaster.js";
-import { playNuggets } from "../play/nuggets.js";
+import { playFromScenes } from "../play/scene-play.js";
 
-const GAMES = new Map([
-  ["dynablaster", playDynablaster],
-  ["nuggets", playNuggets],
-]);
-
-export default function playPage(root, { parts: [kind, game] }, signal) {
-  const panel = new GamePanel(signal);
+export default async function playPage(root, { parts: [name = "", game] }, signal) {
+  const [panel, kind] = [new GamePanel(signal), kindOf(name)];
   root.append(panel.node);
-  if (!GAMES.has(kind)) return panel.sayOver("People can play Dynablaster and Nuggets", null);
-  panel.name(kind);
+  if (!kind.isInstalled) return panel.sayOver("This server has no such game", null);
+  panel.name(name);
+  if (!kind.canBePlayed) return panel.sayOver(`${kind.title} cannot be played in a browser`, null);
   panel.node.classList.add("playing");
-  GAMES.get(kind)(panel, game, signal);
+  const play = await loadOwnPlay(kind).catch((error) => error);
+  if (signal.aborted) return;
+  if (play instanceof Error) {
+    reportError(play);
+    panel.sayOver("The game's script cannot be loaded", null);
+  } else if (play) play(panel, game, signal);
+  else playFromScenes(kind, panel, game, signal);
 }

@@ -2,6 +2,7 @@
 
 import { getGame, hasEnded, refusal } from "../lib/api.js";
 import { el, patch } from "../lib/dom.js";
+import { kindOf } from "../lib/kinds.js";
 import { ReplayFrames } from "../lib/replay-frames.js";
 import { capital, verdict } from "../lib/words.js";
 import { copyable, linkTo } from "../parts/copying.js";
@@ -74,7 +75,7 @@ function showReplay(panel, frames, linked, signal) {
     onSeek,
     signal,
   });
-  const accounts = (game.game === "arena" ? game.players : []).map(({ id, name }) =>
+  const accounts = (kindOf(game.game).has_competitions ? game.players : []).map(({ id, name }) =>
     el("li", el("a", { href: `#/account/${game.id}/${id}` }, `${id}: `, el("bdi", name))),
   );
   panel.setScenery({ ...scenery, ticks: game.tick });

@@ -2,59 +2,68 @@
 
 import { get } from "../lib/api.js";
 import { el } from "../lib/dom.js";
-import { KINDS } from "../lib/words.js";
+import { allKinds } from "../lib/kinds.js";
 import { copyable } from "./copying.js";
 import { kindBadge } from "./game-list.js";
 import { liveView } from "./states.js";
 
-function card(kind, wire, text, ...snippets) {
+// The stock wires, each with a label for each line of its directions.
+const WIRES = {
+  JsonSocket: {
+    name: "JSON over WebSocket",
+    text: 'Read each view from the socket, and send {"action": ACTION}.',
+    labels: ["TITLE's socket", "TITLE in a terminal"],
+  },
+  HttpPoll: {
+    name: "HTTP bots",
+    text: "We post each view to your bot as JSON, and it answers with an action.",
+    labels: ["Start a match (admin)"],
+  },
+};
+
+function stockGuide({ name, title, wires, takes_entrants: takesEntrants }, { http }) {
+  if (!wires.length) {
+    const command = `tickhall games create ${name} --url ${http}${takesEntrants ? " --bot builtin" : ""}`;
+    const snippets = [["Start a game (admin)", command]];
+    return { wire: "No wire", text: "No client can connect to this game.", snippets };
+  }
+  const label = (type, index) => WIRES[type]?.labels[index]?.replace("TITLE", title) ?? type;
+  return {
+    wire: wires.map(({ type }) => WIRES[type]?.name ?? type).join(" · "),
+    text: wires.map(({ type }) => WIRES[type]?.text ?? "").join(" "),
+    snippets: wires.flatMap(({ type, lines }) =>
+      lines.map((line, index) => [label(type, index), line]),
+    ),
+  };
+}
+
+function card(kind, addresses) {
+  const { wire, text, snippets } = kind.artwork.guide?.(addresses) ?? stockGuide(kind, addresses);
   const heading = el(
-    "header.row",
-    kindBadge(kind),
-    el("div.title", el("h3", KINDS[kind]), el("small", wire)),
+    "header.row.unbroken",
+    kindBadge(kind.name),
+    el("div.title", el("h3", kind.title), el("small", wire)),
   );
   return el(
     "article.card.stack",
+    { id: `connect-${kind.name}`, tabindex: -1 },
     heading,
     el("p.hint", text),
     snippets.map((one) => copyable(...one)),
   );
 }
 
-function draw({ http, websocket, udp_host: host, udp_port: port, cs50_port: cs50Port }) {
-  const udp = (number) => (host.includes(":") ? `[${host}]:${number}` : `${host}:${number}`);
-  return el(
-    "div.cards",
-    card(
-      "dynablaster",
-      "JSON over WebSocket",
-      'Send {"command": "START"}, then ACT_LEFT, ACT_RIGHT, ACT_UP, ACT_DOWN and ACT_BOMB.',
-      ["Dynablaster's socket", `${websocket}/ws/dynablaster`],
-      ["Dynablaster in a terminal", `tickhall play dynablaster ${http}`],
-    ),
-    card(
-      "nuggets",
-      "Text over UDP",
-      "Send PLAY and your name, then KEY and one of the letters hjklyubn. Read each DISPLAY.",
-      ["Nuggets' port", udp(port)],
-      ["For clients of the cs50 dialect", udp(cs50Port)],
-      ["Nuggets in a terminal", `tickhall play nuggets ${host} ${port} NAME`],
-    ),
-    card(
-      "arena",
-      "We post to your bot",
-      "Each tick your HTTP server gets the board as JSON. Answer L, R, U, D or a bomb's countdown.",
-      ["Check your bot", "tickhall check-bot YOUR_BOT_URL"],
-      [
-        "Start a match (admin)",
-        `tickhall games create arena --url ${http} --bot YOUR_BOT_URL --bot builtin`,
-      ],
-    ),
-  );
+export function goToGuide(kind) {
+  document.getElementById(`connect-${kind.name}`)?.focus();
 }
 
 export function connectingGuide(signal) {
   const load = () => get("console/addresses");
+  const draw = (addresses) =>
+    el(
+      "div.cards",
+      allKinds().map((kind) => card(kind, addresses)),
+    );
   const api = el("a", { href: "api/v1/openapi.json" }, "The API's description");
   return el(
     "section.stack",

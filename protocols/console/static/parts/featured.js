@@ -3,16 +3,15 @@
 import { Viewport } from "../boards/viewport.js";
 import { get, poll } from "../lib/api.js";
 import { el, patch } from "../lib/dom.js";
+import { competitionKind, kindOf } from "../lib/kinds.js";
 import { watchGame } from "../lib/watching.js";
-import { KINDS } from "../lib/words.js";
 import { playerChips } from "./game-list.js";
 import { icon } from "./icons.js";
 import { statePill } from "./states.js";
 
-const PREFERENCES = [{ game: "arena", state: "running" }, { state: "running" }, { state: "live" }];
-
 async function choose() {
-  for (const query of PREFERENCES) {
+  const contest = { game: competitionKind()?.name, state: "running" };
+  for (const query of [contest, { state: "running" }, { state: "live" }]) {
     const { games } = await get("api/v1/games", { ...query, limit: 1 });
     if (games.length) return games[0];
   }
@@ -43,7 +42,7 @@ export function featuredGame(signal) {
         patch(
           caption,
           statePill(frame.state),
-          el("strong", KINDS[game.game]),
+          el("strong", kindOf(game.game).title),
           watch.cloneNode(true),
         );
         patch(players, playerChips(frame.players));

@@ -1,9 +1,11 @@
 // Games, a page at a time, so that thousands cost no more than a dozen.
 
+import { hueOf } from "../boards/colours.js";
 import { get } from "../lib/api.js";
 import { el } from "../lib/dom.js";
-import { byScore, KINDS, number, shortId } from "../lib/words.js";
-import { icon } from "./icons.js";
+import { allKinds, kindOf } from "../lib/kinds.js";
+import { byScore, number, shortId } from "../lib/words.js";
+import { icon, kindIcon } from "./icons.js";
 import { seatChip } from "./scores.js";
 import { emptyState, liveView, statePill } from "./states.js";
 
@@ -12,7 +14,7 @@ const PLAYERS_SHOWN = 4;
 const TYPING_MS = 200;
 
 export function playButton(game, label = "Play") {
-  if (!game.endpoints.websocket) return null;
+  if (!game.endpoints.websocket || !kindOf(game.game).canBePlayed) return null;
   return el(
     "a.button.small.primary",
     { href: `#/play/${game.game}/${game.id}` },
@@ -36,7 +38,7 @@ export function playerChips(players) {
 }
 
 export function kindBadge(kind) {
-  return el("span.badge", { "data-kind": kind }, icon(kind));
+  return el("span.badge", { "data-kind": kind, "--hue": hueOf(kind) }, kindIcon(kind));
 }
 
 function gameRow(game, actions) {
@@ -47,7 +49,11 @@ function gameRow(game, actions) {
     "li.game",
     { "data-key": game.id },
     kindBadge(game.game),
-    el("div.title", el("strong", KINDS[game.game]), el("small", `${shortId(game.id)} · ${where}`)),
+    el(
+      "div.title",
+      el("strong", kindOf(game.game).title),
+      el("small", `${shortId(game.id)} · ${where}`),
+    ),
     statePill(game.state),
     el(
       "div.players",
@@ -110,9 +116,8 @@ export function gameList({ title, state, actions, empty, signal, tools }) {
   const kind = el(
     "select",
     { "aria-label": "Kind of game", onchange: () => narrow({ game: kind.value }) },
-    Object.entries({ "": "All games", ...KINDS }).map(([value, name]) =>
-      el("option", { value }, name),
-    ),
+    el("option", { value: "" }, "All games"),
+    allKinds().map(({ name, title }) => el("option", { value: name }, title)),
   );
   const filters = el("div.row.filters", state === "live" && search, kind, tools);
   const node = el("section.stack", el("header.heading", title, filters), view.node);

@@ -1,11 +1,13 @@
 // A board with its scores, heading and notices: the frame of every page that shows a game.
 
+import { readStatus } from "../boards/scene.js";
 import { Viewport } from "../boards/viewport.js";
 import { hasEnded } from "../lib/api.js";
 import { el, patch, setTitle } from "../lib/dom.js";
 import { isForThePage } from "../lib/keys.js";
-import { KINDS, number, shortId, verdict } from "../lib/words.js";
-import { icon } from "./icons.js";
+import { kindOf } from "../lib/kinds.js";
+import { number, shortId, verdict } from "../lib/words.js";
+import { icon, kindIcon } from "./icons.js";
 import { scoreRows } from "./scores.js";
 import { statePill } from "./states.js";
 
@@ -19,6 +21,7 @@ export class GamePanel {
   aside = el("div.stack.more");
   #title = el("h1", "Game");
   #status = el("div.row.status");
+  #sceneStatus = el("p.scene-status", { hidden: true });
   #scores = el("ol.scores", { "aria-label": "Scores" });
   #notice = el("div.notice", { role: "status" });
   #follow = el("select", { "aria-label": "View", hidden: true, onchange: () => this.#refollow() });
@@ -37,7 +40,7 @@ export class GamePanel {
     this.node = el(
       "section.game-panel",
       el("header", this.#title, this.#status, this.tools),
-      el("div.board-area", this.viewport.node, this.under),
+      el("div.board-area", this.viewport.node, this.#sceneStatus, this.under),
       el("aside", this.#scores, this.aside),
     );
     // A clicked button would keep the focus, and take the space bar from the game.
@@ -59,16 +62,16 @@ export class GamePanel {
   }
 
   name(kind, id = "") {
-    patch(this.#title, icon(kind), KINDS[kind], el("small", shortId(id)));
+    patch(this.#title, kindIcon(kind), kindOf(kind).title, el("small", shortId(id)));
     this.node.dataset.kind = kind;
-    setTitle(KINDS[kind]);
+    setTitle(kindOf(kind).title);
   }
 
   setScenery(scenery) {
     this.scenery = scenery;
     this.viewport.setScenery(scenery);
 
-    this.#follow.hidden = scenery.kind !== "nuggets" || this.me !== null;
+    this.#follow.hidden = !this.viewport.board.canFollow || this.me !== null;
     this.#refollow();
   }
 
@@ -87,6 +90,9 @@ export class GamePanel {
     else this.viewport.show(frame, ms);
     this.showStatus(frame.state, frame);
     this.showScores(frame.players);
+    patch(this.#sceneStatus, readStatus(frame.scene));
+    // Once shown it keeps its place, so that the buttons under it do not jump.
+    this.#sceneStatus.hidden &&= !this.#sceneStatus.textContent;
     if (this.#follow.hidden) return;
     const choice = ({ id, name }) =>
       el("option", { value: id, "data-key": id }, `Follow ${id}: ${name}`);
@@ -94,13 +100,15 @@ export class GamePanel {
     if ((this.viewport.board.follows ?? "") !== this.#follow.value) this.#refollow();
   }
 
-  showStatus(state, { tick, gold_left: goldLeft }) {
+  showStatus(state, frame) {
+    const { tick } = frame;
+    const summary = this.scenery && kindOf(this.scenery.kind).artwork.summary?.(frame);
     const total = this.scenery?.ticks ? ` of ${number(this.scenery.ticks)}` : "";
     patch(
       this.#status,
       state && statePill(state),
       tick !== undefined && el("span.tick", `Tick ${number(tick)}${total}`),
-      goldLeft !== undefined && el("span.tick", `${number(goldLeft)} gold left`),
+      summary ? el("span.tick", summary) : null,
     );
   }
 
@@ -125,10 +133,10 @@ export class GamePanel {
     );
   }
 
-  /** The notice that goes with a live game's state, if any. */
-  sayState(state) {
+  /** The notice that goes with a live game's state, if any. `actions` are for while it waits. */
+  sayState(state, actions = null) {
     const paused = { title: "Paused", text: "The operator has stopped the clock." };
-    const waiting = { title: "Waiting for players", light: true };
+    const waiting = { title: "Waiting for players", light: true, actions };
     this.say({ paused, waiting }[state] ?? null);
   }
 

@@ -1,6 +1,7 @@
 // Line icons on a 24 by 24 grid. Each stands beside a word, or in a control with a label.
 
 import { svg } from "../lib/dom.js";
+import { kindOf } from "../lib/kinds.js";
 
 const PATHS = {
   play: "M7 4.5v15l12-7.5z",
@@ -22,12 +23,14 @@ const PATHS = {
   flag: "M5 21V4h13l-3 4 3 4H5",
   lock: "M5 11h14v9H5zM8 11V8a4 4 0 0 1 8 0v3",
   trophy: "M7 4h10v5a5 5 0 0 1-10 0zM7 6H3q0 5 4 5M17 6h4q0 5-4 5M12 14v6M8 20h8",
-  dynablaster: "M11 7a7 7 0 1 0 0 14a7 7 0 1 0 0-14M15 8l3-3M21 5h1M18 2V1M7 14q0-3 3-4",
-  nuggets: "M7 5h10l5 6-10 10L2 11zM2 11h20M9 11l3 10 3-10",
-  arena: "M5 8h14v12H5zM12 8V4M9 13v1M15 13v1M2 13v3M22 13v3M10 17h4",
+  game: "M4 4h16v16H4zM8.5 8.5v.1M15.5 8.5v.1M12 12v.1M8.5 15.5v.1M15.5 15.5v.1",
 };
 
-export function icon(name) {
+export const icon = (name) => drawIcon(PATHS[name]);
+
+export const kindIcon = (name) => drawIcon(kindOf(name).artwork.icon ?? PATHS.game);
+
+function drawIcon(path) {
   const frame = { viewBox: "0 0 24 24", "aria-hidden": "true" };
-  return svg("svg.icon", frame, svg("path", { d: PATHS[name] }));
+  return svg("svg.icon", frame, svg("path", { d: path }));
 }

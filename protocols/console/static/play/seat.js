@@ -22,6 +22,7 @@ export class Seat {
   isHeld = false;
   #isOver = false;
   #retries = 0;
+  #dismissal = null;
   #options;
   #socket;
   #key;
@@ -38,7 +39,7 @@ export class Seat {
       farewell,
       onMessage,
       path: () => `ws/${kind}?${new URLSearchParams(wish())}`,
-      onOpen: () => this.#socket.send(greeting),
+      onOpen: () => greeting && this.#socket.send(greeting),
       onClose: (event) => this.#closed(event),
     });
   }
@@ -55,21 +56,34 @@ export class Seat {
     Object.assign(this, { game, isHeld: true });
     this.#retries = 0;
     thisTab.set(`seat.${game}`, this.#key);
+    if (!this.#options.game) thisTab.set(`usual.${game}`, "yes");
     history.replaceState(null, "", `#/play/${this.#options.kind}/${game}`);
   }
 
+  /** For a wire that refuses a seat and keeps the socket open. */
   async refused(why) {
-    const game = await this.#lookUp();
+    await this.#finishUnlessMoving(why);
+    this.#socket.drop();
+  }
+
+  /** For a wire that says why, and then closes the socket. */
+  dismissed(why) {
+    this.#dismissal = why;
+  }
+
+  async #finishUnlessMoving(why) {
+    const game = await this.#awaitResult(why);
     // Between two processes, a game is live and cannot be joined for a moment.
     const isMoving =
       why.includes("no live") && game?.game === this.#options.kind && !hasEnded(game);
     if (isMoving && ++this.#retries <= MOST_RETRIES) await sleep(700);
     else this.#finish(why, game);
-    this.#socket.drop();
   }
 
-  #closed({ code, reason }) {
-    this.isHeld = false;
+  async #closed({ code, reason: given }) {
+    const reason = this.#dismissal ?? given;
+    [this.isHeld, this.#dismissal] = [false, null];
+    this.#options.onDrop?.();
     if (this.#isOver) return false;
     if (!FINAL_CODES.includes(code)) {
       const trouble = sentence(reason) || "The server cannot be reached, or is full.";
@@ -79,8 +93,8 @@ export class Seat {
       return true;
     }
     if (!reason) return true; // Our own `drop`.
-    this.#awaitResult(reason).then((game) => this.#finish(reason, game));
-    return false;
+    await this.#finishUnlessMoving(reason);
+    return !this.#isOver;
   }
 
   /** A result shows a moment after the last frame, once it is stored. */
@@ -106,10 +120,11 @@ export class Seat {
     if (signal.aborted || this.#isOver) return;
     this.#isOver = true;
     onOver?.();
-    const wish = this.#options.game;
-    const fresh = wish ? `#/play/${kind}/new` : `#/play/${kind}`;
+    const isUsual = !this.#options.game || thisTab.get(`usual.${this.game}`);
+    const fresh = isUsual ? `#/play/${kind}` : `#/play/${kind}/new`;
     const onclick = () => location.hash === fresh && location.reload();
     const again = el("a.button.primary", { href: fresh, onclick }, "Play again");
-    panel.sayOver(game && hasEnded(game) ? "Game over" : capital(why), game, again);
+    const ending = { finished: "Game over", failed: "The game failed" }[game?.state];
+    panel.sayOver(ending ?? capital(why), game, again);
   }
 }

@@ -1,18 +1,18 @@
 // Plays Dynablaster. Commands go down the game's own socket. The picture comes from its watch
 // frames, which also have the names, fuses and countdowns.
 
-import { getGame } from "../lib/api.js";
-import { el, patch } from "../lib/dom.js";
-import { isForThePage } from "../lib/keys.js";
-import { playerName } from "../lib/storage.js";
-import { watchGame } from "../lib/watching.js";
-import { number } from "../lib/words.js";
-import { copyable, linkTo } from "../parts/copying.js";
-import { icon } from "../parts/icons.js";
-import { secondsUntilBack } from "../parts/scores.js";
+import { getGame } from "../../lib/api.js";
+import { el, patch } from "../../lib/dom.js";
+import { isForThePage } from "../../lib/keys.js";
+import { playerName } from "../../lib/storage.js";
+import { watchGame } from "../../lib/watching.js";
+import { number } from "../../lib/words.js";
+import { copyable, linkTo } from "../../parts/copying.js";
+import { icon, kindIcon } from "../../parts/icons.js";
+import { secondsUntilBack } from "../../parts/scores.js";
+import { directionPad, legend, padButton, stat } from "../../play/pad.js";
+import { Seat } from "../../play/seat.js";
 import { HeldDirections } from "./held-directions.js";
-import { directionPad, legend, padButton, stat } from "./pad.js";
-import { Seat } from "./seat.js";
 
 const MOVES = [
   { name: "UP", step: [0, -1], keys: ["ArrowUp", "KeyW", "KeyK"] },
@@ -23,7 +23,7 @@ const MOVES = [
 
 const command = (name) => JSON.stringify({ command: name });
 
-export function playDynablaster(panel, game, signal) {
+export default function play(panel, game, signal) {
   const stats = el("div.stats");
   const invitation = el("div");
   let picture = null;
@@ -76,7 +76,7 @@ export function playDynablaster(panel, game, signal) {
     patch(
       stats,
       stat("Score", number(me.score)),
-      stat("Bombs in hand", icon("dynablaster"), me.bombs),
+      stat("Bombs in hand", kindIcon("dynablaster"), me.bombs),
     );
     if (!me.dead || frame.state !== "running") return panel.sayState(frame.state);
     const seconds = secondsUntilBack(me, panel.scenery);
@@ -93,7 +93,7 @@ export function playDynablaster(panel, game, signal) {
     (step) => held.press(nameOf(step)),
     (step) => held.release(nameOf(step)),
   );
-  const trigger = padButton({ class: "action" }, bomb, null, icon("dynablaster"), "Bomb");
+  const trigger = padButton({ class: "action" }, bomb, null, kindIcon("dynablaster"), "Bomb");
   panel.under.append(el("div.pad", directions, stats, trigger));
   panel.aside.append(
     legend([["←", "↑", "↓", "→"], "Move, or W A S D"], [["Space"], "Set a bomb, then run"]),

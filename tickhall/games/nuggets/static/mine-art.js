@@ -1,7 +1,7 @@
 // Nuggets' rooms, passages and things to find.
 
-import { OUTLINE } from "./colours.js";
-import { box, line, oval, shape, write } from "./drawing.js";
+import { OUTLINE } from "../../boards/colours.js";
+import { box, line, oval, shape, write } from "../../boards/drawing.js";
 
 export const REMEMBERED = ","; // Floor that has been seen, and is out of sight.
 

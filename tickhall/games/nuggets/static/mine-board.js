@@ -1,11 +1,11 @@
 // Paints Nuggets: the whole map, or the part around one player. A player's frames bring their own
 // `terrain`, which is as much as they have seen.
 
-import { count } from "../lib/words.js";
-import { at, box, CachedLayer, oval } from "./drawing.js";
-import { drawFigure, drawPointer, drawToken } from "./figures.js";
+import { at, box, CachedLayer, oval } from "../../boards/drawing.js";
+import { drawFigure, drawPointer, drawToken } from "../../boards/figures.js";
+import { Motion } from "../../boards/motion.js";
+import { count } from "../../lib/words.js";
 import { drawItem, drawLamplight, drawTerrain } from "./mine-art.js";
-import { Motion } from "./motion.js";
 
 const TALLEST_CELL = 1.7; // Maps are drawn for terminals, whose cells are tall.
 const STEP_MS = 110;
@@ -13,6 +13,7 @@ const LONGEST_RUN = 80;
 
 export class MineBoard {
   me = null;
+  canFollow = true;
   follows = null;
   #motion = new Motion();
   #layer = new CachedLayer();

@@ -1,9 +1,9 @@
 // Turns keys, the pad and taps on the map into Nuggets' move keys, at a walking pace.
 
-import { el } from "../lib/dom.js";
-import { isForThePage } from "../lib/keys.js";
+import { el } from "../../lib/dom.js";
+import { isForThePage } from "../../lib/keys.js";
+import { directionPad } from "../../play/pad.js";
 import { STEP_KEYS, STEPS } from "./explored.js";
-import { directionPad } from "./pad.js";
 
 const STEP_MS = 100;
 const FIRST_REPEAT_MS = 220;

@@ -1,6 +1,6 @@
 // What one Nuggets player knows of the map: their displays, added up and turned into frames.
 
-import { REMEMBERED } from "../boards/mine-art.js";
+import { REMEMBERED } from "./mine-art.js";
 
 const TERRAIN = " .#-|+";
 const WALKABLE = `.#${REMEMBERED}`;

@@ -1,14 +1,14 @@
 // Plays Nuggets with the messages that a UDP player gets, so the page sees no more than they do.
 
-import { getGame, hasEnded, poll } from "../lib/api.js";
-import { el, patch } from "../lib/dom.js";
-import { playerName } from "../lib/storage.js";
-import { capital, number } from "../lib/words.js";
-import { copyable, linkTo } from "../parts/copying.js";
-import { icon } from "../parts/icons.js";
+import { getGame, hasEnded, poll } from "../../lib/api.js";
+import { el, patch } from "../../lib/dom.js";
+import { playerName } from "../../lib/storage.js";
+import { capital, number } from "../../lib/words.js";
+import { copyable, linkTo } from "../../parts/copying.js";
+import { kindIcon } from "../../parts/icons.js";
+import { legend, stat } from "../../play/pad.js";
+import { Seat } from "../../play/seat.js";
 import { Explored } from "./explored.js";
-import { legend, stat } from "./pad.js";
-import { Seat } from "./seat.js";
 import { startWalking } from "./walking.js";
 
 const OPPONENTS = 2;
@@ -22,7 +22,7 @@ function wireName() {
     .replace(/[^ -~]|#/gu, "_");
 }
 
-export function playNuggets(panel, game, signal) {
+export default function play(panel, game, signal) {
   const explored = new Explored();
   const [stats, invitation, statusLine] = [el("div.stats"), el("div.stack"), el("p.status-line")];
   let [id, purse, players] = [null, 0, []];
@@ -37,7 +37,11 @@ export function playNuggets(panel, game, signal) {
     GOLD(rest) {
       const [, mine, left] = rest.split(" ").map(Number);
       purse = mine;
-      patch(stats, stat("Purse", icon("nuggets"), number(purse)), stat("Gold left", number(left)));
+      patch(
+        stats,
+        stat("Purse", kindIcon("nuggets"), number(purse)),
+        stat("Gold left", number(left)),
+      );
       showScores();
     },
     DISPLAY(text) {
