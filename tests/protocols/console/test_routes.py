@@ -1,7 +1,9 @@
 import re
+from pathlib import Path
 
 import msgspec
 
+from protocols import console
 from protocols.console.overview import Overview, merge
 
 HTML = {"Accept": "text/html,*/*;q=0.8"}
@@ -22,6 +24,22 @@ def test_files_are_kept_for_good_only_under_the_stamp_of_this_release(server):
     assert (other.status, other.headers["Cache-Control"]) == (200, "no-store")
     for name in ("index.html", "../assets.py", "%2e%2e/assets.py", "lib"):
         assert server.request("GET", f"/console/assets/older/{name}").status == 404
+
+
+def test_a_games_own_files_are_listed_and_served(server):
+    games = {one["name"]: one for one in server.request("GET", "/console/games").json["games"]}
+    assert "play.js" in games["nuggets"]["files"] and "play.js" not in games["arena"]["files"]
+    for name, game in games.items():
+        for file in game["files"]:
+            assert server.request("GET", f"/console/assets/any/games/{name}/{file}").status == 200
+    assert server.request("GET", "/console/assets/any/games/arena/../plugin.py").status == 404
+
+
+def test_the_console_names_no_game():
+    files = Path(console.__file__).parent.rglob("*")
+    texts = {one: one.read_text() for one in files if one.suffix in (".py", ".js", ".css", ".html")}
+    names = re.compile("arena|dynablaster|nuggets", re.IGNORECASE)
+    assert texts and [path for path, text in texts.items() if names.search(text)] == []
 
 
 def test_another_site_can_neither_send_the_token_nor_read_the_overview(server):

@@ -122,9 +122,13 @@ export class Seat {
     onOver?.();
     const isUsual = !this.#options.game || thisTab.get(`usual.${this.game}`);
     const fresh = isUsual ? `#/play/${kind}` : `#/play/${kind}/new`;
-    const onclick = () => location.hash === fresh && location.reload();
+    function onclick() {
+      if (location.hash === fresh) location.reload();
+    }
     const again = el("a.button.primary", { href: fresh, onclick }, "Play again");
     const ending = { finished: "Game over", failed: "The game failed" }[game?.state];
-    panel.sayOver(ending ?? capital(why), game, again);
+    // A game may end because its last player has gone, and they should still be told why they did.
+    const title = ending && !/\byou\b/.test(why) ? ending : capital(why);
+    panel.sayOver(title, game, again);
   }
 }
