@@ -105,6 +105,8 @@ def test_a_player_is_told_why_there_is_no_seat(server, visit):
     full = server.create("hunt-turns", bots=["builtin:asleep"] * 3)["id"]
     visitor = visit(server, f"play/hunt-turns/{full}", expects=REFUSALS)
     visitor.sees("The hunt is full")
+    visitor.go(f"play/hunt/{server.create('hunt', broken='draw')['id']}")
+    visitor.sees("The server cannot show you this game")
     visitor.go("play/hunt/0123")
     visitor.sees("There is no live Hunt game")
     visitor.go("play/hunt/new")

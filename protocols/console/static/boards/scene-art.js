@@ -46,7 +46,14 @@ function drawCentred(ctx, { glyphs, cells }, colour, scale) {
   drawText(ctx, glyphs, -50 * cells, () => colour);
 }
 
-/** Neighbours of one colour make one shape, so a block of tiles reads as a wall or a card. */
+/** A tile with text stands apart from its neighbours, as a card or a letter does. */
+function drawFace(ctx, tile) {
+  box(ctx, tileColour(tile), -46, -47, 92, 88, 14);
+  ctx.translate(0, -3);
+  drawCentred(ctx, tile, colourOver(tile, "white"), 0.85);
+}
+
+/** Plain neighbours of one colour make one shape, such as a wall or a floor. */
 export function drawTiles(ctx, grid, { left, top, size }) {
   const [radius, edge] = [size * 0.2, Math.round(size * 0.06)];
   const isLike = (tile, x, y) => grid[y]?.[x]?.colour === tile.colour;
@@ -59,6 +66,10 @@ export function drawTiles(ctx, grid, { left, top, size }) {
     );
     const fill = (colour) => box(ctx, colour, x0, y0, width, height, corners);
     fill(tileColour(tile));
+    if (tile.text.trim()) {
+      fill("#0d0f1e70");
+      return at(ctx, x0 + width / 2, y0 + height / 2, size, () => drawFace(ctx, tile));
+    }
     if (!isPale(tile) && (x + y) % 2) fill("#00000012");
     if (edge && !isLike(tile, x, y + 1)) {
       ctx.save();
@@ -66,10 +77,6 @@ export function drawTiles(ctx, grid, { left, top, size }) {
       box(ctx, "#00000038", x0, y0 + height - edge, width, edge);
       ctx.restore();
     }
-    if (!tile.text) return;
-    at(ctx, x0 + width / 2, y0 + height / 2, size, () =>
-      drawCentred(ctx, tile, colourOver(tile, "white"), 0.85),
-    );
   }
   for (const [y, row] of grid.entries()) {
     for (const [x, tile] of row.entries()) if (tile) drawTile(tile, x, y);

@@ -12,7 +12,7 @@ const WIRES = {
   JsonSocket: {
     name: "JSON over WebSocket",
     text: 'Read each view from the socket, and send {"action": ACTION}.',
-    labels: ["TITLE's socket", "TITLE in a terminal"],
+    labels: ["The socket for TITLE", "TITLE in a terminal"],
   },
   HttpPoll: {
     name: "HTTP bots",
