@@ -18,7 +18,7 @@ class Mood(enum.Enum):
 
 # Named as one of the API's own schemas is, so that this game's get a prefix.
 class Player(tickhall.Settings, frozen=True, kw_only=True):
-    scenes: list[dict[str, Any]] = []  # noqa: RUF012
+    scenes: list[dict[str, Any]] = []
     gravity: Annotated[float, Meta(gt=0, le=10)] = 1.5
     decks: Literal[1, 2] = 1
     mood: Mood = Mood.CALM

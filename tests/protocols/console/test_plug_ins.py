@@ -170,6 +170,7 @@ def test_scenes_of_any_size_and_with_odd_values_are_drawn(server_with, visit):
 
 def test_an_operator_creates_games_with_every_kind_of_setting(server_with, visit):
     server = server_with({**HUNTS, **SLIDES})
+    assert "slides.Player" in server.request("GET", "/api/v1/openapi.json").text
     operator = visit(server, "operate")
     operator.sign_in()
     dialog = operator.page.get_by_role("dialog")
