@@ -18,7 +18,7 @@ from protocols.arena.account import MatchAccount, SeatHistory
 from protocols.arena.checking import BotCheck, check_bot
 from protocols.competition import models
 from protocols.competition.access import CompetitionAccess, new_blueprint
-from protocols.competition.throttle import Throttle, too_many
+from protocols.competition.caller_limit import CallerLimit, too_many
 from protocols.wires.polling.bot_url import BotUrl, read_bot_url
 from worlds.contract.settings import BadSetting
 from worlds.contract.world import Standing
@@ -39,8 +39,8 @@ class _Routes:
     def __init__(self, access: CompetitionAccess, lobby: Lobby) -> None:
         self._access, self._lobby = access, lobby
         self._checking = 0
-        self._checks_by_key = Throttle("checks", burst=10, interval_s=5)
-        self._all_checks = Throttle("checks", burst=60, interval_s=1)
+        self._checks_by_key = CallerLimit("checks", burst=10, interval_s=5)
+        self._all_checks = CallerLimit("checks", burst=60, interval_s=1)
         self._accounting = trio.CapacityLimiter(1)
 
     def blueprint(self) -> Blueprint:

@@ -15,7 +15,7 @@ from actors.competition.state import NOT_RUNNING
 from actors.runtime.kind import Unavailable
 from protocols.api.access import bearer, is_admin
 from protocols.api.replies import Problem, client_address
-from protocols.competition.throttle import Throttle
+from protocols.competition.caller_limit import CallerLimit
 from protocols.limits.address_guard import REFUSAL
 from protocols.limits.networks import subscriber_of
 from protocols.transport.dialling import Forbidden, permitted_addresses
@@ -56,7 +56,7 @@ class CompetitionAccess:
         self.running: Director | None = None
         self.excuse = NOT_RUNNING
         # A whole class may share one address.
-        self._guesses = Throttle("wrong invitation codes", burst=30, interval_s=2)
+        self._guesses = CallerLimit("wrong invitation codes", burst=30, interval_s=2)
 
     @property
     def director(self) -> Director:
@@ -64,10 +64,10 @@ class CompetitionAccess:
             raise Unavailable(self.excuse)
         return self.running
 
-    def limit(self, throttle: Throttle, caller: str | None = None) -> None:
+    def limit(self, limit: CallerLimit, caller: str | None = None) -> None:
         """By the client's address, if no caller is named."""
         if self._rate_limits and not is_admin():
-            throttle.take(_client() if caller is None else caller)
+            limit.take(_client() if caller is None else caller)
 
     def require_invitation(self, offered: str | None) -> None:
         if not (code := _plainly_spaced(self.settings.invitation)):

@@ -10,7 +10,7 @@ from protocols.api.contract import Contract
 from protocols.api.replies import Problem, read_body, reply
 from protocols.competition import models, views
 from protocols.competition.access import CompetitionAccess, new_blueprint
-from protocols.competition.throttle import Throttle
+from protocols.competition.caller_limit import CallerLimit
 
 _OWNER = ["key", "admin"]
 _LIMIT = number_schema(1, 200, default=50)
@@ -19,8 +19,8 @@ _LIMIT = number_schema(1, 200, default=50)
 class BotRoutes:
     def __init__(self, access: CompetitionAccess) -> None:
         self._access = access
-        self._sign_ups = Throttle("sign-ups", burst=100, interval_s=1)
-        self._changes = Throttle("changes", burst=20, interval_s=2)
+        self._sign_ups = CallerLimit("sign-ups", burst=100, interval_s=1)
+        self._changes = CallerLimit("changes", burst=20, interval_s=2)
 
     def blueprint(self) -> Blueprint:
         routes = new_blueprint("bots")

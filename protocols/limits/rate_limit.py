@@ -29,3 +29,7 @@ class RateLimit:
         self.left = min(self._most, self.left + (now - self._filled_at) * self._rate)
         self._filled_at = now
         return self.left >= 1
+
+    def wait_s(self) -> float:
+        """Until one can be spent. Asked before each `spend`, it lets only one burst pass."""
+        return 0 if self.refill() else (1 - self.left) / self._rate
