@@ -1,9 +1,11 @@
 """The head of an HTTP request, before any library sees it, and refusals made at that point."""
 
-import re
+import string
+from contextlib import suppress
 from http import HTTPStatus
 from urllib.parse import parse_qsl
 
+import httptools
 import msgspec
 import trio
 
@@ -11,10 +13,7 @@ from protocols.limits.gate import Gate
 from protocols.transport.frames import END_OF_HEAD
 from protocols.transport.stream import LeanStream
 
-_METHOD_SO_FAR = re.compile(rb"[A-Za-z-]{0,20}(?: |\Z)")
-_REQUEST_LINE = re.compile(rb"GET (/[!->@-~]*)\??([!-~]*) HTTP/1\.1\r?\n")
-_UPGRADE = re.compile(rb"\nupgrade:[ \t]*websocket", re.IGNORECASE)
-_FORWARDED_FOR = re.compile(rb"\nx-forwarded-for:([^\n]*)", re.IGNORECASE)
+_METHOD_LETTERS, _LONGEST_METHOD = f"{string.ascii_letters}-".encode(), 20
 
 
 class Rejection(Exception):
@@ -41,36 +40,73 @@ def head_too_long(gate: Gate) -> Rejection:
     return Rejection(HTTPStatus.REQUEST_HEADER_FIELDS_TOO_LARGE, why)
 
 
-async def peek_at_head(stream: LeanStream, gate: Gate) -> bytes:
-    """The request's head, left unread. Empty if the peer leaves, or never says anything."""
-    received, limits = b"", gate.limits
+class Head:
+    """What the listener needs of a request, as httptools reads it.
+
+    One that httptools cannot read, such as one with an unknown method, is left to hypercorn.
+    """
+
+    def __init__(self, data: bytes) -> None:
+        self.is_upgrade = False
+        self.forwarded_for: list[str] = []
+        self._target, self._is_sound = b"", False
+        parser = httptools.HttpRequestParser(self)
+        # h11 reads every request after us, and is the judge. It allows folded lines and bare LFs.
+        parser.set_dangerous_leniencies(lenient_headers=True, lenient_optional_cr_before_lf=True)
+        with suppress(httptools.HttpParserError, httptools.HttpParserUpgrade):
+            parser.feed_data(data)
+        self._is_sound &= (parser.get_method(), parser.get_http_version()) == (b"GET", "1.1")
+
+    def on_url(self, target: bytes) -> None:
+        self._target += target
+
+    def on_header(self, name: bytes, value: bytes) -> None:
+        match name.lower():
+            case b"upgrade":
+                self.is_upgrade |= b"websocket" in value.lower()
+            case b"x-forwarded-for":
+                self.forwarded_for.append(value.decode("latin-1"))
+
+    def on_headers_complete(self) -> None:
+        self._is_sound = True
+
+    def path_and_query(self) -> tuple[str, dict[str, str]]:
+        """Of an upgrade, whose target may be a whole URL."""
+        with suppress(httptools.HttpParserInvalidURLError, UnicodeError):
+            url = httptools.parse_url(self._target)
+            path, query = (url.path or b"/").decode("ascii"), (url.query or b"").decode("ascii")
+            if self._is_sound and path.startswith("/"):
+                return path, dict(parse_qsl(query, keep_blank_values=True))
+        raise Rejection(HTTPStatus.BAD_REQUEST, "an upgrade must be a GET in HTTP/1.1, in ASCII")
+
+
+async def peek_at_head(stream: LeanStream, gate: Gate) -> Head | None:
+    """The request's head, left unread. None if the peer leaves, or never says anything.
+
+    Empty lines before it are dropped, but count towards its length.
+    """
+    received, dropped, limits = b"", 0, gate.limits
     with trio.move_on_after(limits.handshake_s) as waiting:
         while data := await stream.receive_some():
-            searched, received = max(0, len(received) - 2), received + data
-            end = END_OF_HEAD.search(received, searched)
-            if not _METHOD_SO_FAR.match(received):
+            kept = data if received else data.lstrip(b"\r\n")
+            dropped += len(data) - len(kept)
+            searched, received = max(0, len(received) - 2), received + kept
+            end = END_OF_HEAD.search(received, searched)  # httptools does not say where it is.
+            if not _may_be_http(received):
                 raise Rejection(HTTPStatus.BAD_REQUEST, "this port speaks plain HTTP")
-            if (end.end() if end else len(received)) > limits.header_bytes:
+            if dropped + (end.end() if end else len(received)) > limits.header_bytes:
                 raise head_too_long(gate)
             if end:
                 stream.unread(received)
-                return received[: end.end()]
+                return Head(received[: end.end()])
     if waiting.cancelled_caught:
         why = gate.refusal("handshake_s", f"the head took over {limits.handshake_s:g} s")
         if received:  # Browsers open connections ahead of need, and would take this for an answer.
             raise Rejection(HTTPStatus.REQUEST_TIMEOUT, why)
-    return b""
+    return None
 
 
-def is_upgrade(head: bytes) -> bool:
-    return bool(_UPGRADE.search(head))
-
-
-def path_and_query(head: bytes) -> tuple[str, dict[str, str]]:
-    if not (line := _REQUEST_LINE.match(head)):
-        raise Rejection(HTTPStatus.BAD_REQUEST, "an upgrade must be a GET in HTTP/1.1, in ASCII")
-    return line[1].decode(), dict(parse_qsl(line[2].decode(), keep_blank_values=True))
-
-
-def forwarded_for(head: bytes) -> list[str]:
-    return [value.decode("latin-1") for value in _FORWARDED_FOR.findall(head)]
+def _may_be_http(start: bytes) -> bool:
+    """So that a client which speaks TLS, say, is refused at once."""
+    method = start[: _LONGEST_METHOD + 1].partition(b" ")[0]
+    return len(method) <= _LONGEST_METHOD and not method.strip(_METHOD_LETTERS)

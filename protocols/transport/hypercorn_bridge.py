@@ -36,6 +36,24 @@ class _TakenBack:
         pass
 
 
+class _Parser(h11.Connection):
+    """It skips empty lines before a request, which some clients send after a body."""
+
+    def __init__(self, header_bytes: int) -> None:
+        super().__init__(h11.SERVER, header_bytes)
+        self._header_bytes = header_bytes
+
+    def next_event(self) -> h11.Event | type[h11.NEED_DATA] | type[h11.PAUSED]:
+        if self.their_state is h11.IDLE:
+            unread, _ = self.trailing_data
+            if unread.startswith((b"\r", b"\n")):
+                # Between two requests it holds nothing but its buffer, which has no public setter.
+                super().__init__(h11.SERVER, self._header_bytes)
+                if request := unread.lstrip(b"\r\n"):
+                    self.receive_data(request)
+        return super().next_event()
+
+
 class _Connection(TCPServer):
     gate: Gate
     reading: trio.CancelScope
@@ -53,6 +71,7 @@ class _Connection(TCPServer):
 
     async def _read_data(self) -> None:
         http: Any = self.protocol.protocol
+        http.connection = _Parser(self.gate.limits.header_bytes)
         send_error = http._send_error_response
 
         async def look_at_head(request: h11.Request) -> None:

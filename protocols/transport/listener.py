@@ -19,13 +19,7 @@ from protocols.transport.descriptors import (
     leaves_too_few,
     too_few_left,
 )
-from protocols.transport.heads import (
-    Rejection,
-    forwarded_for,
-    is_upgrade,
-    path_and_query,
-    peek_at_head,
-)
+from protocols.transport.heads import Head, Rejection, peek_at_head
 from protocols.transport.hypercorn_bridge import HypercornBridge
 from protocols.transport.served import ShutdownSignal, serve_websocket
 from protocols.transport.stream import STUCK_S, LeanStream, set_option
@@ -52,7 +46,7 @@ class Listener:
         self._streams: set[LeanStream] = set()
         self._http_streams: set[LeanStream] = set()
         self._accepting = trio.CancelScope()
-        self._stopping, self._shutdown = trio.Event(), ShutdownSignal()
+        self._shutdown = ShutdownSignal()
         self.divert: Divert | None = None
 
     async def run(self) -> None:
@@ -61,7 +55,7 @@ class Listener:
             try:
                 with self._accepting:
                     await self._accept_for_ever(nursery)
-                await self._stopping.wait()
+                await self._shutdown.wait()
                 with trio.move_on_after(_GOODBYES_WITHIN_S):
                     while self._streams - self._http_streams:  # noqa: ASYNC110
                         await trio.sleep(0.01)
@@ -76,7 +70,6 @@ class Listener:
 
     def stop(self) -> None:
         self.stop_accepting()
-        self._stopping.set()
         self._shutdown.begin()
 
     async def _accept_for_ever(self, nursery: trio.Nursery) -> None:
@@ -133,19 +126,19 @@ class Listener:
         finally:
             quota.disconnect()
 
-    async def _serve_http(self, stream: LeanStream) -> bytes:
+    async def _serve_http(self, stream: LeanStream) -> Head | None:
         """Returns the head of an upgrade, if one comes."""
         head = await peek_at_head(stream, self._gate)
-        if not head or is_upgrade(head):
+        if head is None or head.is_upgrade:
             return head
         self._http_streams.add(stream)
         with self._http_connections.track_inprogress():
             is_taken_back = await self._http.serve(stream)
         self._http_streams.discard(stream)
-        return await peek_at_head(stream, self._gate) if is_taken_back else b""
+        return await peek_at_head(stream, self._gate) if is_taken_back else None
 
-    async def _upgrade(self, stream: LeanStream, peer: str, head: bytes, relayed: bool) -> None:
-        gate, (path, query) = self._gate, path_and_query(head)
+    async def _upgrade(self, stream: LeanStream, peer: str, head: Head, relayed: bool) -> None:
+        gate, (path, query) = self._gate, head.path_and_query()
         if path not in self._routes:  # A route that ends in a slash is followed by a game's id.
             folder, _, query["game"] = path.rpartition("/")
             path = folder and f"{folder}/"
@@ -153,7 +146,7 @@ class Listener:
             raise Rejection(HTTPStatus.NOT_FOUND, "no WebSocket is served at this path")
         if leaves_too_few(stream.socket.fileno(), FOR_PLAY) and too_few_left(FOR_PLAY):
             raise self._shortage()
-        quota = gate.quota(client := gate.client(peer, forwarded_for(head)))
+        quota = gate.quota(client := gate.client(peer, head.forwarded_for))
         uncounted = quota if peer in gate.proxies else EXEMPT
         with _within_limits():
             quota.request()

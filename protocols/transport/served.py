@@ -39,6 +39,12 @@ class ShutdownSignal:
         for wait in self.waits:
             wait.cancel()
 
+    async def wait(self) -> None:
+        if not self.has_begun:
+            with trio.CancelScope() as wait:
+                self.waits.add(wait)
+                await trio.sleep_forever()
+
 
 class _ServedSocket(WebSocket):
     """It pings a quiet peer and closes on an idle one, for as long as it is being read."""
