@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 import tickhall
 from tests.plugins import hunt
@@ -43,6 +43,18 @@ class Peeking(hunt.Hunt):
         return self.state
 
 
+class Sized(hunt.Hunt):
+    @classmethod
+    def create(cls, settings, seed, expected_players=0):
+        players = max(settings.min_players, expected_players)
+        return super().create(structs.replace(settings, min_players=players), seed)
+
+    def join(self, name, role):
+        if self.ready:
+            raise tickhall.Refused("the hunt has begun")
+        return super().join(name, role)
+
+
 class Failing(hunt.Seeker):
     def decide(self, view):
         raise ZeroDivisionError("no idea")
@@ -60,6 +72,7 @@ botless = replace(hunt.on_clock, name="botless", bots={})
 untyped = replace(hunt.on_clock, name="untyped", rules=[Untyped])
 peeking = replace(hunt.on_clock, name="peeking", rules=[Peeking], bots={"builtin": hunt.Sleeper})
 failing = replace(hunt.on_clock, name="failing", bots={"builtin": Failing}, draw=None)
+sized = replace(hunt.on_clock, name="sized", rules=[Sized])
 bare = replace(hunt.on_clock, name="bare", bots={}, draw=None)
 unreachable = replace(bare, name="unreachable", wires=[])
 

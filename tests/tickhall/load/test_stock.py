@@ -72,6 +72,11 @@ async def test_it_seats_those_asked_for_but_enough_and_no_more_than_fit(
     assert (len(server.games(f"game={kind}")[0]["players"]), faults(recorder)) == (seated, [])
 
 
+async def test_rules_that_take_no_latecomers_are_told_how_many_will_come(server):
+    recorder = await play_until(server, "sized", has_acted("sized", 5), players=3)
+    assert (len(server.games("game=sized")[0]["players"]), faults(recorder)) == (3, [])
+
+
 @pytest.mark.parametrize("kind", ["hunt", "polled", "wireless"])
 async def test_a_game_that_cannot_start_is_an_error(start_server, kind):
     recorder = await play_until(start_server(**{kind: {"min_players": 4}}), kind, lambda _: False)

@@ -4,6 +4,9 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
+from msgspec import to_builtins
+from msgspec.structs import asdict
+
 from actors.runtime.cadence import OnReplies
 from tickhall.client.api import ApiError
 from tickhall.load.load_test import MOST_PLAYERS, LoadTest
@@ -31,7 +34,12 @@ class StockLoadTest(LoadTest):
         self.tick_s: float | None = None  # None: no clock drives the game.
         if "tick_ms" in plugin.cadence.needs:
             self._set_the_clock()
-        self.players = max(self.players, self._seats_to_start())
+        try:
+            self._make_room()
+            self.players = max(self.players, self._seats_to_start())
+        except Exception as error:
+            fault = f"{type(error).__name__}: {error}"
+            raise CommandError(f"the plug-in {self.kind} cannot make a game: {fault}") from None
 
     def _set_the_clock(self) -> None:
         try:
@@ -56,19 +64,25 @@ class StockLoadTest(LoadTest):
             self._change("bot_step_ms", round(1000 / self.behaviour.actions_per_second))
         return float(getattr(self.settings, "bot_step_ms", _BOT_STEP_MS) / 1000)
 
+    def _make_room(self) -> None:
+        """Rules may set themselves up for the players that they expect, and then take no more."""
+        if self.behaviour.players is None:
+            return
+        usual, roomy = (
+            to_builtins(asdict(self.rules.create(self.settings, 0, players).state.settings))
+            for players in (0, self.players)
+        )
+        changes = {name: value for name, value in roomy.items() if value != usual[name]}
+        self.settings, self.changes = with_changes(self.settings, changes), self.changes | changes
+
     def _seats_to_start(self) -> int:
         """With the plug-in's defaults. A server's own may need more, which are seated as needed."""
-        try:
-            world = self.rules.create(self.settings, 0)
+        world = self.rules.create(self.settings, 0)
+        with suppress(Refused):
             for seats in range(1, MOST_PLAYERS + 1):
                 world.join(f"{NAME} {seats}", Role.PLAYER)
                 if world.ready:
                     return seats
-        except Refused:
-            pass
-        except Exception as error:
-            fault = f"{type(error).__name__}: {error}"
-            raise CommandError(f"the plug-in {self.kind} cannot make a game: {fault}") from None
         return 1
 
     def order(self, urls: list[str]) -> Json:
