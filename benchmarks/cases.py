@@ -12,6 +12,7 @@ from pathlib import Path
 import trio
 
 from benchmarks import traffic
+from benchmarks.history import history
 from benchmarks.meter import (
     MEASURE_S,
     PYTHON,
@@ -180,6 +181,7 @@ CASES: dict[str, Case] = {
     "arena 500": partial(simulated, "arena", 500, "messages"),
     "arena 50": partial(simulated, "arena", 50, "messages"),
     "recovery": recovery,
+    "history": history,
     "largest map": beside_the_largest_map,
     "watchers": two_hundred_watchers,
     **{f"redis {kind}": partial(on_redis, kind) for kind in ("dynablaster", "nuggets", "arena")},

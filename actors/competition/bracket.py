@@ -1,13 +1,14 @@
 """How a tournament stands: its tables, its knockout, and what is to be played next. No I/O."""
 
-from collections.abc import Collection, Sequence
-from fractions import Fraction
+import math
+from collections.abc import Iterable, Sequence
 
 from msgspec import Struct
 
 from actors.competition.fixtures import matches_for, qualifiers
 from actors.competition.records import Match, Tournament
-from actors.competition.tables import Tally, group_tables, lots, tallies
+from actors.competition.scoreboard import Scoreboard
+from actors.competition.tables import Tally, lots
 
 TIE_BREAK = (
     "The knockout is seeded by place in the group, then by points a match, then by margin a match. "
@@ -34,23 +35,28 @@ def _bracket_size(tournament: Tournament) -> int:
 
 
 class Progress:
-    def __init__(self, tournament: Tournament, matches: Collection[Match]) -> None:
-        self._tournament, self._matches = tournament, matches
-        self.tables = group_tables(tournament, matches)
-        self._seeding = self._seed()
+    """A copy: the scoreboard may change afterwards."""
+
+    def __init__(self, tournament: Tournament, scoreboard: Scoreboard) -> None:
+        self._tournament, self._last_number = tournament, scoreboard.last_number
+        lot = lots(tournament)
+        self.tables = [
+            scoreboard.tables[0, at].ordered(lot) for at in range(len(tournament.groups))
+        ]
+        self._seeding = self._seed(lot)
         self.rounds: list[list[Tie]] = []
         slots: list[str | None] = [None] * _bracket_size(tournament)
-        drawn = bool(slots) and all(match.ended for match in matches if match.round == 0)
+        drawn = bool(slots) and not scoreboard.unended_in_groups
         if drawn:
             slots = self._first_round(len(slots))
         while len(slots) > 1:
             pairs = enumerate(zip(slots[::2], slots[1::2], strict=True))
             byes = drawn and not self.rounds
-            self.rounds.append([self._tie(table, pair, byes=byes) for table, pair in pairs])
+            self.rounds.append([self._tie(scoreboard, *one, byes=byes) for one in pairs])
             slots = [tie.winner for tie in self.rounds[-1]]
 
-    def next_matches(self) -> list[Match]:
-        """For when all so far have ended. With none, the tournament is over."""
+    def next_matches(self) -> Iterable[Match] | None:
+        """For when all so far have ended. With None, the tournament is over."""
         for round, ties in enumerate(self.rounds, 1):
             meetings = [
                 (table, [side.bot for side in tie.sides if side])
@@ -58,32 +64,35 @@ class Progress:
                 if tie.winner is None
             ]
             if meetings:
-                number = len(self._matches) + 1
+                number = self._last_number + 1
                 return matches_for(self._tournament, meetings, round=round, first_number=number)
-        return []
+        return None
 
     def standings(self) -> list[tuple[Tally, str | None]]:
         """Each bot over the whole tournament, best first, with how far it got in a knockout."""
         if not self.rounds:
             return [(tally, None) for tally in self.tables[0]]
         reached = dict.fromkeys(self._seeding, (0, "groups"))
+        totals = {tally.bot: tally.copy() for table in self.tables for tally in table}
         for round, ties in enumerate(self.rounds, 1):
             stage = round, round_name(self._tournament, round)
-            reached |= {side.bot: stage for tie in ties for side in tie.sides if side}
+            for side in (side for tie in ties for side in tie.sides if side):
+                reached[side.bot] = stage
+                totals[side.bot].add(side)
         if winner := self.rounds[-1][0].winner:
             reached[winner] = len(self.rounds) + 1, "winner"
-        totals = tallies(self._seeding, self._matches)
         order = sorted(self._seeding, key=lambda bot: -reached[bot][0])
         return [(totals[bot], reached[bot][1]) for bot in order]
 
-    def _seed(self) -> dict[str, int]:
+    def _seed(self, lot: dict[str, int]) -> dict[str, int]:
         """Every bot, best first, with its position. Groups may differ in size."""
-        lot = lots(self._tournament)
+        # Averages are compared exactly, as fractions over this denominator.
+        common = math.lcm(*{max(one.played, 1) for table in self.tables for one in table})
 
-        def merit(placed: tuple[int, Tally]) -> tuple[int, Fraction, Fraction, int]:
+        def merit(placed: tuple[int, Tally]) -> tuple[int, int, int, int]:
             place, one = placed
-            played = max(one.played, 1)
-            return place, Fraction(-one.points, played), Fraction(-one.margin, played), lot[one.bot]
+            scale = common // max(one.played, 1)
+            return place, -one.points * scale, -one.margin * scale, lot[one.bot]
 
         placed = sorted((one for table in self.tables for one in enumerate(table)), key=merit)
         return {tally.bot: position for position, (_, tally) in enumerate(placed)}
@@ -111,10 +120,16 @@ class Progress:
                     slots[at], slots[other] = slots[other], slots[at]
                     break
 
-    def _tie(self, table: int, pair: Sequence[str | None], *, byes: bool) -> Tie:
-        round = len(self.rounds) + 1
-        matches = [one for one in self._matches if one.round == round and one.table == table]
-        sides = tallies(filter(None, pair), matches)
+    def _tie(
+        self, scoreboard: Scoreboard, table: int, pair: Sequence[str | None], *, byes: bool
+    ) -> Tie:
+        stage = len(self.rounds) + 1, table
+        matches = list(scoreboard.tie_matches.get(stage, {}).values())
+        sides = {
+            bot: scoreboard.tables[stage].tallies[bot].copy() if matches else Tally(bot)
+            for bot in pair
+            if bot
+        }
         tie = Tie([sides[bot] if bot else None for bot in pair], matches)
         if byes and None in pair:
             tie.winner, tie.bye = pair[0], True

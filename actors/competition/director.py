@@ -11,13 +11,15 @@ from typing import Any
 import msgspec
 import trio
 
+from actors.competition.history import History
 from actors.competition.ladder import Ladder
-from actors.competition.records import LADDER, Match, MatchState
+from actors.competition.records import LADDER, Match, Tournament
 from actors.competition.referee import RETRY_S, Referee
 from actors.competition.roster import Roster
 from actors.competition.settings import CompetitionSettings
 from actors.competition.state import Change, CompetitionState
 from actors.competition.tournaments import Tournaments
+from actors.competition.upkeep import Upkeep
 from actors.runtime.drafts import Draft
 from actors.runtime.kind import Unavailable
 from actors.runtime.lobby import Lobby
@@ -26,6 +28,7 @@ from actors.storage.store import StoreError
 from worlds.contract.rng import Rng
 
 _LOOK_EVERY_S = 1.0  # Even with no change, since the lobby does not say when it reopens.
+_MOST_BOOKED = 50  # In one write. The next follows at once.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -52,6 +55,8 @@ class Director:
         self.roster = Roster(competition, settings.max_bots)
         self.ladder = Ladder(competition, settings, rng)
         self.tournaments = Tournaments(competition, self.roster, settings.keep_tournaments)
+        self.history = History(competition)
+        self._upkeep = Upkeep(competition, self.history, lobby.metrics)
         usual = self.match_settings({})
         self._referee = Referee(lobby, competition, match_rules.game, usual, self._conclude)
         self._followed: set[str] = set()
@@ -72,6 +77,7 @@ class Director:
         """Until it is cancelled. Its games go on without it, and the next run takes them up."""
         try:
             async with trio.open_nursery() as nursery:
+                nursery.start_soon(self._upkeep.run)
                 while True:
                     changed = self.competition.changed
                     went_well = await self._book_matches()
@@ -97,7 +103,8 @@ class Director:
             async with self.competition.changing() as change:
                 room = self._settings.matches_at_once - len(self.competition.running)
                 if room > 0 and self._lobby.refusal is None:
-                    change.put(*map(self._referee.book, islice(self._playable(), room)))
+                    playable = islice(self._playable(), min(room, _MOST_BOOKED))
+                    change.put(*map(self._referee.book, playable))
             return True
         return False
 
@@ -107,17 +114,24 @@ class Director:
             one.bot for match in self.competition.running.values() for one in match.players
         )
         for tournament in self.tournaments.running:
-            cap = tournament.format.matches_per_bot
-            for match in self.competition.matches(tournament.id).values():
-                if match.state is not MatchState.PENDING:
-                    continue
-                if all(load[player.bot] < cap for player in match.players):
-                    load.update(player.bot for player in match.players)
-                    yield match
+            yield from self._playable_in(tournament, load)
         now = trio.current_time()
         if now >= self._ladder_rests_until and (next_match := self.ladder.next_match(load)):
             self._ladder_rests_until = now + self._settings.ladder_rest_s
             yield next_match
 
-    def _conclude(self, match: Match, change: Change) -> None:
-        (self.ladder if match.series == LADDER else self.tournaments).conclude(match, change)
+    def _playable_in(self, tournament: Tournament, load: Counter[str]) -> Iterator[Match]:
+        """In order. It adds each match that it yields to `load`."""
+        series, cap = self.competition.live[tournament.id], tournament.format.matches_per_bot
+        full = {bot for bot, matches in load.items() if matches >= cap}
+        for number, bots in series.pending.items():
+            if full.isdisjoint(bots):
+                load.update(bots)
+                full.update(bot for bot in bots if load[bot] >= cap)
+                yield series.matches[number]
+
+    async def _conclude(self, match: Match, change: Change) -> None:
+        if match.series == LADDER:
+            self.ladder.conclude(match, change)
+        else:
+            await self.tournaments.conclude(match, change)

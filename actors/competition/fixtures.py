@@ -58,7 +58,7 @@ def group_name(index: int) -> str:
     return f"group {ascii_uppercase[index] if index < len(ascii_uppercase) else index + 1}"
 
 
-def group_matches(tournament: Tournament) -> list[Match]:
+def group_matches(tournament: Tournament) -> Iterator[Match]:
     size = tournament.format.players_per_match
     meetings: list[Meeting] = [
         (table, bots)
@@ -72,20 +72,21 @@ def group_matches(tournament: Tournament) -> list[Match]:
 
 def matches_for(
     tournament: Tournament, meetings: Sequence[Meeting], *, round: int, first_number: int
-) -> list[Match]:
-    names = {entry.id: entry.name for entry in tournament.entries}
+) -> Iterator[Match]:
+    """Each is made when it is asked for, so that the caller can work in slices."""
+    players = {entry.id: Player(entry.id, entry.name) for entry in tournament.entries}
     turns = len(meetings[0][1]) * tournament.format.rotations
-    return [
+    return (
         Match(
             series=tournament.id,
             number=number,
-            players=[Player(bot, names[bot]) for bot in bots],
+            players=[players[bot] for bot in bots],
             seed=drawn_from(tournament.seed, "match", number),
             round=round,
             table=table,
         )
         for number, (table, bots) in enumerate(_rotated(meetings, turns), first_number)
-    ]
+    )
 
 
 def _rotated(meetings: Iterable[Meeting], turns: int) -> Iterator[Meeting]:

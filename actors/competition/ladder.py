@@ -1,7 +1,7 @@
 """The ladder: who plays next, and what a result does to ratings."""
 
 from collections.abc import Collection, Iterable, Mapping
-from itertools import count
+from itertools import count, islice
 
 from msgspec.structs import replace
 from openskill.models import PlackettLuce
@@ -9,12 +9,13 @@ from openskill.models import PlackettLuce
 from actors.competition.records import LADDER, Bot, Match, MatchState, Player, Rating
 from actors.competition.settings import CompetitionSettings
 from actors.competition.state import Change, CompetitionState
-from actors.competition.tables import drawn_from, place_of, result_of
+from actors.competition.tables import drawn_from, places, result_of
 from worlds.contract.rng import Rng
 
 _MODEL = PlackettLuce()
 # Added at random to each difference in skill, or the same neighbours would meet for ever.
 _MIXING_MU = 8
+_MOST_DELETED = 100  # With each result, for when the number to keep has been lowered.
 
 
 def ranked(bots: Iterable[Bot]) -> list[Bot]:
@@ -27,13 +28,15 @@ def rate(match: Match, bots: Mapping[str, Bot]) -> tuple[Match, list[Bot]]:
     if len(players) < 2:
         return match, []
     before = [bots[player.bot] for player in players]
+    place = dict(zip((player.bot for player in match.players), places(match), strict=True))
+    firsts = list(place.values()).count(1)
     teams = _MODEL.rate(
         [[_MODEL.rating(bot.rating.mu, bot.rating.sigma)] for bot in before],
-        ranks=[place_of(player, match) for player in players],
+        ranks=[place[player.bot] for player in players],
     )
     after, changes = [], {}
     for player, bot, (new,) in zip(players, before, teams, strict=True):
-        rating, (won, drawn, lost) = Rating(new.mu, new.sigma), result_of(player, match)
+        rating, (won, drawn, lost) = Rating(new.mu, new.sigma), result_of(place[player.bot], firsts)
         results = {"won": bot.won + won, "drawn": bot.drawn + drawn, "lost": bot.lost + lost}
         after.append(replace(bot, rating=rating, **results))
         changes[bot.id] = rating.shown - bot.rating.shown
@@ -47,10 +50,13 @@ class Ladder:
     ) -> None:
         self._competition, self._settings, self._rng = competition, settings, rng
         self._turns = count(1)
+        ladder = competition.ladder
+        latest = {endings[-1][1] for endings in ladder.endings_by_bot.values()}
+        latest |= {one.number for one in competition.running.values() if one.series == LADDER}
         self._last_turn = {
             player.bot: next(self._turns)
-            for match in competition.matches(LADDER).values()
-            for player in match.players
+            for number in sorted(latest)
+            for player in ladder.matches[number].players
         }
 
     @property
@@ -64,11 +70,12 @@ class Ladder:
         """The bot that has waited longest, with free bots of about its skill, seated by chance."""
         bots, rng = self._competition.bots, self._rng
         size = min(self._settings.ladder_players, len(bots))
-        free = sorted((bot for bot in bots.values() if bot.id not in busy), key=lambda b: b.name)
+        free = [bot for bot in bots.values() if bot.id not in busy]
         # With most bots busy, those that have just finished would only meet each other again.
         if not self.is_running or len(free) < max(size, 2, min(2 * size, len(bots) // 2 + 1)):
             return None
-        free.remove(first := min(free, key=lambda bot: self._last_turn.get(bot.id, 0)))
+        free.sort(key=lambda bot: bot.name)
+        first = free.pop(min(range(len(free)), key=lambda at: self._last_turn.get(free[at].id, 0)))
         free.sort(
             key=lambda bot: abs(bot.rating.mu - first.rating.mu) + _MIXING_MU * rng.below(100) / 100
         )
@@ -77,7 +84,7 @@ class Ladder:
         self._last_turn |= {bot.id: next(self._turns) for bot in chosen}
         return Match(
             series=LADDER,
-            number=max(self._competition.matches(LADDER), default=0) + 1,
+            number=next(reversed(self._competition.ladder.matches), 0) + 1,
             players=[Player(bot.id, bot.name) for bot in chosen],
             seed=drawn_from(rng.below(1 << 64)),
         )
@@ -88,6 +95,7 @@ class Ladder:
             match, bots = rate(match, self._competition.bots)
             change.put(*bots)
         change.put(match)
-        ended = [one for one in self._competition.matches(LADDER).values() if one.ended]
-        surplus = len(ended) + 1 - self._settings.keep_ladder_matches
-        change.delete(*ended[: max(surplus, 0)])
+        ladder = self._competition.ladder
+        surplus = len(ladder.endings) + 1 - self._settings.keep_ladder_matches
+        ended = (one for one in ladder.matches.values() if one.ended)
+        change.delete(*islice(ended, min(max(surplus, 0), _MOST_DELETED)))

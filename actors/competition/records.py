@@ -1,12 +1,15 @@
 """What is stored of a competition, a JSON document each. Released stores hold these shapes."""
 
 import enum
-from typing import Annotated, Any, Literal
+from collections.abc import Callable
+from typing import Annotated, Any, Literal, TypeVar
 
 import msgspec
 from msgspec import Meta, Struct
 
 from actors.storage.store import StoreError
+
+T = TypeVar("T")
 
 VERSION = 1
 PREFIX = "competition/"
@@ -66,7 +69,7 @@ class Format(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     ] = 2
 
 
-class Entry(Struct, frozen=True):
+class Entry(Struct, frozen=True, gc=False):
     """A bot in a tournament."""
 
     id: str
@@ -94,10 +97,10 @@ class Tournament(Struct, frozen=True, kw_only=True, tag="tournament"):
 
     @property
     def document(self) -> str:
-        return f"{PREFIX}tournaments/{self.id}"
+        return tournament_document(self.id)
 
 
-class Player(Struct, frozen=True, omit_defaults=True):
+class Player(Struct, frozen=True, omit_defaults=True, gc=False):
     bot: str
     name: str
     absent: bool = False  # It had withdrawn.
@@ -128,7 +131,7 @@ class Match(Struct, frozen=True, kw_only=True, omit_defaults=True, tag="match"):
 
     @property
     def document(self) -> str:
-        return f"{matches_prefix(self.series)}{self.number:012d}"
+        return match_document(self.series, self.number)
 
     @property
     def ended(self) -> bool:
@@ -138,8 +141,16 @@ class Match(Struct, frozen=True, kw_only=True, omit_defaults=True, tag="match"):
 Record = Bot | Tournament | Match
 
 
+def tournament_document(tournament_id: str) -> str:
+    return f"{PREFIX}tournaments/{tournament_id}"
+
+
 def matches_prefix(series: str) -> str:
     return f"{PREFIX}matches/{series}/"
+
+
+def match_document(series: str, number: int) -> str:
+    return f"{matches_prefix(series)}{number:012d}"
 
 
 class _Document(Struct):
@@ -148,19 +159,26 @@ class _Document(Struct):
 
 
 _read_document = msgspec.json.Decoder(_Document).decode
-_read_record: Any = msgspec.json.Decoder(Record).decode
+_read_record: Callable[[msgspec.Raw], Record] = msgspec.json.Decoder(Record).decode
+
+
+def wrap(record: Struct, version: int) -> bytes:
+    return msgspec.json.encode({"version": version, "record": record})
+
+
+def unwrap(name: str, data: bytes, version: int, read: Callable[[msgspec.Raw], T]) -> T:
+    try:
+        document = _read_document(data)
+        if document.version > version:
+            raise StoreError(f"the stored {name} is from a newer release")
+        return read(document.record)
+    except (msgspec.DecodeError, UnicodeError):
+        raise StoreError(f"the stored {name} cannot be read") from None
 
 
 def encode(record: Record) -> bytes:
-    return msgspec.json.encode({"version": VERSION, "record": record})
+    return wrap(record, VERSION)
 
 
 def decode(name: str, data: bytes) -> Record:
-    try:
-        document = _read_document(data)
-        if document.version > VERSION:
-            raise StoreError(f"the stored {name} is from a newer release")
-        record: Record = _read_record(document.record)
-    except (msgspec.DecodeError, UnicodeError):
-        raise StoreError(f"the stored {name} cannot be read") from None
-    return record
+    return unwrap(name, data, VERSION, _read_record)

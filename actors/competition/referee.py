@@ -5,7 +5,7 @@ referee to another process. Every step starts from what is stored, so any may be
 """
 
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping
 from typing import Any
 
 import trio
@@ -33,7 +33,7 @@ class Referee:
         competition: CompetitionState,
         game: str,
         ladder_settings: Mapping[str, Any],
-        conclude: Callable[[Match, Change], None],
+        conclude: Callable[[Match, Change], Awaitable[None]],
     ) -> None:
         self._lobby, self._competition, self._game = lobby, competition, game
         self._ladder_settings, self._conclude = ladder_settings, conclude
@@ -58,7 +58,9 @@ class Referee:
         assert match.game is not None
         if (result := await await_result(self._lobby, match.game)) is not None:
             await self._record(match, self._judge(match, result))
-        elif self._is_current(match) and (changed := self._start(match)) is not None:
+            return
+        await self._lobby.spare.turn()  # Many matches may be booked at once.
+        if self._is_current(match) and (changed := self._start(match)) is not None:
             await self._record(match, changed)
 
     def _start(self, match: Match) -> Match | None:
@@ -104,7 +106,7 @@ class Referee:
             if not self._is_current(before):
                 return
             if match.ended:
-                self._conclude(replace(match, ended_at=time.time()), change)
+                await self._conclude(replace(match, ended_at=time.time()), change)
             else:
                 change.put(match)
 

@@ -5,6 +5,7 @@ import hmac
 import secrets
 import unicodedata
 from collections.abc import Mapping
+from functools import lru_cache
 
 from msgspec.structs import replace
 
@@ -36,6 +37,7 @@ def read_name(text: str) -> str:
     return name
 
 
+@lru_cache(maxsize=1 << 14)  # A look-up by name goes through every bot.
 def folded(name: str) -> str:
     """Names that people would take for the same one come out equal."""
     return " ".join(unicodedata.normalize("NFKC", name).casefold().split())

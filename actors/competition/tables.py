@@ -1,10 +1,14 @@
-"""Points, and the order of a table. Pure functions of a tournament and its matches."""
+"""Points, and the order of a table. No I/O."""
 
+import copy
 import hashlib
-from collections.abc import Collection, Iterable, Sequence
+from bisect import bisect_left
+from collections.abc import Mapping, Sequence
 from itertools import groupby
+from typing import Self
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from actors.competition.records import Match, MatchState, Player, Tournament
 
@@ -14,9 +18,10 @@ TIE_BREAK = (
     "Bots level on points are ordered by their points against each other, then by score minus "
     "score conceded, then by score, then by a lot drawn from the seed."
 )
+_FIELD_BITS = 16  # Enough for the points of a tournament's most matches against one rival.
 
 
-class Tally(Struct):
+class Tally(Struct, gc=False):
     bot: str
     won: int = 0
     drawn: int = 0
@@ -34,6 +39,18 @@ class Tally(Struct):
     def margin(self) -> int:
         return self.score - self.conceded
 
+    def copy(self) -> Self:
+        return replace(self, games=self.games.copy())
+
+    def add(self, later: Self) -> None:
+        self.won += later.won
+        self.drawn += later.drawn
+        self.lost += later.lost
+        self.points += later.points
+        self.score += later.score
+        self.conceded += later.conceded
+        self.games += later.games
+
 
 def drawn_from(seed: int, *purpose: object) -> int:
     """A number that tells nothing of the seed, or of others drawn. JavaScript holds it exactly."""
@@ -45,45 +62,19 @@ def _merit(player: Player) -> tuple[bool, int]:
     return not player.absent, player.score
 
 
-def place_of(player: Player, match: Match) -> int:
-    """Equal scores share a place, and the absent come last."""
-    return 1 + sum(_merit(other) > _merit(player) for other in match.players)
+def places(match: Match) -> list[int]:
+    """Of each player. Equal scores share a place, and the absent come last."""
+    merits = list(map(_merit, match.players))
+    best_first = sorted(merits, reverse=True)
+    place = {merit: at + 1 for at, merit in reversed(list(enumerate(best_first)))}
+    return [place[merit] for merit in merits]
 
 
-def result_of(player: Player, match: Match) -> tuple[int, int, int]:
+def result_of(place: int, firsts: int) -> tuple[int, int, int]:
     """Won, drawn, lost: first alone, first with others, or neither."""
-    if place_of(player, match) > 1:
+    if place > 1:
         return 0, 0, 1
-    alone = sum(_merit(other) == _merit(player) for other in match.players) == 1
-    return (1, 0, 0) if alone else (0, 1, 0)
-
-
-def _points(player: Player, rival: Player) -> int:
-    if player.absent or _merit(player) < _merit(rival):
-        return 0
-    return WIN if _merit(player) > _merit(rival) else DRAW
-
-
-def tallies(bots: Iterable[str], matches: Iterable[Match]) -> dict[str, Tally]:
-    """Points count only against others among `bots`."""
-    found = {bot: Tally(bot) for bot in bots}
-    for match in matches:
-        if match.state is not MatchState.FINISHED:
-            continue
-        players = [player for player in match.players if player.bot in found]
-        for player in players:
-            tally, (won, drawn, lost) = found[player.bot], result_of(player, match)
-            tally.won += won
-            tally.drawn += drawn
-            tally.lost += lost
-            tally.score += player.score
-            for rival in players:
-                if rival is not player:
-                    tally.points += _points(player, rival)
-                    tally.conceded += rival.score
-            if match.game is not None and not player.absent:
-                tally.games.append(match.game)
-    return found
+    return (1, 0, 0) if firsts == 1 else (0, 1, 0)
 
 
 def lots(tournament: Tournament) -> dict[str, int]:
@@ -91,21 +82,63 @@ def lots(tournament: Tournament) -> dict[str, int]:
     return {entry.id: drawn_from(tournament.seed, "lot", index) for index, entry in entries}
 
 
-def group_tables(tournament: Tournament, matches: Collection[Match]) -> list[list[Tally]]:
-    played: list[list[Match]] = [[] for _ in tournament.groups]
-    for match in matches:
-        if match.round == 0:
-            played[match.table].append(match)
-    lot = lots(tournament)
-    return [_table(*group, lot) for group in zip(tournament.groups, played, strict=True)]
+class Table:
+    """The results of a group or a tie. Its tallies are for others to read only."""
 
+    def __init__(self, bots: Sequence[str]) -> None:
+        self.tallies = {bot: Tally(bot) for bot in bots}
+        self._numbers: dict[str, list[int]] = {bot: [] for bot in bots}  # Of each tally's games.
+        # A bot's points against each rival are fields of one integer. So a match costs one
+        # addition for each player, and not one for each pair.
+        self._shift = {bot: _FIELD_BITS * at for at, bot in enumerate(bots)}
+        self._against = dict.fromkeys(bots, 0)
 
-def _table(bots: Sequence[str], matches: Sequence[Match], lot: dict[str, int]) -> list[Tally]:
-    table: list[Tally] = []
-    by_points = sorted(tallies(bots, matches).values(), key=lambda one: -one.points)
-    for _, group in groupby(by_points, key=lambda one: one.points):
-        level = list(group)
-        among = tallies([one.bot for one in level], matches if len(level) > 1 else ())
-        level.sort(key=lambda one: (-among[one.bot].points, -one.margin, -one.score, lot[one.bot]))
-        table += level
-    return table
+    def copy(self) -> Self:
+        other = copy.copy(self)
+        other.tallies = {bot: tally.copy() for bot, tally in self.tallies.items()}
+        other._numbers = {bot: numbers.copy() for bot, numbers in self._numbers.items()}
+        other._against = self._against.copy()
+        return other
+
+    def add(self, match: Match) -> None:
+        """Matches may come in any order. Only a finished one counts."""
+        if match.state is not MatchState.FINISHED:
+            return
+        scored, size = sum([player.score for player in match.players]), len(match.players)
+        below = below_fields = 0
+        for _, group in groupby(sorted(match.players, key=_merit), key=_merit):
+            level = list(group)
+            level_fields = sum([1 << self._shift[player.bot] for player in level])
+            won, drawn, lost = result_of(size - below - len(level) + 1, len(level))
+            for player in level:
+                tally = self.tallies[player.bot]
+                tally.won += won
+                tally.drawn += drawn
+                tally.lost += lost
+                tally.score += player.score
+                tally.conceded += scored - player.score
+                if player.absent:
+                    continue
+                tally.points += WIN * below + DRAW * (len(level) - 1)
+                self._against[player.bot] += WIN * below_fields + DRAW * level_fields
+                if match.game is not None:
+                    at = bisect_left(numbers := self._numbers[player.bot], match.number)
+                    numbers.insert(at, match.number)
+                    tally.games.insert(at, match.game)
+            below += len(level)
+            below_fields += level_fields
+
+    def ordered(self, lot: Mapping[str, int]) -> list[Tally]:
+        """Copies of the tallies, best first."""
+        table: list[Tally] = []
+        by_points = sorted(self.tallies.values(), key=lambda one: -one.points)
+        for _, group in groupby(by_points, key=lambda one: one.points):
+            level = [tally.copy() for tally in group]
+            among = {one.bot: self._points_against(one.bot, level) for one in level}
+            level.sort(key=lambda one: (-among[one.bot], -one.margin, -one.score, lot[one.bot]))
+            table += level
+        return table
+
+    def _points_against(self, bot: str, rivals: Sequence[Tally]) -> int:
+        fields, mask = self._against[bot], (1 << _FIELD_BITS) - 1
+        return sum([fields >> self._shift[one.bot] & mask for one in rivals if one.bot != bot])

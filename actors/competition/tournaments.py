@@ -2,20 +2,26 @@
 
 import secrets
 import time
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from msgspec.structs import replace
 
 from actors.competition.bracket import Progress
-from actors.competition.fixtures import draw_groups, group_matches
+from actors.competition.fixtures import draw_groups, group_matches, match_count
+from actors.competition.index import Manifest
 from actors.competition.ladder import ranked
-from actors.competition.records import Entry, Format, Match, Tournament, TournamentState
+from actors.competition.records import Entry, Format, Match, Tournament, TournamentState, encode
 from actors.competition.roster import Conflict, Roster, folded, new_id, read_name
 from actors.competition.state import Change, CompetitionState
+from actors.competition.stored_matches import BLOCK
 from worlds.contract.settings import BadSetting
 
 MOST_RUNNING = 20
+
+
+def manifest_of(tournament: Tournament) -> Manifest:
+    return Manifest(tournament.id, match_count(tournament.groups, tournament.format))
 
 
 class Tournaments:
@@ -28,10 +34,8 @@ class Tournaments:
 
     @property
     def running(self) -> list[Tournament]:
-        return [one for one in self.oldest_first if one.state is TournamentState.RUNNING]
-
-    def progress(self, tournament: Tournament) -> Progress:
-        return Progress(tournament, list(self._competition.matches(tournament.id).values()))
+        running = (self._competition.tournaments[one] for one in self._competition.live)
+        return sorted(running, key=lambda one: one.created_at)
 
     def entries(self, listed: Sequence[tuple[str, str | None]] | None) -> list[Entry]:
         """From names with or without URLs. With no list, all who have signed up, best first."""
@@ -71,47 +75,68 @@ class Tournaments:
             entries=entries,
             groups=draw_groups([entry.id for entry in entries], format),
         )
-        async with self._competition.changing() as change:
-            if len(self.running) >= MOST_RUNNING:
-                raise Conflict(f"{MOST_RUNNING} tournaments are running, which is the most")
-            change.put(tournament, *group_matches(tournament))
+        competition, slices = self._competition, self._competition.spare.slices()
+        self._check_room()
+        # The matches go ahead in small writes. They count only once the tournament is stored.
+        with competition.staging(tournament) as series:
+            async with competition.changing() as change:
+                change.put(manifest_of(tournament))
+            batch: dict[str, bytes] = {}
+            await slices.pace()
+            for match in group_matches(tournament):
+                if len(batch) == BLOCK:
+                    await competition.write_unheld(batch)
+                    batch = {}
+                await slices.pace()
+                series.put(match)
+                batch[match.document] = encode(match)
+            async with competition.changing() as change:
+                self._check_room()
+                change.unheld |= batch
+                change.put(tournament)
         return tournament
 
+    def _check_room(self) -> None:
+        if len(self._competition.live) >= MOST_RUNNING:
+            raise Conflict(f"{MOST_RUNNING} tournaments are running, which is the most")
+
     async def cancel(self, tournament_id: str) -> list[Match]:
-        """Results so far stay. It returns the matches that now count for nothing."""
+        """Results so far stay. It returns the running matches, which count for nothing."""
         async with self._competition.changing() as change:
             tournament = self._competition.tournaments.get(tournament_id)
             if tournament is None or tournament.state is TournamentState.FINISHED:
                 raise Conflict("the tournament has finished")
             if tournament.state is TournamentState.CANCELLED:
                 return []
-            dropped = [
-                one for one in self._competition.matches(tournament_id).values() if not one.ended
-            ]
-            change.delete(*dropped)
+            slices = self._competition.spare.slices()
+            for match in self._competition.live[tournament_id].matches.values():
+                await slices.pace()
+                if not match.ended:
+                    change.delete(match)
             self._close(replace(tournament, state=TournamentState.CANCELLED), change)
-        return dropped
+            running = self._competition.running.values()
+            return [match for match in running if match.series == tournament_id]
 
-    def conclude(self, match: Match, change: Change) -> None:
+    async def conclude(self, match: Match, change: Change) -> None:
         """A round's last result and the next round are one write."""
         change.put(match)
-        matches: Collection[Match] = {
-            **self._competition.matches(match.series),
-            match.number: match,
-        }.values()
-        if not all(one.ended for one in matches):
+        if (series := self._competition.live[match.series]).unended > 1:
             return
+        await (slices := self._competition.spare.slices()).pace()
         tournament = self._competition.tournaments[match.series]
-        progress = Progress(tournament, matches)
-        if following := progress.next_matches():
-            change.put(*following)
-        else:
+        progress = Progress(tournament, series.scoreboard.after(match))
+        await slices.pace()
+        if (following := progress.next_matches()) is None:
             winner = progress.standings()[0][0].bot
             self._close(replace(tournament, state=TournamentState.FINISHED, winner=winner), change)
+        for one in following or ():
+            await slices.pace()
+            change.put(one)
 
     def _close(self, tournament: Tournament, change: Change) -> None:
         entries = [replace(entry, url="") for entry in tournament.entries]
         change.put(replace(tournament, entries=entries))
         ended = [one for one in self.oldest_first if one.state is not TournamentState.RUNNING]
         for old in ended[: max(len(ended) + 1 - self._kept, 0)]:
-            change.delete(old, *self._competition.matches(old.id).values())
+            change.delete(old)
+            change.put(manifest_of(old))  # By which the rest of it is deleted later.

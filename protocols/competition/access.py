@@ -8,6 +8,7 @@ import trio
 from quart import Blueprint, Response
 
 from actors.competition.director import Director
+from actors.competition.history import Deleted
 from actors.competition.records import Bot
 from actors.competition.roster import Conflict
 from actors.competition.settings import CompetitionSettings
@@ -33,6 +34,10 @@ def new_blueprint(name: str) -> Blueprint:
     @routes.errorhandler(Conflict)
     async def explain(error: Conflict) -> Response:
         return Problem(409, str(error), error.field).response()
+
+    @routes.errorhandler(Deleted)
+    async def not_found(error: Deleted) -> Response:
+        return Problem(404, f"there is no tournament {str(error)!r}").response()
 
     return routes
 

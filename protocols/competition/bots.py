@@ -3,6 +3,7 @@
 from msgspec.structs import replace
 from quart import Blueprint, Response
 
+from actors.competition.latest import latest_of_bot, position_of
 from actors.competition.records import Bot
 from protocols.api.access import bearer, checks_its_own_access, is_admin
 from protocols.api.arguments import number, number_schema
@@ -10,7 +11,9 @@ from protocols.api.contract import Contract
 from protocols.api.replies import Problem, read_body, reply
 from protocols.competition import models, views
 from protocols.competition.access import CompetitionAccess, new_blueprint
+from protocols.competition.bodies import encoded
 from protocols.competition.caller_limit import CallerLimit
+from protocols.competition.paging import BY_NAME, NEWEST_FIRST, asked_limit
 
 _OWNER = ["key", "admin"]
 _LIMIT = number_schema(1, 200, default=50)
@@ -33,12 +36,17 @@ class BotRoutes:
         routes.get("/bots/<bot_id>/matches")(self.list_bot_matches)
         return routes
 
-    @Contract(models.BotList, credentials=["", "admin"])
+    @Contract(models.BotList, query=BY_NAME.query, credentials=["", "admin"])
     async def list_bots(self) -> Response:
         """List the bots that have signed up, and the built-in opponents."""
         director, admin = self._access.director, is_admin()
-        bots = sorted(director.competition.bots.values(), key=lambda bot: bot.name.casefold())
-        listed = models.BotList("open", [views.bot(bot, with_url=admin) for bot in bots])
+        past, slices = BY_NAME.asked(), director.competition.spare.slices()
+        await slices.pace()
+        later = [bot for bot in director.competition.bots.values() if _name_key(bot) > past]
+        await slices.pace()
+        bots, cursor = BY_NAME.page(sorted(later, key=_name_key), asked_limit(), _name_key)
+        shown = await encoded((views.bot(bot, with_url=admin) for bot in bots), slices)
+        listed = models.BotList("open", shown, cursor)
         if not self._access.settings.invitation.strip():
             listed.sign_up = "closed"
         elif director.roster.is_full:
@@ -93,12 +101,18 @@ class BotRoutes:
         self._admit_owner(bot_id)
         return _with_key(*await self._access.director.roster.replace_key(bot_id), 200)
 
-    @Contract(models.MatchList, query={"limit": _LIMIT})
+    @Contract(models.MatchList, query={"limit": _LIMIT, "cursor": NEWEST_FIRST.schema})
     async def list_bot_matches(self, bot_id: str) -> Response:
         """List a bot's running and ended matches, newest first."""
-        competition, limit = self._access.director.competition, number("limit", _LIMIT)
-        matches = views.newest_first(competition.matches_of(self._find(bot_id).id))
-        return reply(models.MatchList([views.match(one, competition) for one in matches[:limit]]))
+        director, limit = self._access.director, number("limit", _LIMIT)
+        competition, below = director.competition, NEWEST_FIRST.asked()
+        tournaments = dict(competition.tournaments)  # One may be deleted meanwhile.
+        found = await latest_of_bot(
+            competition, director.history, self._find(bot_id).id, below, limit + 1
+        )
+        matches, cursor = NEWEST_FIRST.page(found, limit, position_of)
+        shown = (views.match(one, tournaments.get(one.series)) for one in matches)
+        return reply(models.MatchList(await encoded(shown, competition.spare.slices()), cursor))
 
     def _admit_owner(self, bot_id: str) -> None:
         self._access.require_key_of(bot_id)
@@ -108,6 +122,10 @@ class BotRoutes:
         if (bot := self._access.director.competition.bots.get(bot_id)) is None:
             raise Problem(404, f"there is no bot {bot_id[:16]!r}")  # A key may follow an id.
         return bot
+
+
+def _name_key(bot: Bot) -> bytes:
+    return bot.name.casefold().encode()
 
 
 def _with_key(bot: Bot, key: str, status: int) -> Response:

@@ -1,14 +1,16 @@
 """Tables as JSON or, with `?format=csv`, for a spreadsheet."""
 
+import codecs
 import csv
 import io
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable
 
 from msgspec import Struct
 from msgspec.structs import astuple
 from quart import Response
 
+from actors.runtime.spare_time import Slices
 from protocols.api.arguments import choice
 
 CSV_TYPE = "text/csv"
@@ -27,14 +29,21 @@ def _cell(value: object) -> object:
     return _FORMULA.sub(r"\1'", value) if isinstance(value, str) else value
 
 
-def as_csv(kind: type[Struct], rows: Sequence[Struct]) -> bytes:
-    writer = csv.writer(out := io.StringIO())
-    writer.writerow(kind.__struct_fields__)
-    writer.writerows(map(_cell, astuple(row)) for row in rows)
-    text = out.getvalue()
-    return text.encode("ascii" if text.isascii() else "utf-8-sig")  # Excel needs the mark.
+def _line(cells: Iterable[object]) -> bytes:
+    csv.writer(out := io.StringIO()).writerow(cells)
+    return out.getvalue().encode()
 
 
-def csv_reply(kind: type[Struct], rows: Sequence[Struct], file_name: str) -> Response:
+async def as_csv(kind: type[Struct], rows: Iterable[Struct], slices: Slices) -> bytes:
+    lines = [_line(kind.__struct_fields__)]
+    for row in rows:
+        await slices.pace()
+        lines.append(_line(map(_cell, astuple(row))))
+    await slices.pace()
+    mark = b"" if all(map(bytes.isascii, lines)) else codecs.BOM_UTF8  # Excel needs it.
+    return b"".join([mark, *lines])
+
+
+def csv_reply(body: bytes, file_name: str) -> Response:
     disposition = {"Content-Disposition": f'attachment; filename="{file_name}.csv"'}
-    return Response(as_csv(kind, rows), headers=disposition, mimetype=CSV_TYPE)
+    return Response(body, headers=disposition, mimetype=CSV_TYPE)

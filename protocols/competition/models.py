@@ -9,6 +9,7 @@ from actors.competition.records import Format, MatchState, TournamentState
 Name = Annotated[str, Meta(min_length=1, max_length=50)]
 Url = Annotated[str, Meta(max_length=2000)]
 Invitation = Annotated[str, Meta(max_length=200, description="The admin needs none.")]
+Next = Annotated[str | None, Meta(description="The `cursor` for the next page, if any.")]
 
 
 class SignUp(Struct, forbid_unknown_fields=True):
@@ -45,6 +46,7 @@ class BotWithKey(Struct):
 class BotList(Struct):
     sign_up: Literal["open", "closed", "full"]
     bots: list[Bot]
+    next: Next = None
 
 
 class MatchPlayer(Struct):
@@ -71,6 +73,7 @@ class Match(Struct):
 
 class MatchList(Struct):
     matches: list[Match]
+    next: Next = None
 
 
 class Rung(Struct):
@@ -92,6 +95,7 @@ class Leaderboard(Struct):
     running: bool
     standings: list[Rung]
     matches: list[Match]
+    next: Next = None
 
 
 class NewEntrant(Struct, forbid_unknown_fields=True):
@@ -130,6 +134,7 @@ class LinkedRow(Row):
 
 class Standings(Struct):
     standings: list[LinkedRow]
+    next: Next = None
 
 
 class Group(Struct):
@@ -179,3 +184,4 @@ class Tournament(TournamentSummary):
 
 class TournamentList(Struct):
     tournaments: list[TournamentSummary]
+    next: Next = None

@@ -15,6 +15,10 @@ from tickhall.config.settings import load_settings
 PINNED = json.loads((surface.RELEASED / "surface.json").read_text())
 
 
+def is_required(parameter):
+    return parameter.get("required", False)
+
+
 def lost(released, present, place=""):
     """The places where `present` does not hold all that `released` did."""
     if isinstance(released, dict) and isinstance(present, dict):
@@ -25,6 +29,10 @@ def lost(released, present, place=""):
         ]
     if place.endswith(("/enum", "/oneOf")) and isinstance(present, list):
         return [f"{place}/{one}" for one in released if one not in present]
+    if place.endswith("/parameters") and isinstance(present, list):
+        added = [one for one in present if one not in released]
+        missing = [one for one in released if one not in present]
+        return [f"{place}/{one['name']}" for one in (*missing, *filter(is_required, added))]
     return [] if released == present else [place]
 
 
@@ -36,6 +44,9 @@ def test_only_additions_pass_the_comparison():
     released = {"a": {"b": 1, "enum": [1, 2]}, "c": None}
     assert lost(released, {"a": {"b": 1, "enum": [3, 2, 1], "new": 0}, "c": None}) == []
     assert lost(released, {"a": {"b": 2, "enum": [1]}}) == ["/a/b", "/a/enum/2", "/c"]
+    old, optional, required = {"name": "o"}, {"name": "n"}, {"name": "r", "required": True}
+    assert lost([old], [optional, old], "/parameters") == []
+    assert lost([old], [required], "/parameters") == ["/parameters/o", "/parameters/r"]
 
 
 @pytest.mark.parametrize("part", ["commands", "settings", "python", "replay_output"])

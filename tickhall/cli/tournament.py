@@ -18,6 +18,8 @@ from tickhall.system.text import printable
 from tickhall.terminal.tournament import Json, draw_list, draw_results
 
 _LOOK_EVERY_S = 0.5
+_PAGE = 100
+_BRIEF = {"games": "false"}  # The command shows no game ids, which are most of the reply.
 _OUTAGE_S = 600  # The server may restart. After this long without it, the command gives up.
 
 
@@ -41,12 +43,12 @@ def tournament(
     if (cancel and not is_id) or (exports and what is None):
         raise CommandError("give a tournament's id; `tickhall tournament` lists them")
     if what is None:
-        console.print(draw_list(client.call("GET", "tournaments")["tournaments"]))
+        console.print(draw_list(list(_listed(client))))
         return
     for path in exports.values():
         check_writable(path)
     if is_id:
-        shown = client.call("DELETE" if cancel else "GET", "tournaments", what)
+        shown = client.call("DELETE" if cancel else "GET", "tournaments", what, params=_BRIEF)
     else:
         shown = _start(client, Path(what))
     size = f"{shown['entrants']} bots, {shown['matches_total']} matches"
@@ -64,10 +66,21 @@ def tournament(
     sys.exit(1 if shown["state"] == "cancelled" and not cancel else 0)
 
 
+def _listed(client: ApiClient) -> Iterator[Json]:
+    query = {"limit": _PAGE}
+    while True:
+        page = client.call("GET", "tournaments", params=query)
+        yield from page["tournaments"]
+        if not page.get("next"):  # An older server sends them all, with no `next`.
+            return
+        query["cursor"] = page["next"]
+
+
 def _start(client: ApiClient, path: Path) -> Json:
     file = read_tournament(path)
     try:
-        client.call("GET", "tournaments")  # Or a missing server would be taken for a missing token.
+        # Or a missing server would be taken for a missing token.
+        client.call("GET", "tournaments", params={"limit": 1})
     except ApiError as error:
         raise CommandError(f"{error}; a tournament runs on a server: `tickhall serve`") from None
     try:
@@ -104,7 +117,7 @@ def _news(client: ApiClient, shown: Json) -> Iterator[tuple[Json, str]]:
     while shown["state"] == "running":
         time.sleep(_LOOK_EVERY_S)
         try:
-            shown = client.call("GET", "tournaments", shown["id"])
+            shown = client.call("GET", "tournaments", shown["id"], params=_BRIEF)
         except ApiError as error:
             passing = error.status is None or error.status == 429 or error.status > 500
             if not passing or time.monotonic() - heard_at > _OUTAGE_S:

@@ -60,7 +60,7 @@ class Competition:
 
     async def _load(self) -> Director | None:
         try:
-            competition = await CompetitionState.load(self._lobby.archive)
+            competition = await CompetitionState.load(self._lobby.archive, self._lobby.spare)
             rng = Rng(secrets.randbits(64))
             director = Director(
                 self._lobby, competition, self._match_rules, self._access.settings, rng

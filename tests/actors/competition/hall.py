@@ -5,6 +5,7 @@ from contextlib import asynccontextmanager
 import trio
 
 from actors.competition.director import Director
+from actors.competition.history import History
 from actors.competition.records import Format, TournamentState
 from actors.competition.settings import CompetitionSettings
 from actors.competition.state import CompetitionState
@@ -12,6 +13,7 @@ from actors.runtime.lobby import open_lobby
 from actors.runtime.metrics import Metrics
 from actors.runtime.metronome import Metronome
 from actors.runtime.recovery import Recovery
+from actors.runtime.spare_time import SpareTime
 from protocols.wires.options import WireOptions
 from protocols.wires.wire import WireHost
 from tickhall.games.arena.plugin import plugin
@@ -36,7 +38,7 @@ async def open_hall(store, ticks=10, **options):
 @asynccontextmanager
 async def directing(lobby, seed=0, **settings):
     settings = CompetitionSettings(**{"ladder": False, **settings})
-    competition = await CompetitionState.load(lobby.archive)
+    competition = await CompetitionState.load(lobby.archive, lobby.spare)
     director = Director(lobby, competition, match_rules(lobby), settings, Rng(seed))
     async with trio.open_nursery() as nursery:
         nursery.start_soon(director.run)
@@ -63,4 +65,17 @@ async def until(director, test):
 async def played_out(director, cup):
     tournaments = director.competition.tournaments
     await until(director, lambda: tournaments[cup].state is TournamentState.FINISHED)
-    return list(director.competition.matches(cup).values())
+    return await director.history.matches(tournaments[cup])
+
+
+@asynccontextmanager
+async def reading(store):
+    """The stored competition, with no director."""
+    async with trio.open_nursery() as nursery:
+        nursery.start_soon((spare := SpareTime()).run)
+        yield await CompetitionState.load(store, spare)
+        nursery.cancel_scope.cancel()
+
+
+async def stored_matches(competition, cup):
+    return await History(competition).matches(competition.tournaments[cup])

@@ -5,13 +5,22 @@ from contextlib import suppress
 import pytest
 import trio
 
-from actors.competition.records import LADDER, MatchState, TournamentState
+from actors.competition.bracket import Progress
+from actors.competition.records import MatchState, TournamentState
 from actors.competition.roster import Conflict
-from actors.competition.state import CompetitionState
+from actors.competition.scoreboard import Scoreboard
 from actors.runtime.kind import Unavailable
 from actors.runtime.updates import Reason
 from actors.storage.store import StoreError
-from tests.actors.competition.hall import directing, open_cup, open_hall, played_out, until
+from tests.actors.competition.hall import (
+    directing,
+    open_cup,
+    open_hall,
+    played_out,
+    reading,
+    stored_matches,
+    until,
+)
 from tests.actors.memory_store import MemoryStore
 
 
@@ -60,8 +69,11 @@ async def test_no_crash_or_failed_write_loses_a_match_or_counts_it_twice(seed, a
             for _ in range(2):  # The duty also moves while games go on.
                 async with directing(lobby, ladder=True, ladder_rest_s=1) as director:
                     await trio.sleep(chance.uniform(0, 4))
-    competition = await CompetitionState.load(store)
-    matches, ladder = competition.matches(cup).values(), competition.matches(LADDER).values()
+    async with reading(store) as competition:
+        matches, ladder = (
+            await stored_matches(competition, cup),
+            competition.ladder.matches.values(),
+        )
     assert crashes > 10
     assert [(one.number, one.state) for one in matches] == [(n, "finished") for n in range(1, 19)]
     booked = [one.game for one in (*matches, *ladder)]
@@ -82,7 +94,8 @@ async def test_a_refused_change_does_not_come_back_after_a_restart(autojump_cloc
                 taken += await sign_up(director, name)
         await trio.sleep(60)
     assert 0 < len(taken) < 20
-    assert set((await CompetitionState.load(store)).bots.values()) == set(taken)
+    async with reading(store) as competition:
+        assert set(competition.bots.values()) == set(taken)
     with pytest.raises(Unavailable):
         await sign_up(director, "too late")
 
@@ -140,9 +153,8 @@ async def test_a_bot_that_withdraws_loses_the_rest_by_walkover(store, autojump_c
         await trio.sleep(5)
         await director.roster.withdraw(leaver.id)
         matches = await played_out(director, cup)
-        (first, _), _ = director.tournaments.progress(
-            director.competition.tournaments[cup]
-        ).standings()
+        tournament = director.competition.tournaments[cup]
+        (first, _), _ = Progress(tournament, Scoreboard(tournament, matches)).standings()
     assert [match.game is None for match in matches] == [False, True, True, True]
     assert (first.bot != leaver.id, first.won >= 3, len(store.games)) == (True, True, 1)
 
@@ -158,9 +170,9 @@ async def test_cancelling_ends_its_games_and_keeps_its_results(store, autojump_c
         await played_out(director, other := await open_cup(director, 2))
         with pytest.raises(Conflict):
             await director.cancel(other)
-    competition = await CompetitionState.load(store)
-    assert competition.tournaments[cup].state is TournamentState.CANCELLED
-    assert [match.state for match in competition.matches(cup).values()] == ["finished"]
+    async with reading(store) as competition:
+        assert competition.tournaments[cup].state is TournamentState.CANCELLED
+        assert [match.state for match in await stored_matches(competition, cup)] == ["finished"]
 
 
 async def test_what_is_stored_stays_bounded_and_holds_no_key_or_spent_url(store, autojump_clock):
@@ -172,7 +184,13 @@ async def test_what_is_stored_stays_bounded_and_holds_no_key_or_spent_url(store,
             await played_out(director, last := await open_cup(director, 2))
         await until(director, lambda: director.roster.named("x").played == 20)
     kinds = Counter(name.split("/")[1] for name in store.kept)
-    assert kinds == {"bots": 2, "tournaments": 2, "matches": 5 + 2 * 2}
+    assert kinds == {
+        "bots": 2,
+        "tournaments": 2,
+        "matches": 5 + 2 * 2,
+        "manifests": 2,
+        "bot-indexes": 2 * 2,
+    }
     assert last in director.competition.tournaments
     stored = b"".join(store.kept.values()).decode()
     assert key.partition(".")[2] not in stored and "builtin:easy" not in stored

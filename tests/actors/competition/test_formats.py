@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from actors.competition.bracket import Progress
 from actors.competition.fixtures import draw_groups, group_matches, match_count
 from actors.competition.records import Entry, Format, Match, MatchState, Player, Tournament
+from actors.competition.scoreboard import Scoreboard
 from worlds.contract.settings import BadSetting
 
 
@@ -24,14 +25,18 @@ def numbered(count):
     return [str(number) for number in range(count)]
 
 
+def progress_of(tournament, matches):
+    return Progress(tournament, Scoreboard(tournament, matches))
+
+
 def play_out(tournament, score=lambda bot: -int(bot)):
     matches, following = [], group_matches(tournament)
     while following:
         for match in following:
             players = [replace(one, score=score(one.bot)) for one in match.players]
             matches.append(replace(match, players=players, state=MatchState.FINISHED))
-        following = Progress(tournament, matches).next_matches()
-    return matches, Progress(tournament, matches)
+        following = progress_of(tournament, matches).next_matches()
+    return matches, progress_of(tournament, matches)
 
 
 def order(results, seed=0):
@@ -46,7 +51,7 @@ def order(results, seed=0):
         )
         for number, one in enumerate(results.split())
     ]
-    standings = Progress(cup("abcd", seed), matches).standings()
+    standings = progress_of(cup("abcd", seed), matches).standings()
     return "".join(tally.bot for tally, _ in standings)
 
 
@@ -70,7 +75,7 @@ def test_the_last_resort_is_a_lot_that_the_seed_fixes():
 
 @pytest.mark.parametrize(("players", "rotations"), [(2, 1), (2, 3), (3, 1), (4, 2)])
 def test_in_every_meeting_every_bot_has_every_seat_equally_often(players, rotations):
-    matches = group_matches(cup("abcdef", players_per_match=players, rotations=rotations))
+    matches = list(group_matches(cup("abcdef", players_per_match=players, rotations=rotations)))
     seats = Counter(
         (frozenset(one.bot for one in match.players), seat, player.bot)
         for match in matches
@@ -104,7 +109,7 @@ def test_any_knockout_ends_on_time_with_the_best_bot_first(count, size, advance,
 def test_groups_are_even_and_their_winners_get_the_byes():
     tournament = cup(numbered(11), format="groups_knockout")
     assert tournament.groups == [["0", "5", "6"], ["1", "4", "7", "10"], ["2", "3", "8", "9"]]
-    waiting = Progress(tournament, group_matches(tournament))
+    waiting = progress_of(tournament, group_matches(tournament))
     assert [[tie.sides for tie in ties] for ties in waiting.rounds[1:]] == [
         [[None, None]] * 2,
         [[None, None]],

@@ -7,6 +7,7 @@ from actors.competition.ladder import Ladder, rate
 from actors.competition.records import LADDER, Bot, Match, MatchState, Player
 from actors.competition.settings import CompetitionSettings
 from actors.competition.state import CompetitionState
+from actors.runtime.spare_time import SpareTime
 from worlds.contract.rng import Rng
 
 
@@ -23,7 +24,7 @@ def test_equal_scores_share_a_place_and_one_that_has_left_is_not_rated():
 
 
 async def test_thirty_bots_find_their_level_and_then_meet_their_like(store):
-    competition, chance = CompetitionState(store), random.Random(0)
+    competition, chance = CompetitionState(store, SpareTime()), random.Random(0)
     async with competition.changing() as change:
         change.put(*bots(30).values())
     ladder, spreads = Ladder(competition, CompetitionSettings(), Rng(0)), []

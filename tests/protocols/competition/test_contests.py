@@ -85,7 +85,7 @@ def test_a_tournament_that_cannot_be_played_names_the_field(server):
     ]:
         body = {"name": "Cup", "entrants": pair, **changes}
         assert refusal(call(server, "POST", "/tournaments", body, key=server.token)) == (400, field)
-    assert get(server, "/tournaments") == {"tournaments": []}
+    assert get(server, "/tournaments") == {"tournaments": [], "next": None}
 
 
 def test_records_that_cannot_be_read_stop_competitions_and_nothing_else(start_server, tmp_path):

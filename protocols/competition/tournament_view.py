@@ -1,0 +1,77 @@
+"""Turns a tournament's tables into replies."""
+
+from collections.abc import Iterable, Iterator
+
+from msgspec.structs import asdict
+
+from actors.competition import bracket, records, tables
+from actors.competition.fixtures import group_name
+from actors.competition.records import TournamentState
+from actors.competition.series import TournamentSeries
+from actors.runtime.spare_time import Slices
+from protocols.competition import models, views
+from protocols.competition.bodies import encoded
+
+Standing = tuple[tables.Tally, str | None]
+
+
+class TournamentView:
+    """As the tournament stood when this was made, however long the reply then takes."""
+
+    def __init__(
+        self, record: records.Tournament, series: TournamentSeries, *, with_games: bool = True
+    ) -> None:
+        self._record, self._done, self._with_games = record, len(series.endings), with_games
+        self._progress = bracket.Progress(record, series.scoreboard)
+        self._names = {entry.id: entry.name for entry in record.entries}
+
+    def standings(self) -> list[Standing]:
+        return self._progress.standings()
+
+    async def whole(self, slices: Slices) -> models.Tournament:
+        record, progress = self._record, self._progress
+        groups = [
+            models.Group(
+                group_name(index), await encoded(self._rows((one, None) for one in table), slices)
+            )
+            for index, table in enumerate(progress.tables if progress.rounds else ())
+        ]
+        rounds = [
+            models.Round(
+                bracket.round_name(record, round), await encoded(map(self._tie, ties), slices)
+            )
+            for round, ties in enumerate(progress.rounds, 1)
+        ]
+        await slices.pace()
+        return models.Tournament(
+            **asdict(views.tournament_summary(record, self._done)),
+            seed=None if record.state is TournamentState.RUNNING else record.seed,
+            settings=record.settings,
+            tie_break=f"{tables.TIE_BREAK} {bracket.TIE_BREAK}" if rounds else tables.TIE_BREAK,
+            standings=await encoded(self._rows(self.standings()), slices),
+            groups=groups,
+            bracket=rounds,
+        )
+
+    def linked_row(self, rank: int, standing: Standing, base_url: str) -> models.LinkedRow:
+        row = self._row(rank, standing)
+        replays = [base_url + views.replay_path(one) for one in row.games]
+        return models.LinkedRow(**asdict(row), replays=replays)
+
+    def _rows(self, table: Iterable[Standing]) -> Iterator[models.Row]:
+        return (self._row(*ranked) for ranked in enumerate(table, 1))
+
+    def _row(self, rank: int, standing: Standing) -> models.Row:
+        one, reached = standing
+        figures = asdict(one) if self._with_games else {**asdict(one), "games": []}
+        return models.Row(
+            rank=rank, name=self._names[one.bot], played=one.played, reached=reached, **figures
+        )
+
+    def _tie(self, tie: bracket.Tie) -> models.Tie:
+        sides = [
+            models.Side(one.bot, self._names[one.bot], one.points, one.score) if one else None
+            for one in tie.sides
+        ]
+        matches = [views.match(one, self._record) for one in tie.matches]
+        return models.Tie(sides, tie.winner, tie.bye, matches)
