@@ -2,7 +2,9 @@ import re
 
 from playwright.sync_api import expect
 
+from tests.actors.competition.seeded import documents_of, ended, signed_up, tournament_of
 from tests.protocols.console.visitor import MARKUP, PHONE, REFUSALS
+from tests.samples.test_competition import write_documents
 from tests.support.clients import HttpBot
 from tests.support.competing import CLASSROOM, CODE, finished, get, open_tournament
 
@@ -69,3 +71,26 @@ def test_a_tournament_leads_from_its_bracket_to_what_a_bot_answered(server, visi
     visitor.link("2").click()
     visitor.sees("Tick 2 of 5")
     expect(visitor.scores.filter(has_text=MARKUP)).to_contain_text("invalid2 misses")
+
+
+def test_long_lists_come_a_page_at_a_time(start_server, visit, tmp_path):
+    cups = [one for number in range(1, 26) for one in ended(tournament_of(2, number))]
+    cups += ended(long := tournament_of(2, rotations=30))
+    write_documents(tmp_path, documents_of([*signed_up(101), *cups]))
+    server = start_server(data_dir=tmp_path, competition={"ladder": False})
+    for page, items, button, counts in [
+        ("tournaments", "a.tournament", "Older", (24, 2)),
+        ("ladder", "a.entrant", "Lower", (100, 4)),
+        (f"tournament/{long.id}/bot1", "li.match", "Later", (50, 10)),
+    ]:
+        visitor = visit(server, page)
+        expect(visitor.page.locator(items)).to_have_count(counts[0])
+        visitor.button(button).click()
+        expect(visitor.page.locator(items)).to_have_count(counts[1])
+        expect(visitor.button(button)).to_be_disabled()
+    visitor = visit(server, "bot/bot1")
+    for number in (2, 3):
+        expect(visitor.page.locator("li.match")).to_have_count(50)
+        visitor.button("Older").click()
+        visitor.sees(f"Page {number}")
+    expect(visitor.page.locator("li.match")).to_have_count(10)

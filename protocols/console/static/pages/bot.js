@@ -4,9 +4,10 @@ import { competitionHeader, matchList } from "../competition/common.js";
 import { get } from "../lib/api.js";
 import { el } from "../lib/dom.js";
 import { count } from "../lib/words.js";
-import { emptyState, liveView } from "../parts/states.js";
+import { pagedView } from "../parts/paged-view.js";
+import { emptyState } from "../parts/states.js";
 
-function draw([bot, { matches }]) {
+function draw({ bot, matches }, pager) {
   return [
     el("div.row", el("h2", el("bdi", bot.name)), bot.built_in && el("span.tag", "built in")),
     el(
@@ -16,14 +17,18 @@ function draw([bot, { matches }]) {
     matches.length
       ? matchList(matches, bot.id)
       : emptyState("No matches yet", "Its first will show here."),
+    pager,
   ];
 }
 
 export default function botPage(root, { parts: [id] }, signal) {
   const path = `api/v1/bots/${id || "none"}`;
-  const load = () => Promise.all([get(path), get(`${path}/matches`)]);
+  async function load(cursor) {
+    const [bot, page] = await Promise.all([get(path), get(`${path}/matches`, { cursor })]);
+    return { bot, ...page };
+  }
   root.append(
     competitionHeader("ladder"),
-    liveView({ what: "the bot", ms: 4000, signal, load, draw }).node,
+    pagedView({ what: "the bot", labels: ["Newer", "Older"], ms: 4000, signal, load, draw }).node,
   );
 }

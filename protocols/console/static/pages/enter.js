@@ -17,7 +17,7 @@ export default function enterPage(root) {
 
   async function cards(key, isNew) {
     if (!key) {
-      const { sign_up: state } = await get("api/v1/bots");
+      const { sign_up: state } = await get("api/v1/bots", { limit: 1 });
       return [signUpCard(state, check, (made) => open(made, true)), returnCard(open)];
     }
     const bot = await get(botPath(key), {}, key);

@@ -11,10 +11,12 @@ import {
 import { get } from "../lib/api.js";
 import { el } from "../lib/dom.js";
 import { competitionKind } from "../lib/kinds.js";
-import { emptyState, liveView } from "../parts/states.js";
+import { pagedView } from "../parts/paged-view.js";
+import { emptyState } from "../parts/states.js";
 import { table } from "../parts/table.js";
 
 const ladderPath = () => `api/v1/leaderboards/${competitionKind().name}`;
+const PAGE_SIZE = 100;
 const MATCHES_SHOWN = 10;
 const COLUMNS = [
   RANK,
@@ -30,7 +32,7 @@ const COLUMNS = [
   ...RECORD,
 ];
 
-function draw({ standings, matches, running }) {
+function draw({ standings, matches, running }, pager) {
   const enter = () => el("a.button.primary", { href: "#/enter" }, "Enter a bot");
   const pace = running ? "Bots of similar rating keep being matched." : "The ladder is resting.";
   return el(
@@ -41,6 +43,7 @@ function draw({ standings, matches, running }) {
       standings.length
         ? table("Ladder", COLUMNS, standings, (row) => row.bot)
         : emptyState("Nobody is on the ladder", "", enter()),
+      pager,
       el(
         "p.hint",
         `${pace} A rating is a cautious estimate of skill, so it climbs as a bot proves itself.`,
@@ -57,6 +60,12 @@ function draw({ standings, matches, running }) {
 }
 
 export default function ladderPage(root, _route, signal) {
-  const view = liveView({ what: "the ladder", signal, load: () => get(ladderPath()), draw });
+  const view = pagedView({
+    what: "the ladder",
+    labels: ["Higher", "Lower"],
+    signal,
+    load: (cursor) => get(ladderPath(), { limit: PAGE_SIZE, cursor }),
+    draw,
+  });
   root.append(competitionHeader("ladder"), view.node);
 }

@@ -14,10 +14,12 @@ import { get } from "../lib/api.js";
 import { el } from "../lib/dom.js";
 import { capital, number, sentence } from "../lib/words.js";
 import { icon } from "../parts/icons.js";
-import { emptyState, liveView, statePill } from "../parts/states.js";
+import { pagedView } from "../parts/paged-view.js";
+import { emptyState, statePill } from "../parts/states.js";
 import { table } from "../parts/table.js";
 
 const LIVE_MATCHES_SHOWN = 6;
+const PAGE_SIZE = 50;
 
 function section(title, ...content) {
   return el("section.stack", { "data-key": title }, el("h2", title), content);
@@ -34,10 +36,9 @@ function standings(tournament, label, rows, isBrief) {
   return table(label, [RANK, bot, ...middle, points], rows, (row) => row.bot);
 }
 
-function overview(tournament, matches) {
+function overview(tournament, live) {
   const { id, winner, groups } = tournament;
   const exported = `api/v1/tournaments/${id}/standings`;
-  const live = matches.filter((match) => match.state === "running").slice(0, LIVE_MATCHES_SHOWN);
   const group = ({ name, standings: rows }) =>
     el("div.stack", el("h3", capital(name)), standings(tournament, capital(name), rows, true));
   return [
@@ -62,29 +63,40 @@ function overview(tournament, matches) {
   ];
 }
 
-function entrant(tournament, matches, bot) {
+function entrant(tournament, matches, bot, pager) {
   const name = tournament.standings.find((row) => row.bot === bot)?.name ?? "this bot";
   return section(
     `Matches of ${name}`,
     matches.length ? matchList(matches, bot) : emptyState("No matches", ""),
+    pager,
     el("a", { href: `#/tournament/${tournament.id}` }, "Back to the standings"),
   );
 }
 
 export default function tournamentPage(root, { parts: [id, bot] }, signal) {
   const path = `api/v1/tournaments/${id || "none"}`;
-  async function load() {
-    const tournament = await get(path);
-    const wantsMatches = bot || tournament.state === "running";
-    return [tournament, wantsMatches ? (await get(`${path}/matches`, { bot })).matches : []];
+  async function load(cursor) {
+    const tournament = await get(path, { games: "false" });
+    const list = (query) => get(`${path}/matches`, query);
+    if (bot) return { tournament, ...(await list({ bot, limit: PAGE_SIZE, cursor })) };
+    if (tournament.state !== "running") return { tournament, matches: [] };
+    const { matches } = await list({ state: "running", limit: LIVE_MATCHES_SHOWN });
+    return { tournament, matches };
   }
-  function draw([tournament, matches]) {
+  function draw({ tournament, matches }, pager) {
     const title = el("div.row", el("h2", el("bdi", tournament.name)), statePill(tournament.state));
-    const body = bot ? entrant(tournament, matches, bot) : overview(tournament, matches);
+    const body = bot ? entrant(tournament, matches, bot, pager) : overview(tournament, matches);
     return el("div.stack.roomy", el("div.stack", title, progress(tournament)), body);
   }
   root.append(
     competitionHeader("tournaments"),
-    liveView({ what: "the tournament", ms: 3000, signal, load, draw }).node,
+    pagedView({
+      what: "the tournament",
+      labels: ["Earlier", "Later"],
+      ms: 3000,
+      signal,
+      load,
+      draw,
+    }).node,
   );
 }

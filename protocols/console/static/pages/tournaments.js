@@ -5,7 +5,10 @@ import { progress } from "../competition/progress.js";
 import { get } from "../lib/api.js";
 import { el } from "../lib/dom.js";
 import { icon } from "../parts/icons.js";
-import { emptyState, liveView, statePill } from "../parts/states.js";
+import { pagedView } from "../parts/paged-view.js";
+import { emptyState, statePill } from "../parts/states.js";
+
+const PAGE_SIZE = 24;
 
 function card(tournament) {
   const { id, name, state, winner } = tournament;
@@ -18,8 +21,8 @@ function card(tournament) {
   );
 }
 
-function draw({ tournaments }) {
-  if (tournaments.length) return el("div.cards", tournaments.map(card));
+function draw({ tournaments }, pager) {
+  if (tournaments.length || pager) return [el("div.cards", tournaments.map(card)), pager];
   return emptyState(
     "No tournaments yet",
     "An organiser starts one with the command tickhall tournament.",
@@ -27,10 +30,11 @@ function draw({ tournaments }) {
 }
 
 export default function tournamentsPage(root, _route, signal) {
-  const view = liveView({
+  const view = pagedView({
     what: "tournaments",
+    labels: ["Newer", "Older"],
     signal,
-    load: () => get("api/v1/tournaments"),
+    load: (cursor) => get("api/v1/tournaments", { limit: PAGE_SIZE, cursor }),
     draw,
   });
   root.append(competitionHeader("tournaments"), view.node);
