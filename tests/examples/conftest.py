@@ -1,5 +1,6 @@
 import pytest
 
+from tests.protocols.console.conftest import browser, visit  # noqa: F401
 from tests.support.packages import EXAMPLE, pip_install
 
 

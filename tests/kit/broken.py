@@ -156,6 +156,11 @@ class ReadsTheClock(Sound):
         return time.perf_counter_ns()
 
 
+class ShowsTheClock(Sound):
+    def view(self, seat):
+        return replace(super().view(seat), players=time.perf_counter_ns())
+
+
 class UsesRandom(Sound):
     def refill(self):
         return random.randrange(100)
@@ -402,6 +407,7 @@ def fails_to_draw_when(test):
 # Each with what its finding must say.
 IN_THIS_PROCESS = {
     "the clock": (plugin(ReadsTheClock), r"outside its state: played again.*state\.pots\[.*clock"),
+    "the clock in a view": (plugin(ShowsTheClock), r"played again.*`view\(None\).players`.*clock"),
     "random": (plugin(UsesRandom), "outside its state: played again.*`random`"),
     "seeded random": (plugin(SeedsRandom), "outside its state: played beside other games"),
     "a global": (plugin(CountsInTheModule), "outside its state.*in a module or a class"),

@@ -13,13 +13,10 @@ _ONLY_THE_STATE = "It did not the first time, so it depends on something outside
 
 
 def check_replays(rules: type[AnyWorld], recording: Recording) -> None:
-    if fault := first_mismatch(rules, recording, state_only=True):
-        raise Finding(
-            f"{_OUTSIDE} played again from the same inputs, {fault}. Take chance only from"
-            " `state.rng`, never from `random`, and time only from `state.tick`, never from the"
-            " clock. Keep nothing that changes in a module or a class."
-        )
+    # With no views asked for, as in a recovery.
+    _expect_the_same_again(first_mismatch(rules, recording, state_only=True))
     if fault := first_mismatch(rules, recording, _restored):
+        _expect_the_same_again(first_mismatch(rules, recording))  # Saving may not be to blame.
         raise Finding(
             f"{_OUTSIDE} saved and restored after each input, {fault}. Keep all that changes in"
             " `self.state`, and none of it in other attributes of `self`. Put no object in two"
@@ -29,6 +26,15 @@ def check_replays(rules: type[AnyWorld], recording: Recording) -> None:
         raise Finding(
             f"{_OUTSIDE} played beside other games, {fault}."
             " Keep nothing that changes in a module or a class, which all games share."
+        )
+
+
+def _expect_the_same_again(fault: str | None) -> None:
+    if fault:
+        raise Finding(
+            f"{_OUTSIDE} played again from the same inputs, {fault}. Take chance only from"
+            " `state.rng`, never from `random`, and time only from `state.tick`, never from the"
+            " clock. Keep nothing that changes in a module or a class."
         )
 
 
