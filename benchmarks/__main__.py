@@ -7,6 +7,7 @@ import sys
 import trio
 
 from benchmarks.cases import CASES
+from benchmarks.disturbances import DISTURBANCES
 from benchmarks.meter import Cost
 from tickhall.system.errors import first_error
 from tickhall.system.process import raise_open_file_limit
@@ -31,6 +32,14 @@ TARGETS = [
     ("p99 tick lateness of a game with 200 watchers, ms", "watchers", None, "note", 25),
     ("CPU a game with two workers, beside one", "two workers", "one worker", CPU, 1.15),
     ("The busier of two workers, beside their mean", "two workers", None, "note", 1.15),
+    *(
+        (f"A bystander's {what}, {name}", name, None, figure, most)
+        for name in DISTURBANCES
+        for what, figure, most in [
+            ("lost ticks, %", "lost_percent", 1),
+            ("latest tick, ms", "latest_ms", 100),
+        ]
+    ),
 ]
 NOTES = {
     "nuggets key": "DISPLAYs a key",
@@ -41,8 +50,12 @@ NOTES = {
 }
 
 
+def values_of(costs: list[Cost], figure: str) -> list[float]:
+    return [{**vars(cost), **cost.details}[figure] for cost in costs]
+
+
 def spread(costs: list[Cost], figure: str) -> str:
-    values = [{**vars(cost), **cost.details}[figure] for cost in costs]
+    values = values_of(costs, figure)
     if not any(values):
         return ""
     digits = 0 if min(values) >= 10 else 2
@@ -67,9 +80,9 @@ def report(results: dict[str, list[Cost]]) -> bool:
     all_met = True
     for title, ours, peer, figure, most in TARGETS:
         if ours in results and (peer is None or peer in results):
-            ratio = statistics.median(getattr(cost, figure) for cost in results[ours])
+            ratio = statistics.median(values_of(results[ours], figure))
             if peer is not None:
-                ratio /= statistics.median(getattr(cost, figure) for cost in results[peer])
+                ratio /= statistics.median(values_of(results[peer], figure))
             all_met = all_met and ratio <= most
             print(f"| {title} | {ratio:.2f} | {most} | {'met' if ratio <= most else 'MISSED'} |")
     return all_met

@@ -12,6 +12,7 @@ from pathlib import Path
 import trio
 
 from benchmarks import traffic
+from benchmarks.disturbances import DISTURBANCES
 from benchmarks.history import history
 from benchmarks.meter import (
     MEASURE_S,
@@ -184,5 +185,6 @@ CASES: dict[str, Case] = {
     "history": history,
     "largest map": beside_the_largest_map,
     "watchers": two_hundred_watchers,
+    **DISTURBANCES,
     **{f"redis {kind}": partial(on_redis, kind) for kind in ("dynablaster", "nuggets", "arena")},
 }

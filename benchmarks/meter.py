@@ -1,6 +1,7 @@
 """Starts a program, and measures its CPU and memory for some work. Linux only."""
 
 import os
+import socket
 import statistics
 import subprocess
 import sys
@@ -107,3 +108,16 @@ async def start_tickhall(
                     program.udp_port = int(line.partition(b",")[0].rpartition(b":")[2])
             program.mark_idle()
             yield program
+
+
+@asynccontextmanager
+async def start_redis() -> AsyncIterator[str]:
+    """Set up as the docs ask. It yields its URL."""
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    with tempfile.TemporaryDirectory() as folder:
+        flags = f"--bind 127.0.0.1 --port {port} --appendonly yes --appendfsync always"
+        async with start("redis-server", *flags.split(), "--dir", folder, "--save", "") as redis:
+            while b"Ready to accept" not in await anext(redis.lines):
+                pass
+            yield f"redis://127.0.0.1:{port}"

@@ -51,6 +51,7 @@ class Extras:
 
     artwork: type[Artwork[Any]] = Artwork
     seats_own_bots: bool = False  # If so, its rules seat them, and the API cannot.
+    has_quick_bots: bool = False  # If so, they need not first show it in a thread.
     house_games: Sequence[HouseGame] = ()
     competitions: Competitions | None = None
     commands: Mapping[str, str] = field(default_factory=dict)  # Functions or Typer apps, by name.

@@ -13,6 +13,7 @@ from actors.runtime.metronome import Metronome
 from actors.runtime.subscriber import Subscriber
 
 TURN_S = 0.003  # After working this long, a world lets the others have their turn.
+_LONGEST_THOUGHT_S = 10.0  # What a fast game allows our own bots, who get only spare time.
 _BOT_STEP_MS, _BOT_DEADLINE_MS = 250, 5000  # Unless a game has settings of these names.
 
 
@@ -43,7 +44,9 @@ class Ticker(Protocol):
         """Plays one tick, with so many of the first `inputs`."""
 
     def ask(self, deadline: float, *, for_this_tick: bool) -> None:
-        """Sends a question to each polled seat that can act."""
+        """Sends a question to each polled seat, and each slow bot, that can act."""
+
+    def awaits_built_in_bots(self) -> bool: ...
 
     def await_all(self) -> list[Subscriber]:
         """Marks each client that can act as awaited, and returns them."""
@@ -52,6 +55,7 @@ class Ticker(Protocol):
 class Cadence(ABC):
     needs: ClassVar[tuple[str, ...]] = ()  # The settings that a game must have.
     wakes_on_input = False
+    is_unpaced = False  # If so, its next turn takes only spare time.
 
     @abstractmethod
     def __init__(self, settings: Any) -> None: ...
@@ -122,9 +126,9 @@ class OnReplies(Cadence):
 
     def __init__(self, settings: Any) -> None:
         self._clock = _Clock(settings.tick_ms)
-        self.wakes_on_input = self._fast = getattr(settings, "pace", None) == "fast"
+        self.wakes_on_input = self.is_unpaced = getattr(settings, "pace", None) == "fast"
         self._asked: list[Subscriber] | None = None  # None until the first question
-        self._gave_a_turn = False
+        self._asked_at, self._gave_a_turn = 0.0, False
 
     def start(self, ticker: Ticker) -> None:
         if self._asked is None:
@@ -133,24 +137,37 @@ class OnReplies(Cadence):
             self._allow_an_interval(ticker)
 
     def advance(self, ticker: Ticker) -> None:
-        if (lateness := self._clock.lateness()) >= 0:
-            # After a stall, the tasks that hold timely answers wake in the same turn as we do.
-            self._gave_a_turn = not self._gave_a_turn and self._awaits_anyone()
-            if self._gave_a_turn:
-                ticker.wake()
-                return
-            self._clock.keep_the_beat(ticker, lateness)
-        elif self._fast and self._asked is not None and not self._awaits_anyone():
-            self._allow_an_interval(ticker)
-        else:
+        if not self._is_due(ticker):
             return
         if self._asked is not None:
             ticker.tick(len(ticker.inputs), ticker.bot_actions())
         if ticker.running:
-            self._asked = ticker.await_all()
+            self._asked, self._asked_at = ticker.await_all(), trio.current_time()
             ticker.ask(self._clock.deadline_ms / 1000, for_this_tick=True)
-            if self._fast and not self._awaits_anyone():
+            if self.is_unpaced and self._all_have_answered(ticker):
                 ticker.wake()
+
+    def _is_due(self, ticker: Ticker) -> bool:
+        """If so, it has set the next deadline."""
+        if self.is_unpaced and self._all_have_answered(ticker):
+            self._allow_an_interval(ticker)
+            return True
+        if (lateness := self._clock.lateness()) < 0:
+            return False
+        # After a stall, the tasks that hold timely answers wake in the same turn as we do.
+        self._gave_a_turn = not self._gave_a_turn and self._awaits_anyone()
+        if self._gave_a_turn:
+            ticker.wake()
+            return False
+        if not self.is_unpaced:
+            self._clock.keep_the_beat(ticker, lateness)
+            return True
+        self._allow_an_interval(ticker)
+        is_patient = trio.current_time() < self._asked_at + _LONGEST_THOUGHT_S
+        return not (is_patient and ticker.awaits_built_in_bots())
+
+    def _all_have_answered(self, ticker: Ticker) -> bool:
+        return not (self._asked is None or self._awaits_anyone() or ticker.awaits_built_in_bots())
 
     def _awaits_anyone(self) -> bool:
         return any(one.awaited and one.dismissal is None for one in self._asked or ())
@@ -179,6 +196,7 @@ class OnInput(Cadence):
     def advance(self, ticker: Ticker) -> None:
         if (began := trio.current_time()) < self._rests_until:
             return
+        self.is_unpaced = False
         if (clock := self._bot_clock) is not None and (lateness := clock.lateness()) >= 0:
             clock.keep_the_beat(ticker, lateness)
             if actions := ticker.bot_actions():
@@ -197,6 +215,7 @@ class OnInput(Cadence):
 
     def _give_way(self, ticker: Ticker, now: float, worked_s: float) -> None:
         """Another game's tick takes three turns of the loop, and must not wait for us in each."""
+        self.is_unpaced = ticker.busy or bool(ticker.inputs)
         if ticker.heavy:
             self._rests_until = (until_ms := math.ceil((now + worked_s) * 1000)) / 1000
             ticker.metronome.call_at(until_ms, ticker.wake)

@@ -45,7 +45,7 @@ class GameHandle:
         self.rules = type(journal.world)
         self.settings: Any = journal.world.state.settings
         self.metrics, self.kind_metrics = services.metrics, services.kind_metrics
-        self.metronome = services.metronome
+        self.metronome, self.spare = services.metronome, services.spare
         self.attachments: list[Attachment] = []
         self.tasks = TaskGroup(services.metrics, self.id)
         self.over = trio.Event()  # Set when the world has stopped.

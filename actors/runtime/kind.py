@@ -63,4 +63,5 @@ class GameKind:
     cadence: Callable[[Any], Cadence]  # From a game's settings.
     renderer: Renderer
     bots: Mapping[str, MakeBot] = field(default_factory=dict)  # By what stands for their URL.
+    has_quick_bots: bool = True  # If not, each must first show that it is.
     takes_entrants: bool = False

@@ -14,6 +14,7 @@ import structlog
 import trio
 
 from actors.runtime.archive import STORE_WITHIN_S, Archive
+from actors.runtime.bots import BotThreads
 from actors.runtime.drafts import Draft
 from actors.runtime.handle import Attach, GameHandle
 from actors.runtime.kind import Entrant, GameKind, Unavailable
@@ -45,11 +46,16 @@ def new_game_id() -> str:
 
 class Lobby:
     def __init__(
-        self, nursery: trio.Nursery, store: Store, metronome: Metronome, admission: Admission
+        self,
+        nursery: trio.Nursery,
+        store: Store,
+        metronome: Metronome,
+        spare: SpareTime,
+        admission: Admission,
     ) -> None:
         self._nursery, self._admission = nursery, admission
         self.metronome, self.metrics = metronome, metronome.metrics
-        self.spare = SpareTime()
+        self.spare = spare
         self.archive = Archive(store, self.spare)
         self.writer = StoreWriter(store, self.metrics, self._give_up)
         self._last_saves = LastSaves(self.writer, self.metrics)
@@ -69,8 +75,9 @@ class Lobby:
     def register(self, kind: GameKind, wires: Sequence[Attach]) -> None:
         """Each of the `wires` is attached to each game of this kind."""
         self.kinds[kind.name], self._wires[kind.name] = kind, wires
+        threads = BotThreads(self._nursery, self.spare)
         shared = self.metronome, self.metrics, KindMetrics(self.metrics, kind.name)
-        self._services[kind.name] = Services(kind, *shared, self.writer.saves)
+        self._services[kind.name] = Services(kind, *shared, self.spare, threads, self.writer.saves)
 
     def create(
         self,
@@ -118,7 +125,9 @@ class Lobby:
         self.games[game.id], self._gone[game.id] = game, trio.Event()
         self._labelled[game.label] = game.id
         self._last_number = max(self._last_number, game.number)
-        start_apart(self._nursery, partial(self._run, game, actor))
+        start_apart(
+            self._nursery, partial(self._run, game, actor), f"{game.kind.name} game {game.id}"
+        )
         return game
 
     def find(self, game_id: str) -> GameHandle | None:
@@ -162,6 +171,8 @@ class Lobby:
             game.over.set()
             wires.cancel_scope.relative_deadline = _FAREWELL_S
         game.closed.set()
+        if not self.closed:  # Many may end at once.
+            await self.spare.turn()
         result = await actor.save_the_end()
         if await self._last_saves.save(game.id, has_ended=bool(result)) and result:
             self.metrics.games_ended.labels(result.kind, result.state).inc()
@@ -177,10 +188,11 @@ async def open_lobby(
     metronome: Metronome,
     retention: Retention = KEEP_ALL,
     admission: Admission = lambda _: None,
+    spare: SpareTime | None = None,
 ) -> AsyncIterator[Lobby]:
     """Leaving the block cancels whatever still runs; `Lobby.close` first is the polite way."""
     async with trio.open_nursery() as nursery:
-        lobby = Lobby(nursery, store, metronome, admission)
+        lobby = Lobby(nursery, store, metronome, spare or SpareTime(), admission)
         nursery.start_soon(metronome.run)
         nursery.start_soon(lobby.spare.run)
         nursery.start_soon(lobby.writer.run, retention)

@@ -8,7 +8,7 @@ from msgspec import Struct
 from actors.runtime.subscriber import Subscriber
 from actors.runtime.updates import Reason, Summary
 from actors.storage.formats import PollRecord
-from worlds.contract.world import Role, Seat
+from worlds.contract.world import Bot, Role, Seat
 
 
 class Input(Struct, frozen=True):
@@ -64,11 +64,21 @@ class End(Struct, frozen=True):
     reason: Reason
 
 
+class Decision(Struct, frozen=True):
+    """Of a built-in bot that has thought in a thread."""
+
+    bot: Bot
+    actions: tuple[Any, ...]
+    took_s: float
+    error: Exception | None = None
+
+
 class Settle(Struct, frozen=True):
     """Is answered once all that came before it is done, and is on its way to the store."""
 
     reply: trio.MemorySendChannel[Summary]
 
 
-Request = Join | TakeOver | Watch | Refresh | Leave | Remove | Pause | Hold | SetNote | End | Settle
+_FromClient = Join | TakeOver | Watch | Refresh | Leave
+Request = _FromClient | Remove | Pause | Hold | SetNote | End | Decision | Settle
 Message = Request | Input | None  # None only wakes the actor.

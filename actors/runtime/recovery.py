@@ -13,6 +13,7 @@ import trio
 
 from actors.runtime.kind import Unavailable
 from actors.runtime.lobby import Lobby
+from actors.runtime.spare_time import Slices
 from actors.runtime.supervision import Boundary
 from actors.storage import formats
 from actors.storage.formats import GameState, Record, Report
@@ -23,7 +24,7 @@ from worlds.contract.rules import UnknownVersion
 
 log = structlog.get_logger()
 
-_TURN_S = 0.01
+_LARGE_STATE_BYTES = 16 * 1024  # One may take too long to restore for a slice.
 _TRY_AGAIN_AFTER_S = 5.0
 
 
@@ -49,21 +50,19 @@ class Recovery:
         return sum(absent.values()) + len(self.playable.skipped)
 
     async def recover(self, orphans: Iterable[Orphan], *, at_once: bool = False) -> None:
-        """Unless it is `at_once`, running games get turns meanwhile, but never most of the time."""
+        """Unless it is `at_once`, it takes only spare time."""
         lobby = self._lobby
-        give_way_at = math.inf if at_once else trio.current_time() + _TURN_S
+        slices = None if at_once else lobby.spare.slices()
         for orphan in orphans:
-            if (paused_at := trio.current_time()) > give_way_at:
-                await trio.lowlevel.checkpoint()
-                now = trio.current_time()
-                give_way_at = now + max(_TURN_S, now - paused_at)
+            if slices is not None:
+                await slices.pace()
             await lobby.wait_until_gone(orphan.header.id)  # We may only just have lost it.
             if lobby.closed:  # The rest are freed when we leave the registry.
                 return
             with Boundary(lobby.metrics, "recovery", orphan.header.id):
-                await self._take_up(orphan)
+                await self._take_up(orphan, slices)
 
-    async def _take_up(self, orphan: Orphan) -> None:
+    async def _take_up(self, orphan: Orphan, slices: Slices | None) -> None:
         lobby, header, journal = self._lobby, orphan.header, None
         self._set_aside_until.pop(header.id, None)
         lobby.set_aside.pop(header.id, None)
@@ -71,7 +70,9 @@ class Recovery:
             await self._set_aside(orphan, f"the plug-in for {header.kind} is not installed")
             return
         try:
-            journal = self._reopen(orphan)
+            journal = await self._reopen(orphan, slices)
+            if lobby.closed:
+                return
             lobby.host(journal, "game recovered")
         except UnknownVersion as error:
             await self._set_aside(orphan, str(error))
@@ -87,11 +88,21 @@ class Recovery:
                 event = "a stored game goes on from before damage"
                 log.error(event, game=header.id, cause=orphan.damage)
 
-    def _reopen(self, orphan: Orphan) -> Journal:
+    async def _reopen(self, orphan: Orphan, slices: Slices | None) -> Journal:
         if not orphan.snapshot:
             raise ValueError(orphan.damage)
         rules = self._lobby.kinds[orphan.header.kind].rules.of(orphan.snapshot)
-        return Journal.reopen(orphan, msgspec.msgpack.decode(orphan.record, type=Record), rules)
+        record, count = msgspec.msgpack.decode(orphan.record, type=Record), 0
+        if slices is not None and len(orphan.snapshot) > _LARGE_STATE_BYTES:
+            world = await self._lobby.spare.in_thread(rules.restore, orphan.snapshot)
+        else:
+            world = rules.restore(orphan.snapshot)
+        for entry in formats.read_parts(rules, orphan.parts):
+            if slices is not None:
+                await slices.pace()
+            formats.apply(world, entry)
+            count += 1
+        return Journal.reopen(orphan, record, world, count)
 
     async def _set_aside(self, orphan: Orphan, cause: str, for_s: float = math.inf) -> None:
         header = orphan.header

@@ -11,8 +11,6 @@ from actors.runtime.store_writer import SAVE_EVERY_S
 from actors.storage.formats import Report
 from actors.storage.store import Location, Query, StoreError
 
-_GAMES_A_TURN = 250
-
 
 async def report_of(lobby: Lobby, game_id: str) -> Report | None:
     game = lobby.games.get(game_id)
@@ -30,13 +28,13 @@ async def live_reports(lobby: Lobby, query: Query) -> list[tuple[int, Report]]:
     """Of the games in this process, in order, each with its number."""
     games = sorted(lobby.games.values(), key=attrgetter("number"), reverse=query.newest_first)
     found: list[tuple[int, Report]] = []
-    for looked_at, game in enumerate(games, 1):
+    slices = lobby.spare.slices()
+    for game in games:
+        await slices.pace()
         if query.comes_next(game.number) and _matches(game, query):
             found.append((game.number, game.report()))
         if len(found) == query.limit:
             break
-        if looked_at % _GAMES_A_TURN == 0:
-            await trio.lowlevel.checkpoint()
     return found
 
 
@@ -61,6 +59,7 @@ async def confirm(lobby: Lobby, game: GameHandle) -> Report:
     if game.ending is None:
         report = game.report()
         await lobby.writer.save(game.id)
+        await lobby.spare.turn()  # One write answers many.
         return report
     with trio.move_on_after(STORE_WITHIN_S):
         await lobby.wait_until_gone(game.id)

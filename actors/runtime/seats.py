@@ -1,25 +1,23 @@
 """Who holds each seat of one world: a client, with a binding for recovery, or a built-in bot."""
 
-import zlib
 from collections.abc import Mapping
-from typing import Any
 
 from actors.runtime.audience import Audience
-from actors.runtime.kind import BUILT_IN, MakeBot
+from actors.runtime.bots import Bots
+from actors.runtime.kind import BUILT_IN
 from actors.runtime.subscriber import Subscriber
 from actors.runtime.updates import Reason
 from actors.storage.journal import Journal
-from worlds.contract.world import Bot, Refused, Role, Seat, Updates
+from worlds.contract.world import Refused, Role, Seat, Updates
 
 
 class Seats:
     """Part of the world actor. The updates that it returns are for the actor to send."""
 
-    __slots__ = ("_audience", "_journal", "_makers", "bots")
+    __slots__ = ("_audience", "_bots", "_journal")
 
-    def __init__(self, journal: Journal, audience: Audience, makers: Mapping[str, MakeBot]) -> None:
-        self._journal, self._audience, self._makers = journal, audience, makers
-        self.bots: dict[Seat, Bot] = {}
+    def __init__(self, journal: Journal, audience: Audience, bots: Bots) -> None:
+        self._journal, self._audience, self._bots = journal, audience, bots
 
     def join(self, client: Subscriber, name: str, role: Role, binding: str) -> Updates[object]:
         journal = self._journal
@@ -74,30 +72,7 @@ class Seats:
             journal.change_record(bots=_without(record.bots, gone))
         if not record.started and journal.world.ready:
             journal.change_record(started=True)
-        self.bots = {
-            seat: self.bots.get(seat) or self._make_bot(seat)
-            for seat, role in seats.items()
-            if role is Role.BOT
-        }
-
-    def bot_actions(self) -> list[tuple[Seat, Any]]:
-        world = self._journal.world
-        return [
-            (seat, action)
-            for seat, bot in self.bots.items()
-            if world.can_act(seat)
-            for action in bot.decide(world.observe(seat))
-        ]
-
-    def forget_bots(self) -> None:
-        """After a fault, since a bot's plans may be what raised."""
-        self.bots = {}
-
-    def _make_bot(self, seat: Seat) -> Bot:
-        record, settings = self._journal.record, self._journal.world.state.settings
-        # A later release of the plug-in may have dropped the one that was chosen.
-        make = self._makers.get(record.bots.get(seat, BUILT_IN)) or self._makers[BUILT_IN]
-        return make(seat, record.seed ^ zlib.crc32(seat.encode()), settings)
+        self._bots.review(seats)
 
 
 def _without(by_seat: Mapping[Seat, str], gone: list[Seat]) -> dict[Seat, str]:

@@ -3,9 +3,11 @@
 import trio
 from msgspec import Struct
 
+from actors.runtime.bots import BotThreads
 from actors.runtime.kind import GameKind
 from actors.runtime.metrics import KindMetrics, Metrics
 from actors.runtime.metronome import Metronome
+from actors.runtime.spare_time import SpareTime
 from actors.storage.unsaved import Progress
 
 
@@ -14,4 +16,6 @@ class Services(Struct, frozen=True):
     metronome: Metronome
     metrics: Metrics
     kind_metrics: KindMetrics
+    spare: SpareTime
+    bot_threads: BotThreads
     saves: trio.MemorySendChannel[Progress]  # To the store writer.

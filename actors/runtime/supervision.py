@@ -15,9 +15,9 @@ log = structlog.get_logger()
 Job = Callable[[], Awaitable[None]]
 
 
-def start_apart(nursery: trio.Nursery, job: Job) -> None:
+def start_apart(nursery: trio.Nursery, job: Job, name: str) -> None:
     """Starts a task without the caller's context variables, which hold a whole API request."""
-    Context().run(nursery.start_soon, job)
+    Context().run(lambda: nursery.start_soon(job, name=name))
 
 
 def report_fault(metrics: Metrics, part: str, error: Exception, game: str | None = None) -> None:
@@ -72,7 +72,9 @@ class TaskGroup:
         if self._nursery is None:
             self._early.append((part, job))
         else:
-            start_apart(self._nursery, partial(self._supervise, part, job))
+            start_apart(
+                self._nursery, partial(self._supervise, part, job), f"a {part} of game {self._game}"
+            )
 
     async def _supervise(self, part: str, job: Job) -> None:
         with Boundary(self._metrics, part, self._game):

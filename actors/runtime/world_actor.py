@@ -1,8 +1,8 @@
 """The task that owns one world.
 
-Nothing else holds its journal, its world or its seats. It holds no socket, and while the game is
-live it waits for nothing but its channel of requests. Each turn reads what has come, plays what is
-due, and then publishes a summary and sends what is new to the store writer.
+Nothing else holds its journal, its world or its seats, and it holds no socket. While the game is
+live it waits only for requests, and for spare time when it has no deadline. Each turn reads what
+has come, plays what is due, publishes a summary, and sends what is new to the store writer.
 """
 
 import math
@@ -15,10 +15,11 @@ import trio
 from actors.runtime import messages
 from actors.runtime.actor_ref import INPUTS, REQUESTS, ActorRef
 from actors.runtime.audience import Audience
+from actors.runtime.bots import Bots
 from actors.runtime.cadence import TURN_S
 from actors.runtime.channels import drain, offer
 from actors.runtime.faults import FaultCount, seats_at_fault
-from actors.runtime.kind import count_poll
+from actors.runtime.kind import BUILT_IN, count_poll
 from actors.runtime.messages import Input, Message, Request
 from actors.runtime.seats import Seats
 from actors.runtime.services import Services
@@ -36,6 +37,7 @@ _SAVE_AGAIN_MS = 100  # If the store writer's channel was full.
 class WorldActor:
     def __init__(self, journal: Journal, services: Services) -> None:
         self._journal, self._saves, kind = journal, services.saves, services.kind
+        self._spare = services.spare
         self.metronome, self.metrics = services.metronome, services.kind_metrics
         self._report_fault = partial(report_fault, services.metrics, game=journal.header.id)
         self._cadence = kind.cadence(journal.world.state.settings)
@@ -47,7 +49,8 @@ class WorldActor:
         self.wake = self.ref.wake
         self.inputs: list[Input] = []
         self._audience = Audience(journal, kind.renderer, self.metrics, self._report_fault)
-        self._seats = Seats(journal, self._audience, kind.bots)
+        self._bots = Bots(journal, kind, services.bot_threads)
+        self._seats = Seats(journal, self._audience, self._bots)
         self._unread: list[Message] = []
         self._settles: list[messages.Settle] = []
         self._unsent: list[Progress] = []
@@ -91,6 +94,8 @@ class WorldActor:
         self._seats.review()
         self._tell(())
         while True:
+            if self._can_wait():
+                await self._spare.turn()
             unread += drain(requests)
             if has_read_all := self._read_requests():
                 for one in self._take_quiet_inputs():
@@ -103,6 +108,13 @@ class WorldActor:
             if has_read_all or self._settles or self._journal.is_open:
                 self._save()
             unread.append(await requests.receive())
+
+    def _can_wait(self) -> bool:
+        """Whether this turn has no deadline, and no player is waiting for it to answer a move."""
+        if self._cadence.is_unpaced or not self._journal.record.started:
+            return True
+        first = self._unread[0] if self._unread and self._cadence.wakes_on_input else None
+        return isinstance(first, messages.Join | messages.TakeOver)
 
     def _read_requests(self) -> bool:
         """False if this turn has taken long enough, and the rest is left for the next."""
@@ -171,6 +183,8 @@ class WorldActor:
                 if reason is Reason.FINISHED:
                     self._tell(self._journal.end())
                 self._ending = reason
+            case messages.Decision():
+                self._bots.take(request)
             case messages.Settle():
                 self._settles.append(request)
             case _:
@@ -246,7 +260,7 @@ class WorldActor:
             return
         if actions:
             self._drop_inputs(actions, seats_at_fault(self._journal, actions))
-        self._seats.forget_bots()
+        self._bots.forget()
         self._unread += map(messages.Refresh, self._audience.seated.values())
 
     def _drop_inputs(self, actions: list[tuple[Seat, Any]], seats: set[Seat]) -> None:
@@ -280,10 +294,10 @@ class WorldActor:
 
     @property
     def has_bots(self) -> bool:
-        return bool(self._seats.bots or self._audience.polled)
+        return bool(self._bots.players or self._audience.polled)
 
     def bot_actions(self) -> list[tuple[Seat, Any]]:
-        return self._seats.bot_actions()
+        return self._bots.actions()
 
     def tick(self, inputs: int, bot_actions: list[tuple[Seat, Any]]) -> None:
         played = self.inputs[:inputs]
@@ -298,8 +312,15 @@ class WorldActor:
             self._seats.review()
 
     def ask(self, deadline: float, *, for_this_tick: bool) -> None:
-        if self._audience.polled and self._ending is None:
-            self._audience.ask(deadline, for_this_tick)
+        if self._ending is None:
+            self._bots.ask_the_slow(self.ref.request)
+            if self._audience.polled:
+                self._audience.ask(deadline, for_this_tick)
+
+    def awaits_built_in_bots(self) -> bool:
+        bindings = self._journal.record.bindings
+        awaited = (one.seat for one in self._audience.polled if one.awaited)
+        return self._bots.are_thinking or any(bindings[s].startswith(BUILT_IN) for s in awaited)
 
     def await_all(self) -> list[Subscriber]:
         awaited = self._audience.await_all()

@@ -45,12 +45,8 @@ class Journal:
         self._ending: Ending | None = None
 
     @classmethod
-    def reopen(cls, orphan: Orphan, record: Record, rules: type[AnyWorld]) -> Self:
-        """Plays a stored game forward. After damage, a new snapshot will clear that away."""
-        world, count = rules.restore(orphan.snapshot), 0
-        for entry in formats.read_parts(rules, orphan.parts):
-            formats.apply(world, entry)
-            count += 1
+    def reopen(cls, orphan: Orphan, record: Record, world: AnyWorld, count: int) -> Self:
+        """For a world that has played the `count` stored entries. Damage will be cleared away."""
         stored = b"" if orphan.damage else encode(record)
         opening = Opening(orphan.header, orphan.snapshot, orphan.position, orphan.parts, stored)
         journal = cls(orphan.header, record, world, opening)

@@ -12,12 +12,21 @@ from werkzeug.exceptions import HTTPException, MethodNotAllowed
 from actors.cluster.drain import Drain
 from actors.runtime.kind import Unavailable
 from actors.runtime.lobby import Lobby
+from actors.runtime.stalls import name_this_task
 from actors.runtime.supervision import report_fault
 from actors.storage.store import StoreError
 from protocols.api import models, openapi
 from protocols.api.access import ADMIN_TOKEN, guard_changes, is_admin
 from protocols.api.contract import Contract
-from protocols.api.replies import GATE, Problem, client_address, current_gate, read_body, reply
+from protocols.api.replies import (
+    GATE,
+    SPARE_TIME,
+    Problem,
+    client_address,
+    current_gate,
+    read_body,
+    reply,
+)
 from protocols.limits.gate import OverLimit
 from protocols.transport.addresses import Addresses
 from protocols.wires.options import WireOptions
@@ -44,6 +53,8 @@ def build_app(site: Site) -> Quart:
     limits = site.options.gate.limits
     app.config.update(MAX_CONTENT_LENGTH=limits.body_bytes, BODY_TIMEOUT=limits.handshake_s)
     app.config[ADMIN_TOKEN], app.config[GATE] = site.admin_token, site.options.gate
+    app.config[SPARE_TIME] = site.lobby.spare
+    app.before_request(_name_the_task)
     app.before_request(_meter_request)
     app.before_request(guard_changes)
     for blueprint in site.blueprints:
@@ -71,6 +82,10 @@ def build_app(site: Site) -> Quart:
         return response
 
     return app
+
+
+async def _name_the_task() -> None:
+    name_this_task(f"{request.method[:10]} {request.url_rule or 'an unknown route'}")
 
 
 async def _meter_request() -> None:

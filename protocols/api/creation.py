@@ -5,7 +5,6 @@ from contextlib import suppress
 from functools import partial
 
 import msgspec
-import trio
 from quart import Response, request
 
 from actors.cluster.node_info import Peer
@@ -77,7 +76,7 @@ class Creation:
         if self._draft is None:
             entrants = [Entrant(bot.name, bot.url) for bot in new.bots or ()]
             draft = partial(Draft, self._lobby.kinds, new.game, new.settings, new.seed, entrants)
-            self._draft = await trio.to_thread.run_sync(draft)
+            self._draft = await self._lobby.spare.in_thread(draft)
         return self._draft
 
     async def _create_here(self, new: models.NewGame) -> Report:

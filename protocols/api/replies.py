@@ -7,13 +7,15 @@ import msgspec
 from quart import Response, current_app, request
 from werkzeug.exceptions import RequestEntityTooLarge, RequestTimeout
 
+from actors.runtime.spare_time import SpareTime
 from protocols.api.models import ProblemDetails
 from protocols.limits.gate import Gate
 from protocols.limits.nesting import nests_deeper
 from worlds.contract.settings import read_settings
 
 S = TypeVar("S", bound=msgspec.Struct)
-GATE = "GATE"  # Its key in the application's config.
+GATE, SPARE_TIME = "GATE", "SPARE_TIME"  # Their keys in the application's config.
+_SMALL_BODY_BYTES = 16 * 1024  # A larger one is parsed in a thread.
 
 
 class Problem(Exception):
@@ -48,36 +50,48 @@ def client_address() -> str:
     return current_gate().client(str(peer), request.headers.getlist("X-Forwarded-For"))
 
 
-def _over(status: int, limit: str, why: str, field: str | None = None) -> Problem:
-    return Problem(status, str(current_gate().refusal(limit, why)), field)
+def _over(gate: Gate, status: int, limit: str, why: str, field: str | None = None) -> Problem:
+    return Problem(status, str(gate.refusal(limit, why)), field)
 
 
-def _check_maps(values: object, most: int, place: str = "") -> None:
+def _check_maps(values: object, gate: Gate, place: str = "") -> None:
     """Wherever a body has game settings, before any time is spent on laying a map out."""
+    most = gate.limits.map_bytes
     for name, value in values.items() if isinstance(values, dict) else ():
         if name == "map" and isinstance(value, str) and len(value.encode()) > most:
-            raise _over(413, "map_bytes", f"the map is over {most} bytes", place + name)
-        _check_maps(value, most, f"{place}{name[:40]}.")
+            raise _over(gate, 413, "map_bytes", f"the map is over {most} bytes", place + name)
+        _check_maps(value, gate, f"{place}{name[:40]}.")
 
 
 async def read_bytes() -> bytes:
-    limits = current_gate().limits
+    limits = (gate := current_gate()).limits
     try:
         return await request.get_data(cache=True, as_text=False, parse_form_data=False)
     except RequestEntityTooLarge:
-        raise _over(413, "body_bytes", f"the body is over {limits.body_bytes} bytes") from None
+        raise _over(
+            gate, 413, "body_bytes", f"the body is over {limits.body_bytes} bytes"
+        ) from None
     except RequestTimeout:
-        raise _over(408, "handshake_s", f"the body took over {limits.handshake_s:g} s") from None
+        raise _over(
+            gate, 408, "handshake_s", f"the body took over {limits.handshake_s:g} s"
+        ) from None
 
 
 async def read_body(kind: type[S]) -> S:
     """Whatever the Content-Type says: `curl -d` gets it wrong."""
-    data, limits = await read_bytes(), current_gate().limits
-    if nests_deeper(data, limits.json_depth):
-        raise _over(400, "json_depth", f"the body nests over {limits.json_depth} deep")
+    data, gate = await read_bytes(), current_gate()
+    if len(data) <= _SMALL_BODY_BYTES:
+        return _parse(data, kind, gate)
+    spare: SpareTime = current_app.config[SPARE_TIME]
+    return await spare.in_thread(_parse, data, kind, gate)
+
+
+def _parse(data: bytes, kind: type[S], gate: Gate) -> S:
+    if nests_deeper(data, most := gate.limits.json_depth):
+        raise _over(gate, 400, "json_depth", f"the body nests over {most} deep")
     try:
         values = msgspec.json.decode(data.removeprefix(b"\xef\xbb\xbf") or b"{}")
     except (msgspec.DecodeError, UnicodeError) as error:
         raise Problem(400, f"the body is not JSON: {error}") from None
-    _check_maps(values, limits.map_bytes)
+    _check_maps(values, gate)
     return read_settings(kind, values)

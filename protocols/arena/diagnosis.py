@@ -96,7 +96,7 @@ class _Routes:
             raise too_many("accounts are being read; try again in a few seconds")
         async with self._accounting:
             data = await fetch_replay(self._lobby, report)
-            return reply(await trio.to_thread.run_sync(_account, data, player, *page))
+            return reply(await self._lobby.spare.in_thread(_account, data, player, *page))
 
 
 def _account(

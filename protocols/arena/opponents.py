@@ -19,5 +19,7 @@ class Opponent:
     async def run(self) -> None:
         game, link = self._game, self.link
         while isinstance(question := await self._questions.receive(), Question):
-            turn = question.view, link.seat, game.settings, game.seed
-            link.answer(question, decide(self._strength, *turn))
+            await game.spare.turn()
+            if link.is_in_time(question):
+                position = question.view, link.seat, game.settings, game.seed
+                link.answer(question, decide(self._strength, *position))

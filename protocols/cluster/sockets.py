@@ -58,6 +58,7 @@ class SocketRelay:
 
     async def _tunnel(self, stream: LeanStream, client: str, peer: Peer) -> None:
         channel = await self._peers.connect(peer)
+        stream.before_reading = None  # What follows is play, which waits for no spare time.
         set_option(channel.stream.socket, socket.SOL_SOCKET, "SO_RCVBUF", TUNNEL_BUFFER_BYTES)
         with (
             closing(channel.stream),

@@ -8,6 +8,7 @@ import trio
 from actors.runtime.channels import Outbox, receive_all
 from actors.runtime.handle import GameHandle
 from actors.runtime.metrics import KindMetrics
+from actors.runtime.spare_time import SpareTime
 from actors.runtime.updates import Dismissal, Reason
 from protocols.dynablaster.codec import ACTIONS, BadCommand, Framing, read_command
 from protocols.limits.gate import Quota
@@ -28,6 +29,7 @@ class _Service(Protocol):
     seating: Seating
     options: WireOptions
     metrics: KindMetrics
+    spare: SpareTime
 
     def choose_game(self, ticket: Ticket, quota: Quota) -> GameHandle: ...
 
@@ -81,6 +83,7 @@ class Connection:
         if place is None and command != "START":
             raise BadCommand(f"send START before {command}")
         if place is None:
+            await self._service.spare.turn()
             ticket, quota = self._ticket, self._socket.quota
             choose_game = partial(self._service.choose_game, ticket, quota)
             place = seating.claim(ticket, choose_game, self._outbox, self._name, quota=quota)

@@ -31,6 +31,7 @@ class _Service(WireService):
     def __init__(self, host: WireHost) -> None:
         self._lobby, self._kind, self.options = host.lobby, host.kind, host.options
         self.seating = Seating(lambda game: game.settings.seat_hold_ms / 1000)
+        self.spare = host.lobby.spare
         self.metrics = KindMetrics(host.lobby.metrics, host.kind)
         self._connections = host.lobby.metrics.connections.labels(host.kind)
 

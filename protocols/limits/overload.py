@@ -52,7 +52,6 @@ class OverloadWatch:
         contrary = 0 if is_late == self.overloaded else self._looks_to_the_contrary + 1
         if contrary >= (_LATE_LOOKS if is_late else _TIMELY_LOOKS):
             self.overloaded, contrary = is_late, 0
-            self._metronome.metrics.overloaded.set(is_late)
             event = "overloaded" if is_late else "no longer overloaded"
             log.warning(event, mean_lateness_ms=round(mean_s * 1000))
         self._looks_to_the_contrary = contrary

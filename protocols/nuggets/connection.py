@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from actors.runtime.channels import Outbox, receive_all
 from actors.runtime.handle import GameHandle
 from actors.runtime.metrics import KindMetrics
+from actors.runtime.spare_time import SpareTime
 from actors.runtime.updates import Dismissal, Reason
 from protocols.limits.gate import Quota
 from protocols.nuggets.codec import BadMessage, Dialect, Key, Play, Request
@@ -30,6 +31,7 @@ class _Service(Protocol):
     seating: Seating
     options: WireOptions
     metrics: KindMetrics
+    spare: SpareTime
 
     def dialect_for(self, ticket: Ticket) -> Dialect: ...
 
@@ -112,6 +114,7 @@ class Connection:
             ticket = replace(ticket, game=spectator.game.id)
         if ticket.game is None:
             await service.await_usual_game()
+        await service.spare.turn()
         if name is None:
             ticket = replace(ticket, key="")  # A key holds a player's seat only.
         role = Role.SPECTATOR if name is None else Role.PLAYER

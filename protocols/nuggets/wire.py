@@ -49,6 +49,7 @@ class _Service(WireService):
     def __init__(self, host: WireHost) -> None:
         self._host, self._lobby, self.options = host, host.lobby, host.options
         self.seating = Seating(lambda _: SEAT_HOLD_S)
+        self.spare = host.lobby.spare
         self.metrics = KindMetrics(host.lobby.metrics, KIND)
 
     def attach(self, game: GameHandle) -> Port:

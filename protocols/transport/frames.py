@@ -59,6 +59,9 @@ class Owner(Protocol):
     def count_other_frames(self, frames: int) -> None:
         """Those that go to the library. It may raise, which ends the library's reading task."""
 
+    async def before_closing(self) -> None:
+        """The peer has gone or is going, and the library is about to learn of it."""
+
     def has_broken_the_protocol(self) -> bool:
         """If the peer has, the owner closes the stream, once it has said so."""
 
@@ -89,10 +92,20 @@ class TextShortcut(trio.abc.Stream):
             return await self._receive_head()
         if self._gate is not None:
             await self._gate.wait()
-        data = await self._receive_for_the_library(max_bytes)
+        try:
+            data = await self._receive_for_the_library(max_bytes)
+        except trio.BrokenResourceError:
+            await self._before_closing()
+            raise
+        if not data or data[0] == _CLOSE:
+            await self._before_closing()
         if self.owner is not None:
             self.owner.count_other_frames(1 + len(data) // _BYTES_A_FRAME)
         return data
+
+    async def _before_closing(self) -> None:
+        if self.owner is not None:
+            await self.owner.before_closing()
 
     async def _receive_for_the_library(self, max_bytes: int | None) -> bytes:
         while not self._handed_over:

@@ -9,6 +9,7 @@ import structlog
 import trio
 
 from actors.runtime.metrics import Metrics
+from actors.runtime.stalls import name_this_task
 from actors.runtime.supervision import Boundary
 from protocols.limits.gate import EXEMPT, OverLimit
 from protocols.transport.addresses import host_and_port
@@ -38,8 +39,15 @@ Divert = Callable[[LeanStream, str, str, Mapping[str, str]], Awaitable[bool]]
 
 class Listener:
     def __init__(
-        self, sock: socket.socket, http: HypercornBridge, routes: SocketRoutes, metrics: Metrics
+        self,
+        sock: socket.socket,
+        http: HypercornBridge,
+        routes: SocketRoutes,
+        metrics: Metrics,
+        take_a_turn: Callable[[], Awaitable[None]] = trio.lowlevel.checkpoint,
     ) -> None:
+        """Accepting, and reading anything but play, wait for `take_a_turn`."""
+        self._take_a_turn = take_a_turn
         self._socket, self._http, self._routes, self._metrics = sock, http, routes, metrics
         self._gate = http.gate
         self._http_connections = metrics.connections.labels("http")
@@ -75,6 +83,7 @@ class Listener:
     async def _accept_for_ever(self, nursery: trio.Nursery) -> None:
         while True:
             await trio.lowlevel.wait_readable(self._socket)
+            await self._take_a_turn()
             try:
                 for _ in range(_ACCEPTS_A_TURN):
                     self._accept(nursery)
@@ -96,6 +105,7 @@ class Listener:
         await self._serve(stream, peer, relayed=True)
 
     async def _serve(self, stream: LeanStream, peer: str, relayed: bool = False) -> None:
+        stream.before_reading = self._take_a_turn
         with Boundary(self._metrics, "connection"):
             try:
                 await self._serve_or_reject(stream, peer, relayed)
@@ -144,6 +154,7 @@ class Listener:
             path = folder and f"{folder}/"
         if (handler := self._routes.get(path)) is None:
             raise Rejection(HTTPStatus.NOT_FOUND, "no WebSocket is served at this path")
+        name_this_task(f"a socket on {path}")
         if leaves_too_few(stream.socket.fileno(), FOR_PLAY) and too_few_left(FOR_PLAY):
             raise self._shortage()
         quota = gate.quota(client := gate.client(peer, head.forwarded_for))

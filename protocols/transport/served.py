@@ -67,6 +67,8 @@ class _ServedSocket(WebSocket):
         self._excess = gate.rate_limit(rate * _FLOOD_TIMES, _FLOOD_S)
         self._spoke_at, self._warned_at, self._pinged_at = tcp.last_heard, -math.inf, -math.inf
         shortcut.owner = self
+        # The handshake waited for spare time, and so will the end. Play does not.
+        self._take_a_turn, tcp.before_reading = tcp.before_reading, None
 
     async def read(self, on_message: OnText) -> None:
         self._on_message = on_message
@@ -90,6 +92,10 @@ class _ServedSocket(WebSocket):
         if self._excess is not None and not self._excess.spend(frames):
             self._has_flooded = True  # A cancellation may replace the exception on its way out.
             raise _Flood
+
+    async def before_closing(self) -> None:
+        if self._take_a_turn is not None:
+            await self._take_a_turn()
 
     def has_broken_the_protocol(self) -> bool:
         closed = self._connection.closed

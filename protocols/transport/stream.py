@@ -5,7 +5,7 @@ fits the kernel's buffer does not yield, so a caller that loops must wait on som
 """
 
 import socket
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 
 import trio
@@ -30,6 +30,7 @@ class LeanStream(trio.abc.Stream):
         set_option(sock, socket.IPPROTO_TCP, "TCP_NODELAY", 1)
         self.socket = sock
         self.on_close: Callable[[], None] | None = None
+        self.before_reading: Callable[[], Awaitable[None]] | None = None  # Once input waits.
         self.last_heard = trio.current_time()
         self._closed = False
         self._unread = b""
@@ -48,6 +49,8 @@ class LeanStream(trio.abc.Stream):
         while not self._closed:
             await lowlevel.wait_readable(self.socket.fileno())
             self.last_heard = trio.current_time()
+            if self.before_reading is not None:
+                await self.before_reading()
             if (received := self.receive_nowait(limit)) is not None:
                 return received
         raise trio.ClosedResourceError

@@ -34,7 +34,8 @@ def test_many_games_run_through_three_faults_and_leave_nothing_behind(
     start_server, monkeypatch, each
 ):
     slow = {"tick_ms": 1000}  # It shares an interpreter with us.
-    server = start_server(limits={"overload_lateness_ms": 10**6}, arena=slow, dynablaster=slow)
+    never_full = {"overload_lateness_ms": 10**6, "overload_percent": 100}
+    server = start_server(limits=never_full, arena=slow, dynablaster=slow)
     raise_open_file_limit()
     before = living_things(server)
     with ExitStack() as stack:

@@ -14,6 +14,8 @@ from actors.runtime.cadence import OnClock
 from actors.runtime.lobby import Lobby, open_lobby
 from actors.runtime.metrics import Metrics
 from actors.runtime.metronome import Metronome
+from actors.runtime.spare_time import SpareTime
+from actors.runtime.stalls import StallWatch
 from actors.storage.store import Retention
 from protocols.api.app import Site, build_app
 from protocols.console.catalogue import InstalledGame
@@ -63,10 +65,11 @@ async def open_server(
     """
     plugins, options = list(installed_plugins().values()), _wire_options(settings, metrics)
     defaults = [checked_defaults(plugin, settings) for plugin in plugins]
-    admission = Admission(options.gate, metronome := Metronome(metrics))
+    metronome, spare = Metronome(metrics), SpareTime()
+    admission = Admission(options.gate, metronome, spare.load)
     async with (
         open_resources(settings, admin_token, slot, plugins) as resources,
-        open_lobby(resources.store, metronome, _retention(settings), admission) as lobby,
+        open_lobby(resources.store, metronome, _retention(settings), admission, spare) as lobby,
         trio.open_nursery() as nursery,
     ):
         collect_ended_games(lobby)
@@ -89,12 +92,13 @@ async def open_server(
         )
         http = HypercornBridge(app := build_app(site), options.gate)
         sockets = {**hosting.sockets, **Watching(lobby).routes()}
-        listener = Listener(resources.ports.tcp, http, sockets, metrics)
+        listener = Listener(resources.ports.tcp, http, sockets, metrics, spare.turn)
         jobs = [*_house_jobs(plugins, lobby, resources, demo=settings.demo), competition.run]
         await nursery.start(node.serve, app, listener)
         await nursery.start(node.play, jobs, settings.workers or 1)
         async with trio.open_nursery() as listening:
             listening.start_soon(listener.run)
+            trio.lowlevel.add_instrument(StallWatch(metrics))
             yield Server(lobby, node, listener, resources.addresses, resources.ports.udp_numbers)
             all_saved = await node.leave()
             listener.stop()

@@ -24,6 +24,7 @@ class Hosting:
             cadence=plugin.cadence,
             renderer=plugin.artwork,
             bots=plugin.bots,
+            has_quick_bots=plugin.extras.has_quick_bots,
             takes_entrants=offers_bots or any(wire.calls_bots for wire in plugin.wires),
         )
         services = [wire.serve(host) for wire in plugin.wires]

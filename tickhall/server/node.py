@@ -126,6 +126,7 @@ class Node:
             case messages.ListGames(query, host):
                 return await self._games.live_games(query, host)
             case messages.Http():
+                await self._lobby.spare.turn()
                 return await answer_http(app, request)
             case messages.ShowOverview():
                 return measure(self._lobby)

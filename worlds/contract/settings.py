@@ -45,7 +45,7 @@ def with_changes(base: S, changes: Mapping[str, Any], *, from_text: bool = False
 
 def unknown_name(name: str, known: Iterable[str]) -> str:
     names = sorted(known)
-    if close := difflib.get_close_matches(name.lower().replace("-", "_"), names, n=1):
+    if close := difflib.get_close_matches(name[:100].lower().replace("-", "_"), names, n=1):
         return f"unknown name; did you mean {close[0]}?"
     return f"unknown name; choose from {', '.join(names)}"
 

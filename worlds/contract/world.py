@@ -72,6 +72,7 @@ class World(ABC, Generic[StateT, ActionT, UpdateT]):
     state_type: type[StateT]
     action_type: ClassVar[Any] = str  # What a client's action, or a stored one, is read as.
     view_type: ClassVar[Any] = Any  # What `view` returns.
+    shows_bots_its_state: ClassVar[bool] = False  # If so, they must think between two steps.
 
     def __init__(self, state: StateT) -> None:
         self.state = state

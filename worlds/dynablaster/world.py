@@ -23,6 +23,7 @@ class Dynablaster(World[DynablasterState, Action, Frame]):
     version = 1
     state_type = DynablasterState
     action_type = Action
+    shows_bots_its_state = True
 
     def __init__(self, state: DynablasterState) -> None:
         super().__init__(state)

@@ -3,6 +3,7 @@
 import json
 import re
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
 import trio
@@ -67,9 +68,10 @@ JSON = st.recursive(
 )
 
 
-@given(JSON, st.integers(0, 5))
-def test_nesting_is_measured_exactly_whatever_strings_hold(value, most):
-    assert nests_deeper(json.dumps(value).encode(), most) == (depth(value) > most)
+@given(JSON, st.integers(0, 5), st.integers(1, 40))
+def test_nesting_is_measured_exactly_whatever_strings_hold(value, most, piece_bytes):
+    with patch("protocols.limits.nesting._A_CALL", piece_bytes):
+        assert nests_deeper(json.dumps(value).encode(), most) == (depth(value) > most)
 
 
 @given(st.lists(st.tuples(st.floats(0, 2), st.integers(1, 500)), max_size=60))

@@ -63,7 +63,10 @@ async def test_one_long_stall_is_not_overload(nursery, autojump_clock):
     assert await play(60_000, 1, 1, 1, 1) == "....."
 
 
-def test_an_overloaded_server_refuses_games_keeps_its_own_and_recovers(start_server, monkeypatch):
+@pytest.mark.parametrize("limit", ["overload_lateness_ms", "overload_percent"])
+def test_an_overloaded_server_refuses_games_keeps_its_own_and_recovers(
+    start_server, monkeypatch, limit
+):
     def step_slowly(world, actions):
         until = time.monotonic() + 0.03
         while time.monotonic() < until:
@@ -72,7 +75,8 @@ def test_an_overloaded_server_refuses_games_keeps_its_own_and_recovers(start_ser
 
     monkeypatch.setattr(overload, "_LOOK_EVERY_MS", 100)
     monkeypatch.setattr(overload, "_BUSY_SHARE", 0)  # This machine may be busy too.
-    server = start_server(dynablaster={"tick_ms": 10}, limits={"overload_lateness_ms": 10})
+    limits = {"overload_lateness_ms": 10**6, "overload_percent": 100, limit: 10}
+    server = start_server(dynablaster={"tick_ms": 10}, limits=limits)
     step, gauge = Dynablaster.step, server.lobby.metrics.overloaded._value.get
     with Bomber(server, "/?game=new") as running, Bomber(server) as late:
         game_id = running.start()["gameId"]
@@ -80,7 +84,7 @@ def test_an_overloaded_server_refuses_games_keeps_its_own_and_recovers(start_ser
         eventually(gauge)
         assert "the server is overloaded" in late.start()["error"]
         assert server.api("POST", "", {"game": "arena"}).status == 503
-        assert refusals(server, "overload_lateness_ms") == 2
+        assert refusals(server, limit) == 2
         assert server.request("GET", "/readyz").status == 200
         with Bomber(server, f"/?game={game_id}") as friend:
             assert "error" not in friend.start()

@@ -23,6 +23,7 @@ plugin = GamePlugin(
     bots={"builtin": lambda seat, seed, settings: ArenaBot(seat, seed, settings.power)},
     extras=Extras(
         artwork=ArenaArtwork,
+        has_quick_bots=True,
         house_games=[HouseGame("demo", {"pace": "clock", "min_players": 1}, _DEMO_BOTS)],
         competitions=Competitions(
             # With no penalty, always answering 1 beats bots that dodge.

@@ -14,6 +14,7 @@ plugin = GamePlugin(
     bots={"builtin": lambda seat, seed, _: DynablasterBot(seat, seed)},
     extras=Extras(
         artwork=DynablasterArtwork,
+        has_quick_bots=True,
         seats_own_bots=True,
         play_command="tickhall.games.dynablaster.terminal:play",
         load_test="tickhall.games.dynablaster.load_test:DynablasterLoadTest",

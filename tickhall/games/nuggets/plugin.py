@@ -14,6 +14,7 @@ plugin = GamePlugin(
     bots={"builtin": lambda seat, seed, _: NuggetsBot(seat, seed)},
     extras=Extras(
         artwork=NuggetsArtwork,
+        has_quick_bots=True,
         seats_own_bots=True,
         house_games=[HouseGame(USUAL, {}), HouseGame(CS50, {"rules": "cs50", "dialect": "cs50"})],
         commands={"map": "tickhall.games.nuggets.map_command:app"},
