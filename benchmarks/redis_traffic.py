@@ -1,13 +1,11 @@
 """What one live game asks of Redis."""
 
-import socket
-import tempfile
 from typing import NamedTuple
 
 import coredis
 import trio
 
-from benchmarks.meter import WARM_UP_S, Cost, start, start_tickhall
+from benchmarks.meter import WARM_UP_S, Cost, start_redis, start_tickhall
 from tickhall.load.plan import Behaviour
 from tickhall.load.pool import open_pool
 
@@ -36,29 +34,20 @@ async def _read(redis: coredis.Redis[bytes]) -> RedisCost:
 
 async def on_redis(kind: str) -> Cost:
     """The load tester's default clients, with Redis set up as the docs ask."""
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
-    url = f"redis://127.0.0.1:{port}"
-    with tempfile.TemporaryDirectory() as folder:
-        flags = (
-            f"--bind 127.0.0.1 --port {port} --dir {folder} --appendonly yes --appendfsync always"
-        )
-        async with start("redis-server", *flags.split(), "--save", "") as started:
-            while b"Ready to accept" not in await anext(started.lines):
-                pass
-            async with (
-                coredis.Redis.from_url(url) as redis,
-                start_tickhall(more=[f"--store={url}"]) as server,
-                open_pool(server.target, Behaviour(), 1) as pool,
-            ):
-                empty = (await redis.info())["used_memory"]
-                await pool.order({kind: _GAMES}, ramp_up_s=2)
-                await trio.sleep(2 + WARM_UP_S)
-                before = await _read(redis)
-                await trio.sleep(_MEASURE_S)
-                after = await _read(redis)
-                held = (await redis.info())["used_memory"] - empty
-                if (live := (await pool.order())[0].live[kind]) < 0.95 * _GAMES:
-                    raise RuntimeError(f"only {live} games were being played")
+    async with (
+        start_redis() as url,
+        coredis.Redis.from_url(url) as redis,
+        start_tickhall(more=[f"--store={url}"]) as server,
+        open_pool(server.target, Behaviour(), 1) as pool,
+    ):
+        empty = (await redis.info())["used_memory"]
+        await pool.order({kind: _GAMES}, ramp_up_s=2)
+        await trio.sleep(2 + WARM_UP_S)
+        before = await _read(redis)
+        await trio.sleep(_MEASURE_S)
+        after = await _read(redis)
+        held = (await redis.info())["used_memory"] - empty
+        if (live := (await pool.order())[0].live[kind]) < 0.95 * _GAMES:
+            raise RuntimeError(f"only {live} games were being played")
     rates = [(now - then) / _MEASURE_S / _GAMES for now, then in zip(after, before, strict=True)]
     return Cost(0, 0, held / 1024 / _GAMES, details=RedisCost(*rates)._asdict())
