@@ -5,7 +5,8 @@ from collections.abc import Callable
 from actors.runtime.kind import PollTally, Renderer
 from actors.runtime.metrics import KindMetrics
 from actors.runtime.subscriber import Feed, Subscriber
-from actors.runtime.updates import Drawing, Question, Reason, Summary, View
+from actors.runtime.updates import CANNOT_SHOW, Drawing, Question, Reason, Summary, View
+from actors.storage.formats import GameState
 from actors.storage.journal import Journal
 from worlds.contract.world import Seat, Updates
 
@@ -55,8 +56,8 @@ class Audience:
         if client := self.seated.pop(seat, None):
             self.dismiss(client, reason)
 
-    def dismiss(self, client: Subscriber, reason: Reason) -> None:
-        client.dismiss(reason)
+    def dismiss(self, client: Subscriber, reason: Reason, text: str = "") -> None:
+        client.dismiss(reason, text)
         self.polled = tuple(one for one in self.polled if one is not client)
         self._viewers = tuple(one for one in self._viewers if one is not client)
 
@@ -87,10 +88,17 @@ class Audience:
         for client in self._viewers:
             if client.shown != self._changes and (client.wants or summary.ending):
                 if client.feed is Feed.VIEWS:
-                    self._send(client, View(self._journal.world.view(client.seat or None), summary))
+                    self._send(client, self._view_for(client.seat, summary))
                 else:
                     self._draw_for(client, summary)
                 client.shown = self._changes
+
+    def _view_for(self, seat: Seat, summary: Summary) -> View:
+        world = self._journal.world
+        roles = dict(world.seats())
+        is_on = summary.state is GameState.RUNNING and not summary.ending
+        can_act = is_on and seat in roles and world.can_act(seat)
+        return View(world.view(seat or None), summary, roles, can_act)
 
     def _draw_for(self, watcher: Subscriber, summary: Summary) -> None:
         """Drawing that raises ends the watching, and not the game."""
@@ -100,7 +108,7 @@ class Audience:
             watcher.outbox.force(Drawing(scenery, renderer.frame(world, summary.state, self.polls)))
         except Exception as error:
             self._on_fault("broadcast", error)
-            self.dismiss(watcher, Reason.FAILED)
+            self.dismiss(watcher, Reason.FAILED, CANNOT_SHOW)
 
     def await_all(self) -> list[Subscriber]:
         can_act = self._journal.world.can_act

@@ -7,7 +7,9 @@ from typing import Any
 from msgspec import Struct
 
 from actors.storage.formats import GameState
-from worlds.contract.world import Seat, Standing
+from worlds.contract.world import Role, Seat, Standing
+
+CANNOT_SHOW = "the server cannot show you this game; see its log"
 
 
 class Reason(enum.Enum):
@@ -50,6 +52,8 @@ class View(Struct, frozen=True, gc=False):
 
     view: Any
     summary: Summary
+    roles: Mapping[Seat, Role]
+    can_act: bool
 
 
 class Question(Struct, frozen=True):

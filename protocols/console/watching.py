@@ -12,7 +12,7 @@ from actors.runtime.channels import Outbox, Wakeup
 from actors.runtime.handle import GameHandle
 from actors.runtime.lobby import Lobby
 from actors.runtime.subscriber import Feed
-from actors.runtime.updates import Dismissal, Drawing, Reason
+from actors.runtime.updates import CANNOT_SHOW, Dismissal, Drawing, Reason
 from protocols.transport.websocket import NORMAL, SocketRoutes, WebSocket
 from protocols.wires.seating import CLOSE_CODES
 
@@ -44,7 +44,7 @@ class Broadcast:
                 await trio.sleep_until(next_at)
                 self._link.refresh()
         finally:
-            self.ending = self._link.dismissal or Dismissal(Reason.FAILED, Reason.FAILED.value)
+            self.ending = self._link.dismissal or Dismissal(Reason.FAILED, CANNOT_SHOW)
             self.stop()
             for watcher in self.watchers:
                 watcher.set()

@@ -26,10 +26,15 @@ class Seated(Struct, tag="seat"):
     seat: Seat
 
 
+class Player(Standing, frozen=True, gc=False):
+    built_in: bool
+
+
 class Shown(Struct, tag="view", omit_defaults=True):
     tick: int
     state: GameState
-    players: Sequence[Standing]
+    players: Sequence[Player]
+    can_act: bool
     view: Any
     scene: Scene | None = None
 

@@ -14,15 +14,24 @@ from actors.runtime.handle import Attachment, GameHandle
 from actors.runtime.kind import BUILT_IN, Entrant
 from actors.runtime.subscriber import Feed
 from actors.runtime.supervision import Boundary
-from actors.runtime.updates import Dismissal, Reason, View
+from actors.runtime.updates import CANNOT_SHOW, Dismissal, Reason, View
+from actors.storage.formats import GameState
 from protocols.transport.addresses import Addresses
 from protocols.transport.websocket import NORMAL, SocketClosed, SocketRoutes, WebSocket
 from protocols.wires.actions import BadAction, action_and_view, read_action
-from protocols.wires.json_messages import Complaint, Goodbye, Seated, Shown, encode, read_command
+from protocols.wires.json_messages import (
+    Complaint,
+    Goodbye,
+    Player,
+    Seated,
+    Shown,
+    encode,
+    read_command,
+)
 from protocols.wires.options import trace
 from protocols.wires.seating import CLOSE_CODES, NoSeat, Place, Seating, Ticket, read_name
 from protocols.wires.wire import Wire, WireHost, WireService
-from worlds.contract.world import AnyWorld
+from worlds.contract.world import AnyWorld, Role
 
 # Messages that wait for the writer. When full, the newest view replaces them; errors are dropped.
 OUTBOX_LIMIT = 16
@@ -153,6 +162,7 @@ class _Connection:
     ) -> None:
         self._options, self._socket, self._outbox = host.options, socket, outbox
         self._game, self._link, self._wants_scenes = place.game, place.link, wants_scenes
+        self._awaits_turn = self._has_awaited_turn = False
 
     async def run(self) -> None:
         await self._socket.converse(self._receive, self._write, self)
@@ -163,7 +173,9 @@ class _Connection:
             self._game.kind_metrics.backlogged.inc()
 
     def may_be_silent(self) -> bool:
-        return self._game.summary.paused_by_operator
+        """Also if some of the time since it was last asked was another player's."""
+        has_waited, self._has_awaited_turn = self._has_awaited_turn, self._awaits_turn
+        return has_waited or self._game.summary.paused_by_operator
 
     async def _receive(self, message: str | bytes) -> None:
         data, why = message.encode() if isinstance(message, str) else message, {}
@@ -183,7 +195,7 @@ class _Connection:
 
     async def _write(self) -> tuple[int, str]:
         """A view that cannot be drawn or encoded ends this connection alone."""
-        last = Dismissal(Reason.FAILED, "the server cannot show you this game; see its log")
+        last = Dismissal(Reason.FAILED, CANNOT_SHOW)
         with Boundary(self._game.metrics, "connection", self._game.id):
             try:
                 last = await self._write_until_dismissed()
@@ -212,4 +224,10 @@ class _Connection:
     def _show(self, shown: View) -> bytes:
         summary = shown.summary
         scene = self._game.kind.renderer.scene(shown.view) if self._wants_scenes else None
-        return encode(Shown(summary.tick, summary.state, summary.players, shown.view, scene))
+        self._awaits_turn = summary.state is GameState.RUNNING and not shown.can_act
+        self._has_awaited_turn |= self._awaits_turn
+        players = [
+            Player(one.id, one.name, one.score, shown.roles.get(one.id) is Role.BOT)
+            for one in summary.players
+        ]
+        return encode(Shown(summary.tick, summary.state, players, shown.can_act, shown.view, scene))

@@ -1,9 +1,11 @@
 import json
+import time
 
 import pytest
 from websockets.exceptions import ConnectionClosed
 from websockets.sync.client import connect
 
+from tests.plugins import hunt_variants
 from tests.plugins.hunter import Hunter
 from tests.support.plugins import HUNTS
 from tests.support.three_games import verify
@@ -36,6 +38,25 @@ def test_two_clients_play_a_whole_game_in_any_cadence(server, kind):
                 assert closing_code(hunter) == 1000
     assert server.wait_for(game, "finished")["players"][1]["score"] == 7
     verify(server, game["id"])
+
+
+def test_a_view_says_who_is_built_in_and_whose_turn_it_is(plugins, start_server):
+    plugins.install(hunt_variants.ENTRY_POINTS)
+    server = start_server(limits={"idle_s": 1})
+    with Hunter(server) as solo:
+        view = solo.until("view", lambda view: len(view["players"]) == 2)
+        assert [one["built_in"] for one in view["players"]] == [False, True]
+    with Hunter(server, "game=new", "in-turns") as ada:
+        assert not ada.sit()["can_act"]
+        with Hunter(server, f"game={ada.game}", "in-turns") as bob:
+            assert not bob.sit()["can_act"]
+            ada.until("view", lambda view: view["can_act"])
+            for _ in range(15):  # She thinks for longer than a socket may be silent.
+                ada.socket.send("{}")
+                time.sleep(0.1)
+            ada.act(type="walk", by=1)
+            assert bob.until("view", lambda view: view["tick"] == 1)["can_act"]
+            assert closing_code(bob) == 1008
 
 
 def test_a_seat_sees_its_own_secret_and_a_watcher_sees_none(server):
@@ -164,6 +185,11 @@ def test_a_view_that_cannot_be_shown_ends_that_socket_alone(server, broken):
     game = server.create("hunt", bots=["builtin:asleep"] * 2, broken=broken)
     with Hunter(server, f"game={game['id']}&scenes=1") as ada:
         assert (ada.until("end")["reason"], closing_code(ada)) == ("failed", 1011)
+    with (
+        connect(f"ws://{server.host}:{server.port}/ws/watch/{game['id']}", proxy=None) as watcher,
+        pytest.raises(ConnectionClosed, match="cannot show you this game"),
+    ):
+        list(watcher)
     before = server.show(game)["tick"]
     eventually(lambda: server.show(game)["tick"] > before)
     assert server.metric("tickhall_errors_total", part="connection") == 1

@@ -29,7 +29,7 @@ def test_playing_through_a_restart_and_leaving(start_server, tmp_path):
     server = start_server(data_dir=tmp_path)
     game = server.create("hunt-turns", bots=["builtin:asleep"])
     with Terminal("play", "hunt-turns", server.url, "--game", game["id"], "--name=Ada") as terminal:
-        assert "[c] Claim five points" in terminal.shows("[q] Quit")
+        assert "[q] Quit" in terminal.shows("[c] Claim five points")
         terminal.shows("Your goal is cell")
         terminal.press("c")
         terminal.shows("B    5  Ada (you)")
@@ -66,9 +66,12 @@ def test_a_replay_plays_prints_and_exports(server, tmp_path):
     game = server.wait_for(server.create("hunt", bots=["builtin"], **settings), "finished")
     (file := tmp_path / "a.replay").write_bytes(server.api("GET", f"/{game['id']}/replay").data)
     assert run_tickhall("replay", file).stdout.startswith("#" * 16 + "\n")
-    last = json.loads(run_tickhall("replay", file, "--export=-").stdout.splitlines()[-1])
+    lines = [
+        json.loads(one) for one in run_tickhall("replay", file, "--export=-").stdout.splitlines()
+    ]
+    last, steps = lines[-1], sum(len(one.get("actions", ())) for one in lines)
     assert last["actions"] == [{"player": "A", "action": {"type": "walk", "by": 1}}]
-    assert last["board"] == {"places": {"A": game["tick"]}, "goal": None, "broken": ""}
+    assert last["board"] == {"places": {"A": steps}, "goal": None, "broken": ""}
     with Terminal("replay", file) as terminal:
         terminal.shows(f"tick {game['tick']} of {game['tick']}, ended")
         terminal.shows("The hunt <b>is on")

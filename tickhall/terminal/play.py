@@ -31,7 +31,7 @@ class _Client(SocketClient):
     def __init__(self, kind: str, server: httpx.URL) -> None:
         key = secrets.token_urlsafe(16)
         super().__init__(server, socket_url(server, path_of(kind), seat=key, scenes="1"))
-        self.shown = Shown(0, GameState.RUNNING, [], None)
+        self.shown = Shown(0, GameState.RUNNING, [], False, None)
         self.farewell, self.seat, self._invitation = "You left the game.", "", ""
 
     @property

@@ -16,7 +16,7 @@ from tickhall.load.lookup import find_load_test
 from tickhall.load.plan import Behaviour, Target
 from tickhall.load.preflight import check_wires
 from tickhall.load.runner import open_runner
-from tickhall.load.stock import polled, socket_player, sockets
+from tickhall.load.stock import polled, socket_player
 from tickhall.system.errors import CommandError
 
 
@@ -139,11 +139,10 @@ async def test_a_stall_shows_in_every_action_that_it_held_up(server, kind):
     assert recorder.percentile_ms(f"{kind}.latency", 75) > 300
 
 
-async def test_a_bot_that_always_raises_is_named(server, monkeypatch):
-    monkeypatch.setattr(sockets, "PATIENCE_S", 0.1)
+async def test_a_bot_that_always_raises_is_named(server):
     recorder = await play_until(server, "failing", lambda recorder: recorder.errors)
     assert faults(recorder) == [
-        "failing: no player can choose an action: ZeroDivisionError: no idea"
+        "failing: a player cannot choose an action: ZeroDivisionError: no idea"
     ]
 
 

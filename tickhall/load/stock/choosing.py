@@ -13,11 +13,11 @@ from tickhall.system.errors import CommandError
 from worlds.contract.scene import Scene
 from worlds.contract.world import Bot, Seat, World
 
-CANNOT_CHOOSE = "no player can choose an action"
+CANNOT_CHOOSE = "a player cannot choose an action"
 
 
 class CannotChoose(Exception):
-    """The plug-in's bot, or its `draw`, has raised for every seat and for a while."""
+    """The plug-in's bot, or its `draw`, has raised."""
 
 
 class Strategy:
@@ -33,7 +33,7 @@ class Strategy:
                 f"simulated players cannot play {plugin.name}: its plug-in needs a builtin bot "
                 "that decides from the view, or a `draw` whose scenes have controls"
             )
-        # Without its type a view is read as plain JSON, which `draw` may not take.
+        # Without its type a view is read as plain JSON, which the bot and `draw` may not take.
         self.needs_scenes = self.draw is not None and rules.view_type is Any
         try:
             self._decode = msgspec.json.Decoder(rules.view_type).decode
@@ -48,41 +48,26 @@ class Strategy:
 
 
 class Chooser:
-    """Chooses for every seat of one game.
+    """Chooses for every seat of one game."""
 
-    A client cannot tell whose turn it is, and a bot that is asked out of turn may raise. So that
-    is a fault only once no seat has had an action for `patience_s`.
-    """
-
-    def __init__(self, strategy: Strategy, patience_s: float) -> None:
-        self._strategy, self._patience_s = strategy, patience_s
+    def __init__(self, strategy: Strategy) -> None:
+        self._strategy = strategy
         self._bots: dict[Seat, Bot] = {}
-        self._failing_since: float | None = None
 
     def choose(
-        self, seat: Seat, view: Any, scene: Scene | None, chance: random.Random, now: float
+        self, seat: Seat, view: Any, scene: Scene | None, chance: random.Random
     ) -> list[bytes]:
         """Actions as JSON. With none, the seat passes. Raises `CannotChoose`."""
-        fault = None
-        for way in (self._ask_the_bot, self._press_a_control):
-            try:
-                if (actions := way(seat, view, scene, chance)) is not None:
-                    encoded = [msgspec.json.encode(action) for action in actions]
-                    self._failing_since = None if encoded else self._failing_since
-                    return encoded
-            except Exception as error:
-                fault = fault or f"{type(error).__name__}: {error}"[:100]
-        if fault is not None:
-            if self._failing_since is None:
-                self._failing_since = now
-            elif now > self._failing_since + self._patience_s:
-                self._failing_since = None
-                raise CannotChoose(f"{CANNOT_CHOOSE}: {fault}")
-        return []
+        try:
+            # A scene comes with a view only if the view cannot be trusted to the bot.
+            if scene or (actions := self._ask_the_bot(seat, view, chance)) is None:
+                actions = self._press_a_control(view, scene, chance)
+            return [msgspec.json.encode(action) for action in actions]
+        except Exception as error:
+            fault = f"{type(error).__name__}: {error}"[:100]
+            raise CannotChoose(f"{CANNOT_CHOOSE}: {fault}") from None
 
-    def _ask_the_bot(
-        self, seat: Seat, view: Any, _: Scene | None, chance: random.Random
-    ) -> Sequence[Any] | None:
+    def _ask_the_bot(self, seat: Seat, view: Any, chance: random.Random) -> Sequence[Any] | None:
         if (make := self._strategy.make_bot) is None:
             return None
         if seat not in self._bots:
@@ -90,8 +75,8 @@ class Chooser:
         return self._bots[seat].decide(view)
 
     def _press_a_control(
-        self, _: Seat, view: Any, scene: Scene | None, chance: random.Random
-    ) -> Sequence[Any] | None:
+        self, view: Any, scene: Scene | None, chance: random.Random
+    ) -> Sequence[Any]:
         if scene is None and self._strategy.draw is not None:
             scene = self._strategy.draw(view)
-        return [chance.choice(scene.controls).action] if scene and scene.controls else None
+        return [chance.choice(scene.controls).action] if scene and scene.controls else []

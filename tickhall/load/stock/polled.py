@@ -26,7 +26,7 @@ class PolledLoadTest(StockLoadTest):
         self.criterion = Criterion.SERVER_LATENESS if self.tick_s is None else Criterion.LATENESS
 
     async def play(self, runner: GameRunner, chance: random.Random) -> bool:
-        chooser = Chooser(self._strategy, PATIENCE_S + self._period_s)
+        chooser = Chooser(self._strategy)
         game = PolledGame(self.kind, self.tick_s, self._period_s, self._strategy, chooser)
         urls: list[str] = []
 

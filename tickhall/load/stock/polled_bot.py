@@ -64,7 +64,7 @@ class PolledBot(Player):
             self._review(tick, outcome, now)
             poll = _read_poll(body)
             view = shared.strategy.read_view(poll.view)
-            actions = shared.chooser.choose(poll.seat, view, None, self.random, now)
+            actions = shared.chooser.choose(poll.seat, view, None, self.random)
         except Violation as violation:
             self._violated(violation)
             return _PASS

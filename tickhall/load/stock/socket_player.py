@@ -127,7 +127,7 @@ class SocketPlayer(Player):
                 self._mind_silence(turn)
                 if turns_used:  # Several actions at once use up as many turns.
                     turns_used -= 1
-                elif actions := self._choose(turn):
+                elif actions := self._choose():
                     turns_used = len(actions) - 1
                     self._unanswered += [turn] * len(actions)
                     self.recorder.counts[self._actions] += len(actions)
@@ -135,12 +135,12 @@ class SocketPlayer(Player):
                 if self._misbehaves and self.random.random() < period_s / _MISBEHAVE_EVERY_S:
                     self._misbehave(turn)
 
-    def _choose(self, turn: float) -> list[bytes]:
-        if (shown := self._shown) is None or shown.state is not GameState.RUNNING:
+    def _choose(self) -> list[bytes]:
+        if (shown := self._shown) is None or not shown.can_act:
             return []
         try:
             chooser = self._shared.chooser
-            return chooser.choose(self.seat, self._view, shown.scene, self.random, turn)
+            return chooser.choose(self.seat, self._view, shown.scene, self.random)
         except CannotChoose as error:
             self._runner.count_error(self.game, str(error))
             return []

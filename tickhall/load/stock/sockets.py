@@ -6,7 +6,6 @@ import trio
 
 from tickhall.load.load_test import MOST_PLAYERS, LoadTest
 from tickhall.load.plan import Behaviour, Criterion
-from tickhall.load.player import PATIENCE_S
 from tickhall.load.runner import GameRunner
 from tickhall.load.service import Json
 from tickhall.load.stock.base import NAME, NOT_STARTED, StockLoadTest
@@ -25,7 +24,7 @@ class SocketLoadTest(StockLoadTest):
         period_s = 1 / self.behaviour.actions_per_second
 
         async def play(created: Json) -> bool:
-            chooser = Chooser(self._strategy, PATIENCE_S + period_s)
+            chooser = Chooser(self._strategy)
             game = SocketGame(
                 self.kind, created["id"], self.tick_s, period_s, self._strategy, chooser
             )
