@@ -1,8 +1,10 @@
 """What a start and a list of matches cost with 100 kept tournaments of nearly 5,000 matches."""
 
 import random
+import sqlite3
 import tempfile
 from collections.abc import Iterator
+from contextlib import closing
 from pathlib import Path
 
 import httpx
@@ -14,6 +16,8 @@ from actors.competition import records
 from actors.competition.fixtures import draw_groups, group_matches
 from actors.competition.index import MANIFESTS, decode_manifest
 from actors.competition.records import Entry, Format, MatchState, Tournament, TournamentState
+from actors.storage.packing import unpack
+from actors.storage.sqlite_file import FILE_NAME
 from actors.storage.sqlite_store import open_store
 from actors.storage.store import Store
 from benchmarks.meter import Cost, start_tickhall
@@ -55,7 +59,7 @@ def _finished_tournament() -> Iterator[records.Record]:
 
 
 async def _fill(store: Store) -> None:
-    """With no index, so the first start also has the migration before it."""
+    """With no index, so the first start also has the migration to do."""
     first = {one.document: records.encode(one) for one in _finished_tournament()}
     for number in range(_KEPT):
         old, new = _id(0), _id(number)
@@ -67,9 +71,12 @@ async def _fill(store: Store) -> None:
         )
 
 
-async def _count_indexed(store: Store) -> int:
-    manifests = await store.documents(MANIFESTS)
-    return sum(decode_manifest(*one).summary is not None for one in manifests.items())
+def _count_indexed(folder: str) -> int:
+    """From the file, since the server has the store to itself."""
+    with closing(sqlite3.connect(Path(folder) / FILE_NAME)) as file:
+        query = "SELECT name, data FROM documents WHERE name GLOB ?"
+        rows = file.execute(query, [f"{MANIFESTS}*"]).fetchall()
+    return sum(decode_manifest(name, unpack(blob, name)).summary is not None for name, blob in rows)
 
 
 async def _milliseconds(client: httpx.AsyncClient, path: str) -> float:
@@ -81,13 +88,14 @@ async def _milliseconds(client: httpx.AsyncClient, path: str) -> float:
 async def history() -> Cost:
     """The note is the seconds to start. Each list is of a tournament that is not in memory."""
     details = {}
-    with tempfile.TemporaryDirectory() as folder, open_store(Path(folder)) as store:
-        await _fill(store)
+    with tempfile.TemporaryDirectory() as folder:
+        with open_store(Path(folder)) as store:
+            await _fill(store)
         began = trio.current_time()
         async with start_tickhall(folder=folder):
             details["start with no index, s"] = trio.current_time() - began
             with trio.fail_after(_INDEXED_WITHIN_S):
-                while await _count_indexed(store) < _KEPT:  # noqa: ASYNC110
+                while _count_indexed(folder) < _KEPT:  # noqa: ASYNC110
                     await trio.sleep(0.5)
             details["indexing, s"] = trio.current_time() - began
         began = trio.current_time()

@@ -115,7 +115,7 @@ class MatchState(enum.StrEnum):
     VOID = "void"
 
 
-class Match(Struct, frozen=True, kw_only=True, omit_defaults=True, tag="match"):
+class Match(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False, tag="match"):
     series: str  # Its tournament's id, or `LADDER`.
     number: int
     players: list[Player]  # In the order of their seats.
