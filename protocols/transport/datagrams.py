@@ -24,6 +24,7 @@ _LONGEST_REQUEST = 2048
 _BUFFER_BYTES = 1 << 20
 # Python names this option from 3.12 on.
 _IP_PKTINFO: int = getattr(socket, "IP_PKTINFO", 26 if sys.platform == "darwin" else 8)
+_STALE_ROUTE = {errno.ENODEV, errno.ENXIO, errno.EINVAL, errno.ENETUNREACH, errno.EADDRNOTAVAIL}
 
 
 def write_sender(datagram: Datagram) -> str:
@@ -32,7 +33,20 @@ def write_sender(datagram: Datagram) -> str:
 
 
 def read_sender(text: str) -> Datagram:
-    return b"", *msgspec.json.decode(text, type=tuple[Address, Route])
+    address, route = msgspec.json.decode(text, type=tuple[Address, Route])
+    return b"", address, route and _by_any_interface(route)
+
+
+def _by_any_interface(route: list[tuple[int, int, bytes]]) -> Route:
+    """Keeps the source address, and clears the interface's index, which a restart may change."""
+    cleared = []
+    for level, kind, data in route:
+        if level == socket.IPPROTO_IP:
+            data = bytes(4) + data[4:]
+        elif level == socket.IPPROTO_IPV6:
+            data = data[:16] + bytes(4)
+        cleared.append((level, kind, data))
+    return cleared
 
 
 class Datagrams(Protocol):
@@ -99,9 +113,20 @@ class DatagramSocket:
     def send_nowait(self, data: bytes, address: Address, route: Route) -> None:
         """Raises `BlockingIOError` if the buffer is full, and `OSError` if it cannot be sent."""
         if route and self._has_many_addresses:
-            self._socket.sendmsg([data], route, 0, address)
-        else:
-            self._socket.sendto(data, address)
+            send = self._send_by
+            if send(route, data, address) or send(_by_any_interface(route), data, address):
+                return
+        self._socket.sendto(data, address)
+
+    def _send_by(self, route: Route, data: bytes, address: Address) -> bool:
+        """False if the machine no longer has the route's interface or address."""
+        try:
+            self._socket.sendmsg([data], route or (), 0, address)
+        except OSError as error:
+            if error.errno in _STALE_ROUTE:
+                return False
+            raise
+        return True
 
     async def wait_writable(self) -> None:
         await lowlevel.wait_writable(self._socket.fileno())
