@@ -3,29 +3,55 @@
 That costs nothing afterwards, where a relay would pass on every frame and die with its worker.
 """
 
+import fcntl
+import os
 import socket
-from contextlib import closing, suppress
+import stat
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 
+import structlog
 import trio
 
 from protocols.cluster.node_port import ServeClient
 from protocols.transport.stream import LeanStream
 
+log = structlog.get_logger()
+
 _LONGEST = 1 << 17  # More than a handshake may be.
 
 
-def open_handoff(path: Path) -> socket.socket:
-    """The folder must be the server's own: whoever can write here is believed."""
-    handoff = socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM)
-    handoff.bind(str(path))
-    handoff.setblocking(False)
-    return handoff
+@contextmanager
+def open_handoff(path: Path) -> Iterator[socket.socket | None]:
+    """None if it cannot be had, and then the other workers relay to us."""
+    with ExitStack() as stack:
+        try:
+            path.parent.mkdir(mode=0o700, exist_ok=True)  # A cleaner may have removed it.
+            _check_folder(path)
+            stack.callback(os.close, folder := os.open(path.parent, os.O_RDONLY))
+            with suppress(OSError):  # systemd-tmpfiles leaves a locked folder alone.
+                fcntl.flock(folder, fcntl.LOCK_SH | fcntl.LOCK_NB)
+            handoff = stack.enter_context(socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM))
+            handoff.bind(str(path))
+            handoff.setblocking(False)
+        except OSError as error:
+            log.warning("other workers must relay to this one", path=str(path), cause=str(error))
+            handoff = None
+        yield handoff
+
+
+def _check_folder(path: Path) -> None:
+    """Whoever can write there is believed, and anyone could make it again once it is removed."""
+    found = path.parent.lstat()
+    if not stat.S_ISDIR(found.st_mode) or found.st_uid != os.geteuid() or found.st_mode & 0o022:
+        raise PermissionError("other users can write to its folder")
 
 
 def hand_off(path: str, stream: LeanStream, client: str, unread: bytes) -> bool:
     """False if the other worker cannot take it now."""
     with closing(socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM)) as sender, suppress(OSError):
+        _check_folder(Path(path))
         sender.setblocking(False)
         sender.connect(path)
         socket.send_fds(sender, [client.encode(), b"\n", unread], [stream.socket.fileno()])

@@ -74,7 +74,7 @@ async def open_resources(
             worker=slot.number if slot else 0,
             address=address,
             udp_address=host_and_port(address[0], ports.udp.port) if address else "",
-            handoff=slot.handoff if slot else "",
+            handoff=slot.handoff if slot and handoff else "",
             games={plugin.name: list(plugin.versions.versions) for plugin in plugins},
         )
         yield NodeResources(
