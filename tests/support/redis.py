@@ -9,15 +9,16 @@ from tests.support.waiting import eventually
 
 
 class RedisServer:
-    def __init__(self, folder, *options):
+    def __init__(self, folder, *options, config=()):
         need("redis-server")
         self.port, self._folder, self._options = free_port(), folder, options
+        self._config = config
         self.url = f"redis://127.0.0.1:{self.port}/0"
         self.start()
 
     def start(self):
         flags = f"--bind 127.0.0.1 --port {self.port} --appendonly yes --dir {self._folder}"
-        command = ["redis-server", *flags.split(), "--save", "", *self._options]
+        command = ["redis-server", *self._config, *flags.split(), "--save", "", *self._options]
         self.process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
         eventually(self._answers)
 

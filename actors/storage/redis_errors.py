@@ -1,0 +1,93 @@
+"""Says in one line why Redis cannot be used, with no password and no argument of a script."""
+
+import os
+import re
+import ssl
+from collections.abc import Iterable
+from contextlib import suppress
+
+import trio
+from coredis.exceptions import RedisError, UnknownCommandError
+
+from actors.storage.redis_address import RedisAddress
+
+_OLDEST = 7  # For the flags on a script's first line.
+_NEEDED = f"Tickhall needs Redis {_OLDEST} or later, or Valkey"
+_PROBE_WITHIN_S = 1.0
+_ECHO = re.compile(r",? with args beginning with| script: |\n")
+_SHORTEST_HIDDEN = 12  # A shorter one may be a word of the message, and a gap would give it away.
+_NETWORK_ERRORS = (OSError, trio.BrokenResourceError)
+_WRONG_NAME = (62, 64)  # OpenSSL's codes, for a host's name and for an address.
+
+
+def describe(error: BaseException, hidden: Iterable[object]) -> str:
+    while isinstance(error, BaseExceptionGroup):
+        error = error.exceptions[0]
+    text = _ECHO.split(str(error))[0] or type(error).__name__
+    if cause := _network_cause(error):
+        text += f": {cause}"
+    for secret in hidden:
+        if isinstance(secret, str) and len(secret) >= _SHORTEST_HIDDEN:
+            text = text.replace(secret, "...")
+    return text
+
+
+def _network_cause(error: BaseException) -> str:
+    """coredis words every failure to connect alike, and keeps the reason among its causes."""
+    cause: BaseException | None = error
+    while cause is not None:
+        if isinstance(cause, ssl.SSLCertVerificationError):
+            is_name = cause.verify_code in _WRONG_NAME
+            advice = "use a name that it has" if is_name else "see ssl_ca_certs in the URL"
+            return f"its TLS certificate is refused ({cause.verify_message.rstrip('.')}); {advice}"
+        if isinstance(cause, ssl.SSLError):
+            return f"TLS failed ({(cause.reason or 'cut off').lower().replace('_', ' ')})"
+        if isinstance(cause, OSError) and cause.errno:
+            return os.strerror(cause.errno) if cause.errno > 0 else str(cause.strerror)
+        cause = cause.exceptions[0] if isinstance(cause, BaseExceptionGroup) else cause.__cause__
+    return ""
+
+
+async def diagnose(address: RedisAddress) -> str | None:
+    """Asks the server what it is. None if that shows nothing wrong."""
+    for probe in (_wrong_scheme, _wrong_server):
+        with trio.move_on_after(_PROBE_WITHIN_S):
+            if fault := await probe(address):
+                return f"{address} {fault}"
+    return None
+
+
+async def _wrong_scheme(address: RedisAddress) -> str | None:
+    """Tries the other scheme, and sends no password."""
+    with suppress(*_NETWORK_ERRORS):
+        async with await trio.open_tcp_stream(address.host, address.port) as stream:
+            if address.tls is None:
+                unchecked = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+                unchecked.check_hostname, unchecked.verify_mode = False, ssl.CERT_NONE
+                await trio.SSLStream(stream, unchecked).do_handshake()
+                return "takes only TLS: begin the URL with rediss://"
+            await stream.send_all(b"PING\r\n")
+            if (await stream.receive_some(1)) in (b"+", b"-"):
+                return "does not speak TLS: begin the URL with redis://, or name its TLS port"
+    return None
+
+
+async def _wrong_server(address: RedisAddress) -> str | None:
+    with suppress(Exception):  # The caller has the error already.
+        async with address.client(with_database=False) as client:
+            try:
+                facts = await client.hello()
+            except UnknownCommandError:
+                return f"does not know HELLO, so it is older than Redis 6: {_NEEDED}"
+            except RedisError:
+                return None
+            version = facts[b"version"].decode()
+            if facts[b"mode"] == b"sentinel":
+                return "is a Sentinel: name the primary itself"
+            if facts[b"mode"] == b"cluster":
+                return "is a node of a Redis Cluster: Tickhall needs a single primary"
+            if int(version.split(".")[0]) < _OLDEST:
+                return f"is version {version}: {_NEEDED}"
+            if facts[b"role"] == b"replica":
+                return "is a replica: name the primary"
+    return None
