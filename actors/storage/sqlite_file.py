@@ -4,19 +4,18 @@ import fcntl
 import os
 import sqlite3
 import tempfile
-import threading
-from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
-from typing import TypeVar
 
-import trio
-
+from actors.storage import disk_space
 from actors.storage.formats import VERSION
+from actors.storage.sqlite_indexes import add_indexes
 from actors.storage.store import StoreError
 
-T = TypeVar("T")
 FILE_NAME = "tickhall.db"
+LOG_BYTES = 4 << 20  # A longer write-ahead log is due for a checkpoint, and is then cut to this.
+_OLDEST_SQLITE = (3, 33)  # For `UPDATE ... FROM`.
 _APPLICATION_ID = int.from_bytes(b"Tick")
 _CACHE_KIB = 256  # The system caches the file too.
 _SCHEMA = f"""
@@ -63,6 +62,7 @@ def lock_folder(folder: Path) -> Iterator[int]:
     with explaining(f"cannot use the data folder {folder}"):
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         lock = (folder / "lock").open("a")
+        _give_to_owner(folder, folder / "lock")
     with lock:
         try:
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
@@ -72,9 +72,26 @@ def lock_folder(folder: Path) -> Iterator[int]:
         yield lock.fileno()
 
 
+def _give_to_owner(folder: Path, file: Path) -> None:
+    """What root leaves in a service's folder must be the service's. A link could lead anywhere."""
+    if os.geteuid() != 0 or (owner := folder.stat()).st_uid == 0:
+        return
+    # Root in a container may lack the right, and can use the file all the same.
+    with suppress(OSError), open(file, "rb", opener=_open_no_link) as opened:
+        if os.fstat(opened.fileno()).st_nlink == 1:
+            os.fchown(opened.fileno(), owner.st_uid, owner.st_gid)
+
+
+def _open_no_link(path: str, flags: int) -> int:
+    return os.open(path, flags | os.O_NOFOLLOW)
+
+
 def connect(path: Path, *, create: bool = False) -> sqlite3.Connection:
+    """It makes no checkpoints until it closes: `sqlite_connection.Writer` does that."""
     with explaining(path):
+        _check_sqlite()
         if create:
+            disk_space.make_room_to_start(path.parent)
             path.touch(mode=0o600)  # It holds bots' URLs.
         elif not path.is_file():
             raise StoreError(f"{path}: there is no such file")
@@ -83,15 +100,44 @@ def connect(path: Path, *, create: bool = False) -> sqlite3.Connection:
             path, isolation_level=None, check_same_thread=False, cached_statements=0
         )
         try:
-            _check_format(database, path, create)
-            if create:
-                database.execute("PRAGMA journal_mode = WAL")
-            database.execute("PRAGMA synchronous = FULL")
-            database.execute(f"PRAGMA cache_size = -{_CACHE_KIB}")
-        except BaseException:
+            _prepare(database, path, create)
+        except BaseException as error:
             database.close()
+            if create and isinstance(error, sqlite3.OperationalError):
+                _check_room(path)
             raise
     return database
+
+
+def _prepare(database: sqlite3.Connection, path: Path, create: bool) -> None:
+    database.execute("PRAGMA fullfsync = ON")  # On macOS, `fsync` leaves data in the drive's cache.
+    database.execute("PRAGMA wal_autocheckpoint = 0")
+    _check_format(database, path, create)
+    database.execute("PRAGMA synchronous = FULL")
+    database.execute(f"PRAGMA cache_size = -{_CACHE_KIB}")
+    database.execute(f"PRAGMA journal_size_limit = {LOG_BYTES}")
+    if create:
+        database.execute("PRAGMA journal_mode = WAL")
+        add_indexes(database)
+
+
+def _check_sqlite() -> None:
+    ours = f"this Python has SQLite {'.'.join(map(str, sqlite3.sqlite_version_info))}"
+    advice = "use a newer Python or SQLite, or keep games in Redis (see --store)"
+    if sqlite3.sqlite_version_info < _OLDEST_SQLITE:
+        raise StoreError(f"{ours}, and the store needs 3.33 or later: {advice}")
+    with closing(sqlite3.connect(":memory:")) as database:
+        try:
+            database.execute("SELECT * FROM json_each('[]')")
+        except sqlite3.OperationalError:
+            raise StoreError(f"{ours}, built without its JSON functions: {advice}") from None
+
+
+def _check_room(path: Path) -> None:
+    """With no room for its shared memory, SQLite reports only an I/O error."""
+    if disk_space.free_bytes(path.parent) < disk_space.MIB:
+        needed = disk_space.START_BYTES // disk_space.MIB
+        raise StoreError(f"{path}: the disk is full; free {needed} MiB of it to start")
 
 
 def _check_format(database: sqlite3.Connection, path: Path, create: bool) -> None:
@@ -110,30 +156,7 @@ def _check_format(database: sqlite3.Connection, path: Path, create: bool) -> Non
         )
 
 
-class Connection:
-    """Runs one transaction at a time, in a thread."""
-
-    def __init__(self, database: sqlite3.Connection, begin: str) -> None:
-        self._database, self._begin = database, begin
-        self._turn, self._busy = trio.CapacityLimiter(1), threading.Lock()
-
-    async def run(self, job: Callable[[sqlite3.Connection], T]) -> T:
-        return await trio.to_thread.run_sync(
-            self._transact, job, limiter=self._turn, abandon_on_cancel=True
-        )
-
-    def _transact(self, job: Callable[[sqlite3.Connection], T]) -> T:
-        with self._busy, explaining("the store"), self._database:
-            self._database.execute(self._begin)
-            return job(self._database)
-
-    def close(self) -> None:
-        if self._busy.acquire(timeout=1):  # A disk that hangs must not hang the exit.
-            self._database.close()
-            self._busy.release()
-
-
-def copy_store(source: Path, target: Path) -> None:
+def copy_store(source: Path, target: Path, *, for_folders_owner: bool = False) -> None:
     """One consistent moment of a store, in use or not. The target appears whole or not at all."""
     with closing(connect(source)) as database, explaining(f"cannot write {target}"):
         if target.exists() and target.samefile(source):
@@ -141,6 +164,20 @@ def copy_store(source: Path, target: Path) -> None:
         with tempfile.TemporaryDirectory(dir=target.parent) as scratch:
             (draft := Path(scratch) / FILE_NAME).touch(mode=0o600)
             database.execute("VACUUM INTO ?", [str(draft)])
-            with draft.open("rb") as written:
-                os.fsync(written.fileno())
+            if for_folders_owner:
+                _give_to_owner(target.parent, draft)
+            _flush(draft)
             draft.replace(target)
+        with suppress(OSError):  # Not every file system can flush a folder.
+            _flush(target.parent)
+
+
+def _flush(path: Path) -> None:
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+        if hasattr(fcntl, "F_FULLFSYNC"):
+            with suppress(OSError):  # Network file systems refuse it.
+                fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
+    finally:
+        os.close(descriptor)

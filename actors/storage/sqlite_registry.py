@@ -10,13 +10,16 @@ from pathlib import Path
 
 from actors.storage.formats import VERSION
 from actors.storage.node_registry import ClusterState, Member
-from actors.storage.sqlite_file import Connection, explaining
+from actors.storage.sqlite_connection import Connection, Writer
+from actors.storage.sqlite_file import explaining
+
+_EXPIRED_A_CLAIM = 20  # A whole day's may have expired, and saves would wait for them.
 
 
 class SqliteRegistry:
     lease_s = math.inf
 
-    def __init__(self, folder: Path, reader: Connection, writer: Connection) -> None:
+    def __init__(self, folder: Path, reader: Connection, writer: Writer) -> None:
         self.node_id = secrets.token_hex(6)
         self._locks, self._reader, self._writer = folder / "workers", reader, writer
         with explaining(self._locks):
@@ -88,11 +91,16 @@ class SqliteRegistry:
 
     async def claim(self, name: str, value: str, keep_s: float) -> str:
         def claim(database: sqlite3.Connection) -> str:
-            database.execute("DELETE FROM claims WHERE expires_at <= ?", [now := time.time()])
+            database.execute(
+                "DELETE FROM claims WHERE name IN (SELECT name FROM claims"
+                " WHERE expires_at <= :now LIMIT :most) OR (name = :name AND +expires_at <= :now)",
+                {"now": (now := time.time()), "most": _EXPIRED_A_CLAIM, "name": name},
+            )
             database.execute(
                 "INSERT OR IGNORE INTO claims VALUES (?, ?, ?)", [name, value, now + keep_s]
             )
             query = "SELECT value FROM claims WHERE name = ?"
             return str(database.execute(query, [name]).fetchone()[0])
 
-        return await self._writer.run(claim)
+        # A start needs those that are kept for good, even on a full disk.
+        return await (self._writer.run if math.isinf(keep_s) else self._writer.add)(claim)

@@ -10,17 +10,21 @@ import sqlite3
 import time
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
 
+import trio
 from msgspec.structs import asdict
 
+from actors.storage import disk_space, sqlite_indexes, sqlite_pruning
 from actors.storage.node_registry import OTHER_LEADER
 from actors.storage.packing import pack, unpack, unpack_or_nothing, unpack_orphan
-from actors.storage.sqlite_file import FILE_NAME, Connection, connect, lock_folder
+from actors.storage.sqlite_connection import Connection, Writer
+from actors.storage.sqlite_file import FILE_NAME, connect, lock_folder
 from actors.storage.sqlite_registry import SqliteRegistry
+from actors.storage.sqlite_results import list_results
 from actors.storage.store import (
     GameHeader,
     Location,
@@ -33,15 +37,14 @@ from actors.storage.store import (
 )
 
 _ROWS_A_STATEMENT = 1000
-_PRUNED_A_TURN = 200  # So that a round of writes never waits long.
 _AMONG = "IN (SELECT value FROM json_each(?))"
 _WAITING = "owner = '' AND NOT house"
 
 
 class SqliteStore:
     def __init__(self, path: Path) -> None:
-        self._writer = Connection(connect(path, create=True), "BEGIN IMMEDIATE")
-        self._reader = Connection(connect(path), "BEGIN")
+        self._folder, self._writer = path.parent, Writer(path)
+        self._reader = Connection(connect(path))
         self._part_rows: defaultdict[str, list[int]] = defaultdict(list)  # In place of an index.
         self.node_registry = SqliteRegistry(path.parent, self._reader, self._writer)
         self._me = self.node_registry.node_id
@@ -109,6 +112,9 @@ class SqliteStore:
         rows = await self._select("id FROM games WHERE state = 'live' AND owner = ?", self._me)
         return {game_id for (game_id,) in rows}
 
+    async def refused(self, headers: Sequence[GameHeader]) -> set[str]:
+        return await self._reader.run(lambda one: _judge(one, headers, self._me)[1])
+
     async def locate(self, id_or_key: str) -> Location | None:
         rows = await self._select(
             "id, owner, kind FROM games WHERE +state = 'live'"
@@ -118,7 +124,7 @@ class SqliteStore:
         return Location(*rows[0]) if rows else None
 
     async def write(self, writes: Sequence[Write]) -> set[str]:
-        refused, stale, added = await self._writer.run(lambda one: self._write(one, writes))
+        refused, stale, added = await self._writer.add(lambda one: self._write(one, writes))
         for game_id in (*stale, *refused):
             self._part_rows.pop(game_id, None)
         for row, game_id, _, _ in added:
@@ -154,13 +160,7 @@ class SqliteStore:
         return unpack(rows[0][0], "the game's result") if rows else None
 
     async def results(self, query: Query) -> list[tuple[int, bytes]]:
-        past, order, edge = ("<", "DESC", 2**63 - 1) if query.newest_first else (">", "ASC", 0)
-        state = None if query.state == "ended" else query.state
-        rows = await self._select(
-            f"number, result FROM games WHERE number {past} ? AND kind = ifnull(?, kind)"
-            f" AND state {'=' if state else '!='} ? ORDER BY number {order} LIMIT ?",
-            *(edge if query.past is None else query.past, query.kind, state or "live", query.limit),
-        )
+        rows = await list_results(self._reader, query)
         return [(number, unpack_or_nothing(blob)) for number, blob in rows]
 
     async def history(self, game_id: str) -> list[bytes] | None:
@@ -189,49 +189,60 @@ class SqliteStore:
             _put(database, "documents", kept)
             database.execute(f"DELETE FROM documents WHERE name {_AMONG}", [json.dumps(gone)])
 
-        await self._writer.run(write)
+        await self._writer.add(write)
 
     async def _select(self, query: str, *values: object) -> list[Any]:
         return await self._reader.run(lambda one: one.execute(f"SELECT {query}", values).fetchall())
 
     async def prune(self, retention: Retention) -> None:
-        doomed = await self._reader.run(lambda database: _expiring(database, retention))
-        for start in range(0, len(doomed), _PRUNED_A_TURN):
-            await self._forget(doomed[start : start + _PRUNED_A_TURN], results=False)
-        query = "id FROM games WHERE state != 'live' ORDER BY number DESC LIMIT -1 OFFSET ?"
-        doomed = [game_id for (game_id,) in await self._select(query, retention.results)]
-        for start in range(0, len(doomed), _PRUNED_A_TURN):
-            await self._forget(doomed[start : start + _PRUNED_A_TURN], results=True)
+        """It also does the file's other upkeep. Most calls find none, and so write nothing."""
+        reader, writer = self._reader, self._writer
+        await trio.to_thread.run_sync(disk_space.fill_reserve, self._folder, abandon_on_cancel=True)
+        if not await reader.run(sqlite_indexes.is_counted):
+            await writer.repeat(sqlite_indexes.count_some)
+        if await reader.run(partial(sqlite_pruning.is_due, retention)):
+            await writer.repeat(partial(self._prune_some, retention))
+        if not await reader.run(sqlite_indexes.is_indexed):
+            with suppress(StoreError):  # Lists work without it, and the next call goes on.
+                await writer.repeat(sqlite_indexes.index_some, adds=True)
 
-    async def _forget(self, game_ids: list[str], *, results: bool) -> None:
-        def forget(database: sqlite3.Connection) -> None:
-            change = (
-                "DELETE FROM games" if results else "UPDATE games SET history_bytes=0, expired=1"
-            )
-            for statement in ("DELETE FROM chunks", change):
-                database.execute(f"{statement} WHERE id {_AMONG}", [json.dumps(game_ids)])
-
-        await self._writer.run(forget)
+    def _prune_some(self, retention: Retention, database: sqlite3.Connection) -> bool:
+        most = sqlite_pruning.GAMES_A_TURN
+        if disk_space.is_low(self._folder):
+            most = sqlite_pruning.GAMES_A_TURN_ON_A_FULL_DISK
+        return sqlite_pruning.prune_some(retention, most, database)
 
 
 def _another_leads(database: sqlite3.Connection, me: str) -> bool:
     return bool(database.execute("SELECT 1 FROM nodes WHERE on_duty AND id != ?", [me]).fetchall())
 
 
+def _judge(
+    database: sqlite3.Connection, headers: Sequence[GameHeader], me: str
+) -> tuple[dict[str, int], set[str]]:
+    """The stored games' epochs, and the games that are not ours."""
+    (found,) = database.execute(
+        "SELECT json_group_object(id, (owner = ?) * iif(state = 'live', epoch, -epoch))"
+        f" FROM games WHERE id {_AMONG}",
+        [me, json.dumps([header.id for header in headers])],
+    ).fetchone()
+    epochs = json.loads(found)  # Zero if it is another's, and negative once it has ended.
+
+    def is_refused(header: GameHeader) -> bool:
+        if header.id in epochs:
+            return bool(abs(epochs[header.id]) != header.epoch)
+        return header.house and _another_leads(database, me)
+
+    return epochs, {header.id for header in headers if is_refused(header)}
+
+
 def _admit(
     database: sqlite3.Connection, writes: Sequence[Write], me: str
 ) -> tuple[list[Write], set[str]]:
     """Enters new games. Returns the writes to make, and the games that are not ours."""
-    (found,) = database.execute(
-        "SELECT json_group_object(id, (owner = ?) * iif(state = 'live', epoch, -epoch))"
-        f" FROM games WHERE id {_AMONG}",
-        [me, json.dumps([one.header.id for one in writes])],
-    ).fetchone()
-    epochs = json.loads(found)  # Zero if it is another's, and negative once it has ended.
-    admitted, refused = [], set()
-    for write in writes:
-        header = write.header
-        if header.id not in epochs and not (header.house and _another_leads(database, me)):
+    epochs, refused = _judge(database, [one.header for one in writes], me)
+    for header in (one.header for one in writes):
+        if header.id not in epochs and header.id not in refused:
             # Numbers come from the clock. If it was set back and one is taken, SQLite picks.
             database.execute(
                 "INSERT INTO games (number, id, kind, epoch, owner, house) VALUES"
@@ -240,11 +251,7 @@ def _admit(
                 {**asdict(header), "owner": me},
             )
             epochs[header.id] = header.epoch
-        if (epoch := epochs.get(header.id)) == header.epoch:
-            admitted.append(write)
-        elif epoch != -header.epoch:
-            refused.add(header.id)
-    return admitted, refused
+    return [one for one in writes if epochs.get(one.header.id) == one.header.epoch], refused
 
 
 def _put(database: sqlite3.Connection, table: str, rows: Sequence[tuple[object, ...]]) -> None:
@@ -271,28 +278,14 @@ def _add_chunks(database: sqlite3.Connection, writes: Sequence[Write]) -> None:
 def _end_games(database: sqlite3.Connection, writes: Sequence[Write]) -> None:
     ended = [(one.header.id, *one.result) for one in writes if one.result]
     if ended:
+        # What is left of an expired replay counts as the oldest, so that it is pruned next.
         database.executemany(
-            "UPDATE games SET state = ?, result = ?, ended_at = ? WHERE id = ?",
+            "UPDATE games SET state = ?, result = ?, ended_at = iif(expired, 0, ?) WHERE id = ?",
             [(state, pack(result), time.time(), game_id) for game_id, state, result in ended],
         )
         for table in ("records", "snapshots", "keys"):
             game_ids = json.dumps([game_id for game_id, _, _ in ended])
             database.execute(f"DELETE FROM {table} WHERE id {_AMONG}", [game_ids])
-
-
-def _expiring(database: sqlite3.Connection, retention: Retention) -> list[str]:
-    """The too old, then the oldest, and as a last resort the longest games still being played."""
-    games = database.execute(
-        "SELECT id, history_bytes, ended_at, expired FROM games WHERE history_bytes > 0"
-        " ORDER BY ended_at NULLS LAST, history_bytes DESC"
-    ).fetchall()
-    excess = sum(size for _, size, _, _ in games) - retention.replay_bytes
-    oldest, doomed = time.time() - retention.replay_age_s, []
-    for game_id, size, ended_at, expired in games:
-        if excess > 0 or expired or (ended_at is not None and ended_at <= oldest):
-            doomed.append(game_id)
-            excess -= size
-    return doomed
 
 
 @contextmanager

@@ -93,6 +93,9 @@ class Store(Protocol):
 
     async def owned(self) -> set[str]: ...
 
+    async def refused(self, headers: Sequence[GameHeader]) -> set[str]:
+        """The games that `write` would return. A store that is full can still tell."""
+
     async def locate(self, id_or_key: str) -> Location | None:
         """None unless it is a live game."""
 

@@ -116,6 +116,17 @@ def test_a_new_map_replaces_an_unplayed_game_and_a_taken_port_is_swapped(start_s
         assert [known.join()[1], moved.join()[1]] == ["GRID 14 48", "GRID 21 79"]
 
 
+def test_a_port_that_was_shown_is_the_games_port_after_a_kill(launch):
+    server = launch("--no-demo")
+    first, *others = (server.create("nuggets") for _ in range(3))
+    server.api("DELETE", f"/{first['id']}")
+    others.append(server.create("nuggets"))
+    server.kill()
+    server = launch("--no-demo")
+    shown = [game["endpoints"]["udp"] for game in others]
+    assert [server.show(game)["endpoints"]["udp"] for game in others] == shown
+
+
 def test_a_change_that_cannot_be_stored_is_a_503_and_play_goes_on(server, monkeypatch):
     async def full(*_):
         raise StoreError("the store: database or disk is full")

@@ -26,5 +26,7 @@ def backup(
     with lock_folder(folder):
         if any(folder.glob(f"{FILE_NAME}*")):
             raise CommandError(f"{folder} already holds a store; restore into an empty folder")
-        copy_store(file, folder / FILE_NAME)
+        copy_store(file, folder / FILE_NAME, for_folders_owner=True)
     print(f"Restored {file} into {folder}.")
+    if (folder / FILE_NAME).stat().st_uid == 0:
+        print(f"Only root can read it. For a server run by another user: chown -R USER {folder}")
