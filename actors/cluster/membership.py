@@ -192,16 +192,22 @@ class Membership:
                 await self.next_beat()
 
     async def _settle_doubts(self) -> None:
-        """Saving every game tells us which are still ours. Only then do they go on."""
+        """Games go on only once the store has said which are still ours."""
         while True:
             await self.next_beat()
             if not self.sound:
                 with suppress(StoreError):
-                    await self._lobby.writer.save_all(self._lobby.games)
+                    await self._confirm_our_games()
                     if not self._in_doubt:
                         self._lobby.outage = None
                         self._hold(False)
                         log.info("in touch with the store again")
+
+    async def _confirm_our_games(self) -> None:
+        try:
+            await self._lobby.writer.save_all(self._lobby.games)
+        except StoreError:  # It may only be full, and then games go on unsaved.
+            await self._lobby.writer.give_up_the_lost()
 
     def _hold(self, held: bool) -> None:
         if not (held or self._held):

@@ -75,6 +75,14 @@ class StoreWriter:
             if (error := (await receipt.wait()).error) is not None:
                 raise StoreError(error)
 
+    async def give_up_the_lost(self) -> None:
+        """Learns which games have another owner, from a store that takes no writes."""
+        games = list(self._games.values())
+        refused = await self._store.refused([game.header for game in games])
+        for game in games:
+            if game.header.id in refused and self._games.get(game.header.id) is game:
+                self._lose(game)
+
     def doubt_the_store(self) -> None:
         """It may have lost writes, so every game is sent whole again."""
         for game in self._games.values():
@@ -130,13 +138,15 @@ class StoreWriter:
         games = list({**(self._changed if whole else {}), **dict.fromkeys(awaited.values())})
         for game in games:
             self._changed.pop(game, None)
+        games = [game for game in games if not game.lost]
         error = await self._write(games) if games else None
         if error is not None:
             self._changed |= {game: None for game in games if game.header.id in self._games}
         elif whole:
             self._saved_until = began
         for game_id, receipt in receipts.items():
-            receipt.error, receipt.lost = error, game_id in awaited and awaited[game_id].lost
+            receipt.lost = game_id in awaited and awaited[game_id].lost
+            receipt.error = None if receipt.lost else error
             receipt.done.set()
 
     async def _write(self, games: list[Unsaved]) -> str | None:

@@ -22,5 +22,8 @@ class RedisRegistry:
         await self._link.call("leave")
 
     async def claim(self, name: str, value: str, keep_s: float) -> str:
-        keep_ms = 0 if math.isinf(keep_s) else math.ceil(keep_s * 1000)
-        return str((await self._link.call("claim", [name, value, keep_ms])).decode())
+        if math.isinf(keep_s):
+            first = await self._link.call("claim_for_good", [name, value])
+        else:
+            first = await self._link.call("claim", [name, value, math.ceil(keep_s * 1000)])
+        return str(first.decode())

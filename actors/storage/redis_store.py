@@ -56,6 +56,14 @@ class RedisStore:
     async def owned(self) -> set[str]:
         return {game_id.decode() for game_id in await self._call("read", ["owned"])}
 
+    async def refused(self, headers: Sequence[GameHeader]) -> set[str]:
+        refused = set()
+        for start in range(0, len(headers), _A_SCRIPT):
+            games = [(one.id, one.epoch, one.house) for one in headers[start : start + _A_SCRIPT]]
+            not_ours = await self._call("read", ["refused", msgspec.json.encode(games)])
+            refused |= {game_id.decode() for game_id in not_ours}
+        return refused
+
     async def locate(self, id_or_key: str) -> Location | None:
         found = await self._call("read", ["locate", id_or_key])
         return Location(*(one.decode() for one in found)) if found else None

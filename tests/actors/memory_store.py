@@ -40,6 +40,10 @@ class MemoryStore:
             orphans.append(Orphan(game["title"], game["record"], *game["snapshot"], parts))
         return orphans
 
+    async def refused(self, headers):
+        known = [one for one in headers if one.id in self.games]
+        return {one.id for one in known if self.games[one.id]["title"].epoch != one.epoch}
+
     async def release(self, game_ids):
         pass
 

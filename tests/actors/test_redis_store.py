@@ -1,6 +1,7 @@
 """What only the Redis store does. `test_stores.py` has what both do."""
 
 import itertools
+import math
 import signal
 
 import pytest
@@ -79,3 +80,10 @@ async def test_a_password_is_used_and_never_shown(tmp_path):
         assert "gu3ss" not in str(raised.value)
     finally:
         redis.kill()
+
+
+async def test_a_full_redis_takes_only_the_claims_that_a_start_needs(redis, store):
+    redis.say("CONFIG SET maxmemory 1")
+    assert await store.node_registry.claim("secret", "ours", math.inf) == "ours"
+    with pytest.raises(StoreError, match="maxmemory"):
+        await store.node_registry.claim("game", "ours", 60)

@@ -8,6 +8,7 @@ from structlog.testing import capture_logs
 from actors.runtime import last_saves, world_actor
 from actors.runtime.recovery import Recovery
 from actors.runtime.reports import confirm, report_of
+from actors.runtime.store_writer import SAVE_EVERY_S
 from actors.runtime.updates import Reason
 from actors.storage import journal, unsaved
 from actors.storage.store import Query, StoreError
@@ -197,3 +198,35 @@ async def test_a_game_that_has_a_newer_owner_stops_here(lobby, store, autojump_c
         {},
         None,
     )
+
+
+@pytest.mark.parametrize("games", [1, 250])
+async def test_unsaved_seconds_never_falls_while_every_write_fails_slowly(
+    lobby, store, autojump_clock, monkeypatch, games
+):
+    async def locked(_):
+        await trio.sleep(2 * SAVE_EVERY_S)  # So that it fails just as the backlog is measured.
+        raise StoreError("database is locked")
+
+    monkeypatch.setattr(store, "write", locked)
+    for _ in range(games):
+        join(lobby.create("tally", {"cadence": "input"}), "a")
+    await trio.sleep(SAVE_EVERY_S / 2)
+    readings = []
+    with capture_logs() as logs:
+        for _ in range(100):
+            await trio.sleep(SAVE_EVERY_S)
+            readings.append(metric(lobby, "unsaved_seconds"))
+    assert readings[1:] == [SAVE_EVERY_S * count for count in range(2, 101)]
+    assert {line["event"] for line in logs} == {"play is not being saved"}
+
+
+async def test_a_lost_game_leaves_though_the_store_takes_no_writes(lobby, store, autojump_clock):
+    await confirm(lobby, lost := lobby.create("tally"))
+    await store.adopt()
+    await confirm(lobby, kept := lobby.create("tally", LONG))
+    join(kept, "a")
+    store.trouble = "full"
+    await lobby.writer.give_up_the_lost()
+    await trio.sleep(2)
+    assert (lost.ending, list(lobby.games)) == (Reason.SHUTDOWN, [kept.id])

@@ -219,3 +219,14 @@ async def test_games_that_a_node_cannot_play_are_left_as_they_are(ours, theirs):
     assert await theirs.waiting_kinds() == {"absent": 600, "tally": 1}
     later = await theirs.adopt(Playable(["absent"]))
     assert [orphan.header.epoch for orphan in later] == [2] * 600
+
+
+async def test_it_tells_without_a_write_which_games_a_write_would_refuse(ours, theirs):
+    await beat(theirs, wants_to_lead=True)
+    await ours.write([begin(1), begin(2), begin(3), finish(4)])
+    await ours.release(["g2"])
+    await theirs.adopt(PLAYABLE)
+    await ours.release(["g3"])
+    writes = [*map(begin, range(1, 6)), begin(6, house=True)]
+    told = await ours.refused([one.header for one in writes])
+    assert told == await ours.write(writes) == {"g2", "g3", "g6"}

@@ -5,6 +5,24 @@ function reads.owned()
     return call("SMEMBERS", "owned:" .. me)
 end
 
+-- By the same rules as write.lua.
+function reads.refused(games)
+    local refused = {}
+    for _, game in ipairs(cjson.decode(games)) do
+        local id, epoch, house = unpack(game)
+        local known, owner, state = unpack(call("HMGET", "game:" .. id, "epoch", "owner", "state"))
+        local is_ours = not (house and another_leads())
+        if known then
+            known = tonumber(known)
+            is_ours = (not state and epoch > known) or (owner == me and epoch == known)
+        end
+        if not is_ours then
+            refused[#refused + 1] = id
+        end
+    end
+    return refused
+end
+
 function reads.waiting_kinds()
     local kinds = {}
     for _, id in ipairs(call("SMEMBERS", "owned:")) do

@@ -1,4 +1,5 @@
 import functools
+import signal
 import time
 
 import pytest
@@ -76,6 +77,35 @@ def test_games_pause_when_the_lease_lapses_and_go_on_where_they_were(redis, node
         for game in made:
             nodes[1].api("DELETE", f"/{game['id']}")
             verify(nodes[1], game["id"])
+
+
+def test_games_paused_by_a_stall_go_on_while_redis_is_full(redis, start_node):
+    node = start_node()
+    kept, lost = (node.create("arena", bots=["builtin"], tick_ms=20, ticks=99_999) for _ in "ab")
+    redis.say("CONFIG SET maxmemory 1")
+    adoption = f"redis.call('HSET', 'tickhall:game:{lost['id']}', 'owner', 'other', 'epoch', 2)"
+    assert redis.say(f'EVAL "#!lua flags=allow-oom\\nreturn {adoption}" 0') == ":0\r\n"
+    redis.process.send_signal(signal.SIGSTOP)
+    paused = node.wait_for(kept, "paused")
+    redis.process.send_signal(signal.SIGCONT)
+    eventually(lambda: node.show(kept)["tick"] > paused["tick"] + 5)
+    eventually(lambda: lost["id"] not in node.lobby.games)
+    assert node.metric("tickhall_unsaved_seconds") > 1
+    redis.say("CONFIG SET maxmemory 0")
+    node.api("DELETE", f"/{kept['id']}")
+    assert verify(node, kept["id"]).result.tick > paused["tick"]
+
+
+def test_a_node_starts_on_a_full_redis_and_prunes_it(redis, start_node):
+    node = start_node()
+    ended = node.wait_for(node.create("arena", bots=["builtin"], pace="fast"), "finished")
+    live = node.create("arena", bots=["builtin"], tick_ms=20, ticks=99_999)
+    node.stop()
+    redis.say("CONFIG SET maxmemory 1")
+    node = start_node(keep_replays_days=0)
+    eventually(lambda: node.api("GET", f"/{ended['id']}/replay").status == 410)
+    assert node.show(live)["state"] == "running"
+    redis.say("CONFIG SET maxmemory 0")
 
 
 def test_live_games_survive_a_redis_that_has_lost_its_data(redis, start_node):
