@@ -1,12 +1,16 @@
 import os
+import shutil
 import signal
 import socket
+import sqlite3
 import time
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 
 import psutil
 import pytest
 
+from actors.storage.sqlite_file import FILE_NAME
+from actors.storage.sqlite_lock import writing_process
 from tests.support.clients import Bomber, Miner
 from tests.support.servers import run_tickhall
 from tests.support.three_games import ThreeGames, free_ports, verify
@@ -139,6 +143,48 @@ def test_a_workers_reason_for_not_starting_is_shown_once(tmp_path):
     failed = run_tickhall("serve", *flags, cwd=tmp_path)
     assert (failed.returncode, failed.stderr.count("nowhere.txt")) == (1, 1)
     assert "Traceback" not in failed.stderr
+
+
+def test_a_worker_is_replaced_after_the_temporary_folder_is_cleaned(launch, tmp_path_factory):
+    temporary = tmp_path_factory.mktemp("t")
+    server = launch("--workers=1", "--no-demo", env={"TMPDIR": str(temporary)})
+    game = server.create("arena")
+    (folder,) = temporary.iterdir()
+    shutil.rmtree(folder)
+    os.kill(pids(server)[1], signal.SIGKILL)
+    eventually(lambda: server.events("game recovered"))
+    assert (server.show(game)["state"], (folder / "2").is_socket()) == ("waiting", True)
+
+
+@pytest.mark.long
+def test_a_worker_frozen_in_a_write_holds_up_the_others_saves_only_briefly(launch, tmp_path):
+    server, store = launch("--workers=2", "--no-demo"), tmp_path / "tickhall-data" / FILE_NAME
+    made = [server.create("arena", bots=["builtin"], tick_ms=10, ticks=99_999) for _ in range(6)]
+    worker, give_up_at = psutil.Process(pids(server)[1]), time.monotonic() + 60
+    while True:
+        assert time.monotonic() < give_up_at
+        if writing_process(store) == worker.pid:
+            worker.suspend()
+            time.sleep(0.1)
+            if writing_process(store) == worker.pid:
+                break
+            worker.resume()
+    (death,) = eventually(lambda: server.events("a worker has died"), patience=10)
+    assert death["cause"] == "it had stopped answering in the middle of a write"
+    for game in made:
+        assert server.api("DELETE", f"/{game['id']}").status == 200
+        verify(server, game["id"])
+
+
+@pytest.mark.long
+def test_no_worker_is_killed_for_a_short_stop_or_for_anothers_lock(launch, tmp_path):
+    server, store = launch("--workers=2", "--no-demo"), tmp_path / "tickhall-data" / FILE_NAME
+    with closing(sqlite3.connect(store)) as outsider:
+        outsider.execute("BEGIN IMMEDIATE")
+        os.kill(pids(server)[1], signal.SIGSTOP)
+        time.sleep(4)
+        os.kill(pids(server)[1], signal.SIGCONT)
+    assert (server.create("arena")["state"], server.events("a worker has died")) == ("waiting", [])
 
 
 @pytest.mark.long

@@ -18,6 +18,7 @@ import structlog
 import trio
 
 from actors.storage.sqlite_file import FILE_NAME, connect, lock_folder
+from actors.storage.sqlite_lock import writing_process
 from tickhall.config.fields import ServerSettings, as_tables
 from tickhall.config.plugins import look_for_plugins_again
 from tickhall.server import worker
@@ -29,6 +30,8 @@ from tickhall.system.process import read_lines
 log = structlog.get_logger()
 
 HUNG_AFTER_S = 30.0
+_HUNG_IN_A_WRITE_AFTER_S = 2.5  # No other worker can save meanwhile.
+_LOOK_EVERY_S = 0.25
 _START_WITHIN_S = 300.0
 _STOP_WITHIN_S = 15.0
 _LONGEST_REST_S = 10.0
@@ -42,6 +45,7 @@ class _Worker:
         self.settled, self.gone = trio.Event(), trio.Event()  # Settled: it is ready, or gone.
         self.ready = self.draining = False
         self.failure = ""
+        self.silent_writing_s = 0.0  # How long it has held the store's write lock and said nothing.
 
     async def say(self, message: bytes) -> None:
         with suppress(trio.BrokenResourceError, trio.ClosedResourceError):
@@ -68,7 +72,7 @@ class _Worker:
     async def _listen(self) -> None:
         with trio.move_on_after(_START_WITHIN_S) as patience, suppress(trio.BrokenResourceError):
             async for line in read_lines(self._line):
-                patience.relative_deadline = HUNG_AFTER_S
+                patience.relative_deadline, self.silent_writing_s = HUNG_AFTER_S, 0.0
                 if line.startswith(worker.FAILED):
                     self.failure = line.removeprefix(worker.FAILED).decode()
                 self.draining = self.draining or line == worker.DRAINING
@@ -117,6 +121,8 @@ class Supervisor:
         async with trio.open_nursery() as nursery:
             for slot in self._in_slot:
                 nursery.start_soon(self._keep_running, slot, nursery.cancel_scope)
+            if self._lock:
+                nursery.start_soon(self._watch_the_writer)
 
     async def stop(self) -> None:
         """Raises `CommandError` if a worker could not save its games."""
@@ -170,6 +176,21 @@ class Supervisor:
             if self._in_slot[slot] is one:
                 self._in_slot[slot] = await self._start_worker(slot, self._settings)
 
+    async def _watch_the_writer(self) -> None:
+        """It counts its looks and not the time, so that a pause of the whole machine kills none."""
+        path = self._settings.data_folder / FILE_NAME
+        while True:
+            await trio.sleep(_LOOK_EVERY_S)
+            pid = await trio.to_thread.run_sync(writing_process, path, abandon_on_cancel=True)
+            running = [one for one in self._all if not one.gone.is_set()]
+            for one in running:
+                blocks_others = one.process.pid == pid and len(running) > 1
+                one.silent_writing_s = one.silent_writing_s + _LOOK_EVERY_S if blocks_others else 0
+                # One that is starting says nothing, and may have many games to adopt.
+                if one.silent_writing_s > (_HUNG_IN_A_WRITE_AFTER_S if one.ready else HUNG_AFTER_S):
+                    one.failure = "it had stopped answering in the middle of a write"
+                    one.process.kill()
+
     async def _start_worker(self, slot: int, settings: ServerSettings) -> _Worker:
         number, ports = next(self._numbers), self.ports[slot]
         place = WorkerSlot(
@@ -204,7 +225,8 @@ async def open_supervisor(settings: ServerSettings, admin_token: str) -> AsyncIt
         if not settings.store:
             lock = [stack.enter_context(lock_folder(settings.data_folder))]
             connect(settings.data_folder / FILE_NAME, create=True).close()  # Or they would race to.
-        scratch = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="tickhall-")))
+        folder = tempfile.TemporaryDirectory(prefix="tickhall-", ignore_cleanup_errors=True)
+        scratch = Path(stack.enter_context(folder))
         async with trio.open_nursery() as nursery:
             supervisor = Supervisor(nursery, settings, admin_token, ports, lock, scratch)
             await supervisor.start()
