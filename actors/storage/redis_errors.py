@@ -50,7 +50,7 @@ def _network_cause(error: BaseException) -> str:
 
 async def diagnose(address: RedisAddress) -> str | None:
     """Asks the server what it is. None if that shows nothing wrong."""
-    for probe in (_wrong_scheme, _wrong_server):
+    for probe in (_wrong_scheme, _wrong_server, _wants_a_certificate):
         with trio.move_on_after(_PROBE_WITHIN_S):
             if fault := await probe(address):
                 return f"{address} {fault}"
@@ -69,6 +69,19 @@ async def _wrong_scheme(address: RedisAddress) -> str | None:
             await stream.send_all(b"PING\r\n")
             if (await stream.receive_some(1)) in (b"+", b"-"):
                 return "does not speak TLS: begin the URL with redis://, or name its TLS port"
+    return None
+
+
+async def _wants_a_certificate(address: RedisAddress) -> str | None:
+    """It only listens, since a client that writes may be cut off before it reads the reason."""
+    if address.tls is None:
+        return None
+    try:
+        async with await trio.open_tcp_stream(address.host, address.port) as stream:
+            await trio.SSLStream(stream, address.tls, server_hostname=address.host).receive_some()
+    except _NETWORK_ERRORS as error:
+        if isinstance(cause := error.__cause__, ssl.SSLError) and "ALERT" in (cause.reason or ""):
+            return f"refuses this node: {_network_cause(cause)}; see ssl_certfile in the URL"
     return None
 
 

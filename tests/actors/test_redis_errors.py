@@ -66,7 +66,7 @@ async def test_tls_checks_the_hosts_name_and_the_issuer(start_tls, tmp_path):
 
 async def test_a_client_certificate_is_asked_for_and_used(start_tls, tmp_path):
     url = f"rediss://localhost:{start_tls(clients='yes')}/0?ssl_ca_certs={tmp_path}/ca.pem"
-    assert "certificate required" in await claim(url)
+    assert "certificate required); see ssl_certfile" in await claim(url)
     pem = tmp_path / "cert.pem"
     assert await claim(f"{url}&ssl_certfile={pem}&ssl_keyfile={pem}") == SECRET
 
