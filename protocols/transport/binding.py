@@ -5,6 +5,7 @@ import socket
 from typing import Any
 
 from protocols.transport.addresses import host_and_port
+from protocols.transport.host_names import encode_host
 
 BACKLOG = 4096
 
@@ -40,7 +41,7 @@ def bind(host: str, port: int, kind: socket.SocketKind) -> socket.socket:
 def resolve(host: str, port: int, kind: socket.SocketKind) -> tuple[socket.AddressFamily, Any]:
     """IPv4 if the name has both, since that is what most clients try."""
     try:
-        found = socket.getaddrinfo(host, port, type=kind)
+        found = socket.getaddrinfo(encode_host(host), port, type=kind)
     except UnicodeError:
         raise OSError(errno.EINVAL, "not a host name") from None
     family, _, _, _, address = min(found, key=lambda entry: entry[0] != socket.AF_INET)

@@ -22,6 +22,7 @@ from protocols.transport.descriptors import (
 )
 from protocols.transport.heads import Head, Rejection, peek_at_head
 from protocols.transport.hypercorn_bridge import HypercornBridge
+from protocols.transport.refusals import NO_SUCH_SOCKET
 from protocols.transport.served import ShutdownSignal, serve_websocket
 from protocols.transport.stream import STUCK_S, LeanStream, set_option
 from protocols.transport.websocket import SocketRoutes
@@ -153,7 +154,7 @@ class Listener:
             folder, _, query["game"] = path.rpartition("/")
             path = folder and f"{folder}/"
         if (handler := self._routes.get(path)) is None:
-            raise Rejection(HTTPStatus.NOT_FOUND, "no WebSocket is served at this path")
+            raise Rejection(HTTPStatus.NOT_FOUND, NO_SUCH_SOCKET)
         name_this_task(f"a socket on {path}")
         if leaves_too_few(stream.socket.fileno(), FOR_PLAY) and too_few_left(FOR_PLAY):
             raise self._shortage()

@@ -9,6 +9,7 @@ from msgspec import Struct
 
 from protocols.limits.address_guard import AddressGuard
 from protocols.transport.addresses import host_and_port
+from protocols.transport.host_names import encode_host
 from worlds.contract.settings import BadSetting
 
 _PORTS = {"http": 80, "https": 443}
@@ -58,7 +59,10 @@ def read_bot_url(url: str, guard: AddressGuard | None = None) -> BotUrl:
         raise BadSetting("url", "must not contain spaces or control characters")
     try:
         parts = urlsplit(url)
-        host = (parts.hostname or "").encode("idna").decode()
+        host = parts.hostname or ""
+        if not host.isascii():  # As written, since `hostname` lowers a final sigma to another name.
+            host = parts.netloc.rpartition("@")[2].partition(":")[0]
+        host = encode_host(host)
         port = parts.port
         # All after the host goes out as written, a bare `?` included.
         path = quote(url.partition("#")[0][len(f"{parts.scheme}://{parts.netloc}") :], _PRINTABLE)
