@@ -96,7 +96,7 @@ class _Checker:
 
     def _failure(self, position: Position, bad: BadReply, ms: int) -> CheckedPosition:
         verdict = f"Does not count: {bad.detail}."
-        mend = advice(bad.outcome, bad.detail, bad.body)
+        mend = advice(bad.outcome, bad.detail, bad.body, bad.location)
         said = _text(self._url.without_url(bad.body))
         return CheckedPosition(position.title, bad.outcome, ms, said, None, verdict, mend)
 

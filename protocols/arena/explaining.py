@@ -1,6 +1,7 @@
 """What a reply did, or why it did not count and how to mend it, in plain words. No I/O."""
 
 import re
+from codecs import BOM_UTF8
 
 from protocols.limits.address_guard import REFUSAL
 from protocols.wires.polling.outcome import Outcome
@@ -42,12 +43,25 @@ _BY_OUTCOME = {
     ),
     Outcome.BAD_STATUS: "Answer with status 200.",
     Outcome.REDIRECTED: (
-        "Redirects are not followed. Use the URL that it leads to: often the same with https:// "
-        "or a final slash."
+        "Redirects are not followed. If it leads to the bot, often by adding https:// or a final "
+        "slash, use that URL. If it leads to a login or another page, let the bot's path through."
     ),
     Outcome.TOO_LONG: _ACTIONS,
 }
+_PHP_MESSAGE = re.compile(
+    rb"(?m)(<b>|^|PHP |</span> )(Warning|Notice|Deprecated|(Fatal|Parse) error)(</b>)?: "
+    rb"|class='xdebug-error"
+)
+_PHP = (
+    "PHP printed a warning or an error into the reply. Mend its cause, and set display_errors "
+    "to Off so that such messages go only to the log."
+)
 _BY_BODY = {
+    BOM_UTF8: (
+        "The body has a byte order mark too many. Save each of the bot's source files as UTF-8 "
+        "without one: PHP prints that of every file it includes."
+    ),
+    rb"\S\s*\n\s*[LRUDlrud1-9]\s*\Z": "Something is printed before the action. Log it elsewhere.",
     rb"(?i)^\s*\"?(left|right|up|down|stand|stay|wait|bomb)": "Actions are not words.",
     rb"^\s*[{\[]": "The action is not wrapped in a JSON object or list.",
     rb"^\s*b?'": "Leave out the quotes.",
@@ -62,12 +76,18 @@ def cause(outcome: Outcome, detail: str = "") -> str:
     return detail or _CAUSES[outcome]
 
 
-def advice(outcome: Outcome, detail: str, body: bytes) -> str:
+def advice(outcome: Outcome, detail: str, body: bytes, location: str = "") -> str:
+    """`location` may repeat the bot's URL, so it is only for one who has given that URL."""
+    if location:
+        return f"The redirect leads to {location} and so gives no action. {_BY_OUTCOME[outcome]}"
+    if outcome in (Outcome.INVALID, Outcome.TOO_LONG) and _PHP_MESSAGE.search(body):
+        return _PHP
     for pattern, text in _BY_DETAIL.items():
         if re.search(pattern, detail):
             return text
     if outcome in _BY_OUTCOME:
         return _BY_OUTCOME[outcome]
+    body = body.removeprefix(BOM_UTF8)  # One is allowed.
     hints = (text for pattern, text in _BY_BODY.items() if re.search(pattern, body))
     return f"{next(hints, '')} {_ACTIONS}".strip()
 

@@ -54,9 +54,7 @@ class BotClient:
             reply = await self._exchange(await self.connect(), request, deadline)
         if reply is None:
             raise BadReply(Outcome.REFUSED, "the connection closed with no reply")
-        if not 200 <= reply.status < 300:
-            outcome = Outcome.REDIRECTED if 300 <= reply.status < 400 else Outcome.BAD_STATUS
-            raise BadReply(outcome, f"the status was {reply.status}", reply.body)
+        reply.check_status()
         return unpacked(reply.body)
 
     def close(self) -> None:

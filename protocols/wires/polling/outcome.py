@@ -16,8 +16,11 @@ class Outcome(enum.StrEnum):
 
 
 class BadReply(Exception):
-    """`detail` is for people, and never holds the bot's address."""
+    """`detail` is for people, and never holds the bot's address. A redirect's `location` may."""
 
-    def __init__(self, outcome: Outcome, detail: str, body: bytes = b"") -> None:
+    def __init__(
+        self, outcome: Outcome, detail: str, body: bytes = b"", location: str = ""
+    ) -> None:
         super().__init__(detail)
         self.outcome, self.detail, self.body = outcome, detail, body
+        self.location = location

@@ -9,6 +9,7 @@ import zlib
 
 import httptools
 
+from protocols.transport.refusals import shown_location
 from protocols.wires.polling.outcome import BadReply, Outcome
 
 MAX_BODY_BYTES = 4096
@@ -17,6 +18,7 @@ MAX_REPLY_BYTES = 64 * 1024
 _END_OF_HEAD = re.compile(rb"\n\r*\n")  # Text mode on Windows doubles the carriage returns.
 _STATUS = re.compile(rb"\s*HTTP/\d(?:\.\d)?[ \t]+(\d{3})", re.IGNORECASE)
 _LENGTH = re.compile(rb"\ncontent-length:[ \t]*(\d{1,18})", re.IGNORECASE)
+_LOCATION = re.compile(rb"\nlocation:([^\n]*)", re.IGNORECASE)
 _CHUNKED = re.compile(rb"\ntransfer-encoding:[^\n]*chunked", re.IGNORECASE)
 _CHUNK_SIZE = re.compile(rb"\s*([0-9a-f]{1,16})[^\n]*\n", re.IGNORECASE)
 
@@ -71,7 +73,19 @@ class HttpResponse:
         if self._parser is None and not self.complete:
             self._salvage()
         if len(self.body) > MAX_BODY_BYTES or len(self._raw) > MAX_REPLY_BYTES:
+            if self.status:
+                self.check_status()  # An error page is often long, and that is not the fault.
             raise BadReply(Outcome.TOO_LONG, f"the body is over {MAX_BODY_BYTES} bytes", self.body)
+
+    def check_status(self) -> None:
+        """Raises `BadReply` unless it is 2xx."""
+        detail = f"the status was {self.status}"
+        if 300 <= self.status < 400:
+            found = _LOCATION.search(self._split_head()[0])
+            location = shown_location(found[1]) if found else ""
+            raise BadReply(Outcome.REDIRECTED, detail, self.body, location)
+        if not 200 <= self.status < 300:
+            raise BadReply(Outcome.BAD_STATUS, detail, self.body)
 
     def _parse(self, parser: httptools.HttpResponseParser, data: bytes) -> None:
         try:

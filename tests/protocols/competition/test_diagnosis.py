@@ -3,6 +3,7 @@ import json
 import socket
 import threading
 import time
+from codecs import BOM_UTF8
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -51,7 +52,15 @@ def test_a_check_polls_as_a_match_does_and_bad_play_only_earns_a_hint():
         (200, b"\x1f\x8bnot gzip", "invalid", "one character"),
         (200, b"L" * 5000, "too_long", "one character"),
         (200, gzip.compress(b" " * 10**6), "too_long", "one character"),
+        (200, b"<br />\n<b>Warning</b>:  Undefined variable $a<br />\nL", "invalid", "PHP"),
+        (200, b"\nDeprecated: Old in /bot.php on line 3\nL", "invalid", "PHP"),
+        (200, b"<br />\n<b>Notice</b>: A<br />\n" * 200, "too_long", "PHP"),
+        (200, b"[debug] at 1, 2\nL\n", "invalid", "before the action"),
+        (200, BOM_UTF8 * 2 + b"L", "invalid", "byte order mark"),
+        (200, BOM_UTF8 + b"left", "invalid", "Actions are not words"),
         (308, b"", "redirected", "final slash"),
+        (302, b"<html>" * 1000, "redirected", "not followed"),
+        (500, b"<html>" * 1000, "bad_status", "raised an error"),
         (404, b"", "bad_status", "no route"),
         (405, b"", "bad_status", "take POST"),
         (500, b"", "bad_status", "raised an error"),
@@ -63,6 +72,16 @@ def test_each_kind_of_wrong_reply_gets_its_own_advice(status, body, outcome, adv
         report = check(bot.url)
     assert not report.passed and report.positions[0].outcome == outcome
     assert advice in report.advice[0]
+
+
+def test_a_check_says_where_a_redirect_leads_and_a_replay_does_not(server):
+    raw = b"HTTP/1.1 301 X\r\nlocation: /sesame/\x1b[2J\r\nContent-Length: 0\r\n\r\n"
+    with SocketBot(lambda connection: connection.sendall(raw)) as bot:
+        report = check(bot.url + "sesame")
+        game = play(server, bot.url + "sesame", ticks=1)
+    assert "leads to /sesame/%1B[2J" in report.advice[0]
+    (tick,) = get(server, f"/games/{game['id']}/players/A/ticks")["ticks"]
+    assert tick["outcome"] == "redirected" and "sesame" not in str(tick)
 
 
 def test_a_compressed_reply_counts():
