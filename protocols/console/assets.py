@@ -1,5 +1,6 @@
 """The console's files, held in memory. A stamp of them all is in their URLs, so they cache."""
 
+import base64
 import hashlib
 from collections.abc import Mapping
 from functools import cache
@@ -12,9 +13,17 @@ from protocols.api.replies import Problem
 _FOLDER = Path(__file__).with_name("static")
 _TYPES = {".css": "text/css", ".html": "text/html", ".js": "text/javascript"}
 _TYPES[".svg"] = "image/svg+xml"
+# Our URLs are relative, so under a proxy's prefix they need its last slash. This is in the page
+# itself, since without the slash no file would load. A redirect could loop with the proxy's own.
+_ADD_SLASH = (
+    b'if (!location.pathname.endsWith("/")) history.replaceState(null, "", '
+    b"`${location.origin}${location.pathname}/${location.search}${location.hash}`);"
+)
+_ADD_SLASH_HASH = base64.b64encode(hashlib.sha256(_ADD_SLASH).digest()).decode()
 # Trusted types make the browser itself refuse to read any string as markup.
 POLICY = (
-    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
+    f"default-src 'none'; script-src 'self' 'sha256-{_ADD_SLASH_HASH}'; "
+    "style-src 'self'; img-src 'self'; connect-src 'self'; "
     "base-uri 'none'; form-action 'none'; frame-ancestors 'none'; "
     "require-trusted-types-for 'script'; trusted-types 'none'"
 )
@@ -29,7 +38,8 @@ class Assets:
             self._files |= {f"games/{game}/{name}": body for name, body in files.items()}
         everything = b"".join(name.encode() + body for name, body in self._files.items())
         self._stamp = hashlib.blake2b(everything, digest_size=6).hexdigest()
-        self._page = self._files.pop("index.html").replace(b"STAMP", self._stamp.encode())
+        page = self._files.pop("index.html").replace(b"ADD_SLASH", _ADD_SLASH)
+        self._page = page.replace(b"STAMP", self._stamp.encode())
 
     def files_of(self, game: str) -> list[str]:
         return list(self._of_games.get(game, ()))

@@ -36,10 +36,15 @@ def games(context: Context, url: Url = None, token: Token = None, data_dir: Data
 
 
 def _client(context: Context) -> ApiClient:
-    """These options may stand before the subcommand or after it."""
-    outer = context.parent.params if context.parent else {}
-    given = (context.params.get(name) or outer.get(name) for name in ("url", "token", "data_dir"))
-    return ApiClient(*given)
+    """These options may stand before the subcommand or after it, and win over a variable."""
+    return ApiClient(*(_given(context, name) for name in ("url", "token", "data_dir")))
+
+
+def _given(context: Context, name: str) -> Any:
+    """The outer command has read the same variables, so only a flag here overrules it."""
+    source = context.get_parameter_source(name)
+    is_flag = source is not None and source.name == "COMMANDLINE"
+    return (context if is_flag or context.parent is None else context.parent).params.get(name)
 
 
 @app.command("list")

@@ -82,6 +82,8 @@ def _start(client: ApiClient, path: Path) -> Json:
         # Or a missing server would be taken for a missing token.
         client.call("GET", "tournaments", params={"limit": 1})
     except ApiError as error:
+        if error.status is not None:
+            raise
         raise CommandError(f"{error}; a tournament runs on a server: `tickhall serve`") from None
     try:
         return dict(client.call("POST", "tournaments", json=file.order))

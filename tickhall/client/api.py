@@ -10,6 +10,7 @@ import httpx
 
 from protocols.api.games import LARGEST_PAGE
 from protocols.transport.addresses import Addresses
+from protocols.transport.refusals import answered
 from tickhall.config.admin_token import read_token, token_file
 from tickhall.config.fields import ServerSettings
 from tickhall.config.settings import load_settings
@@ -32,8 +33,9 @@ class ApiError(CommandError):
 class NotTickhall(CommandError):
     """Something answered, but not with the API's JSON."""
 
-    def __init__(self, url: httpx.URL, response: httpx.Response) -> None:
-        super().__init__(f"{url} does not answer like a Tickhall server")
+    def __init__(self, url: str, response: httpx.Response) -> None:
+        status = response.status_code
+        super().__init__(f"{url} does not answer like a Tickhall server: it answered {status}")
         self.response = response
 
 
@@ -112,7 +114,7 @@ class ApiClient:
         try:
             response = self._http.request(method, target, headers=headers, **options)
         except httpx.HTTPError as error:
-            message = f"cannot reach {self._url}: {error} (see --url)"
+            message = f"cannot reach {self.url}: {error} (see --url)"
             raise ApiError(message, brief=str(error) or type(error).__name__) from None
         if not response.is_success:
             raise self._refusal(response)
@@ -120,8 +122,11 @@ class ApiClient:
 
     def _refusal(self, response: httpx.Response) -> ApiError:
         status, phrase = response.status_code, response.reason_phrase
+        if response.is_redirect:
+            said = answered(status, response.headers.raw)
+            return ApiError(f"{self.url} {said} (see --url)", status, brief=f"it {said}")
         if status > 500 and "json" not in response.headers.get("Content-Type", ""):
-            return ApiError(f"{self._url} answers {status}", status, brief=f"{status} {phrase}")
+            return ApiError(f"{self.url} answers {status}", status, brief=f"{status} {phrase}")
         problem = self._json(response)
         detail = str(problem.get("detail", phrase))
         return ApiError(detail, status, problem.get("field"), f"{status} {detail}")
@@ -130,7 +135,7 @@ class ApiClient:
         try:
             return {**response.json()}
         except (ValueError, TypeError):
-            raise NotTickhall(self._url, response) from None
+            raise NotTickhall(self.url, response) from None
 
     def admin_token(self) -> str:
         path = token_file(self._settings.data_folder)

@@ -67,6 +67,8 @@ async def _play_briefly(runner: GameRunner, test: LoadTest, passed: set[str]) ->
 def _advice(cause: str, target: Target, test: LoadTest) -> str:
     if NOT_INSTALLED in cause:
         return f"Install its plug-in on the server at {target.url}, and restart that."
+    if "a redirect to" in cause:
+        return "Give the URL that the server itself has, or have the proxy pass this path on."
     if REFUSED in cause:
         return "Check --token." if "401" in cause else f"Check the server at {target.url}."
     if NOT_POLLED in cause:

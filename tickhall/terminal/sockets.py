@@ -14,6 +14,7 @@ from trio_websocket import (
 )
 
 from actors.runtime.channels import Outbox, drain
+from protocols.transport.refusals import explain_rejection
 from tickhall.system.errors import CommandError
 from tickhall.terminal.screen import Screen, open_screen, require_terminal
 
@@ -82,7 +83,7 @@ class SocketClient(ABC):
             ) as socket:
                 await self._play(socket)
         except ConnectionRejected as refusal:
-            return f"it answered {refusal.status_code}, not with a WebSocket"
+            return explain_rejection(refusal)
         except (HandshakeError, trio.TooSlowError, OSError):
             return "no server answers there"
         if socket.closed is None or socket.closed.code not in _WORTH_RETRYING:

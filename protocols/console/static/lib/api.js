@@ -1,5 +1,7 @@
 // Calls to the server. Paths are relative, so the console also works under a proxy's prefix.
 
+import { explainRedirect } from "./proxies.js";
+
 const TIMEOUT_MS = 45_000;
 
 export class ApiError extends Error {
@@ -19,11 +21,14 @@ export async function call(method, path, { body, token } = {}) {
   if (body) headers["Content-Type"] = "application/json";
   const signal = AbortSignal.timeout(TIMEOUT_MS);
   const request = { method, headers, signal, body: body && JSON.stringify(body) };
-  const response = await fetch(path, request).catch(() => null);
+  // Followed, a redirect would turn a change into a read, which may well succeed.
+  const response = await fetch(path, { ...request, redirect: "manual" }).catch(() => null);
+  if (response?.type === "opaqueredirect") throw new ApiError(0, await explainRedirect(path));
   const answer = await response?.json().catch(() => null);
   if (response?.ok && answer) return answer;
   if (answer?.detail) throw new ApiError(response.status, answer.detail, answer.field);
-  throw new ApiError(0, "the server cannot be reached");
+  const cause = response && !response.ok ? `: a proxy answers ${response.status}` : "";
+  throw new ApiError(0, `the server cannot be reached${cause}`);
 }
 
 export function get(path, query = {}, token = null) {

@@ -1,14 +1,21 @@
 // A WebSocket that comes back by itself.
 
+import { explainUnopened } from "./proxies.js";
+
 const FIRST_WAIT_MS = 250;
 const LONGEST_WAIT_MS = 3000;
+
+// Once one has opened, a failure is an outage and no fault of a proxy's.
+let hasEverOpened = false;
 
 export class Socket {
   #socket = null;
   #waitMs = FIRST_WAIT_MS;
   #options;
 
-  /** `path()` is asked at each attempt. `onClose(event)` resolves to whether to try again. */
+  /**
+   * `path()` is asked at each attempt. `onClose({ code, reason })` resolves to whether to try again.
+   */
   constructor(options) {
     this.#options = options;
     options.signal.addEventListener("abort", () => this.#leave());
@@ -31,13 +38,19 @@ export class Socket {
     url.protocol = url.protocol.replace("http", "ws");
     const socket = new WebSocket(url);
     this.#socket = socket;
-    socket.onopen = () => (signal.aborted ? socket.close() : onOpen?.());
+    socket.onopen = () => {
+      hasEverOpened = true;
+      if (signal.aborted) socket.close();
+      else onOpen?.();
+    };
     socket.onmessage = ({ data }) => {
       this.#waitMs = FIRST_WAIT_MS;
       if (!signal.aborted) onMessage(data);
     };
-    socket.onclose = async (event) => {
-      if (signal.aborted || !(await onClose(event))) return;
+    socket.onclose = async ({ code, reason }) => {
+      if (signal.aborted) return;
+      const why = hasEverOpened ? reason : await explainUnopened(path());
+      if (signal.aborted || !(await onClose({ code, reason: why }))) return;
       // At random, so that a hall full of browsers does not come back in one instant.
       setTimeout(() => this.#connect(), this.#waitMs * (1 + Math.random()));
       this.#waitMs = Math.min(this.#waitMs * 2, LONGEST_WAIT_MS);
