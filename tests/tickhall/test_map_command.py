@@ -6,7 +6,7 @@ from worlds.nuggets.settings import NuggetsSettings
 from worlds.nuggets.terrain import shipped_maps
 from worlds.nuggets.world import Nuggets
 
-CELLAR = shipped_maps()["cellar"]
+CELLAR, HALLS = shipped_maps()["cellar"], shipped_maps()["halls"]
 
 
 def run(*arguments):
@@ -67,3 +67,21 @@ def test_strictness_and_a_games_settings_can_fail_a_playable_map(file):
     file.write_text("." * 60)
     extras = [(), ("--strict",), ("--set", "gold_pieces=900"), ("--set", "teleport_spots=1")]
     assert [run("check", "m.txt", *extra).exit_code for extra in extras] == [0, 1, 1, 1]
+
+
+@pytest.mark.parametrize(
+    ("text", "extra", "cause", "size", "window"),
+    [
+        (HALLS.replace("\n", "  \n") + "\n" * 3, [], "trailing blanks and empty rows", 24, 25),
+        (HALLS.replace("\n", "  \n"), ["--set", "status_line=true"], "trailing blanks", 21, 23),
+    ],
+    ids=["both", "status line"],
+)
+def test_blanks_that_enlarge_a_map_are_noted(file, text, extra, cause, size, window):
+    file.write_text(text)
+    result = run("check", "m.txt", "--strict", *extra)
+    assert result.stdout.splitlines()[0] == (
+        f"m.txt: note: {cause} enlarge the map from 21×79 to {size}×81, "
+        f"so a client that does not scroll needs a window of {window} rows and 82 columns"
+    )
+    assert result.exit_code == 0

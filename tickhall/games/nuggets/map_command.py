@@ -9,10 +9,12 @@ from tickhall.cli.game_options import Assignments, Seed, read_game_settings
 from tickhall.system.errors import CommandError
 from tickhall.system.text import printable
 from tickhall.system.textfiles import read_map
+from worlds.contract.maptext import split_rows
 from worlds.contract.settings import BadSetting, read_settings
 from worlds.nuggets.checking import MapFinding, check_map
 from worlds.nuggets.generating import generate_map
 from worlds.nuggets.settings import NuggetsSettings
+from worlds.nuggets.status import status_rows
 from worlds.nuggets.terrain import read_terrain, shipped_maps
 from worlds.nuggets.world import Nuggets
 
@@ -79,6 +81,8 @@ def _check_file(name: str, values: dict[str, Any], *, strict: bool) -> bool:
         terrain = read_terrain(text)
         size = f"{terrain.rows} rows, {terrain.columns} columns, "
         size += f"{len(terrain.room_spots)} room spots; "
+        if note := _note_on_blanks(text, settings):
+            lines.append(f"{name}: note: {note}")
         try:
             Nuggets.create(settings, 0)  # A status line or teleports ask more of a map.
         except BadSetting as error:
@@ -87,6 +91,23 @@ def _check_file(name: str, values: dict[str, Any], *, strict: bool) -> bool:
     lines.append(f"{name}: {size}{_count(errors, 'error')}, {_count(warnings, 'warning')}")
     print(*map(printable, lines), sep="\n")
     return not errors and not (strict and warnings)
+
+
+def _note_on_blanks(text: str, settings: NuggetsSettings) -> str:
+    """Not a warning, which `strict_map` would refuse: the blanks may be meant."""
+    rows = split_rows(text)
+    drawn = "\n".join(row.rstrip() for row in rows).strip("\n").split("\n")
+    height, width = len(rows), max(map(len, rows))
+    drawn_height, drawn_width = len(drawn), max(map(len, drawn))
+    causes = ["trailing blanks"] * (width > drawn_width) + ["empty rows"] * (height > drawn_height)
+    if not causes:
+        return ""
+    # Such clients ask for a row and a column more than GRID.
+    window = f"{height + status_rows(settings, width) + 1} rows and {width + 1} columns"
+    return (
+        f"{' and '.join(causes)} enlarge the map from {drawn_height}×{drawn_width} to "
+        f"{height}×{width}, so a client that does not scroll needs a window of {window}"
+    )
 
 
 def _describe(name: str, problem: MapFinding) -> str:
