@@ -25,7 +25,8 @@ x-settings: &settings
   TICKHALL_STORE: redis://:${VALKEY_PASSWORD:?run ./make-env}@valkey:6379/0
   TICKHALL_ADMIN_TOKEN: ${ADMIN_TOKEN:?run ./make-env}
   TICKHALL_PUBLIC_URL: https://${DOMAIN:?run ./make-env}
-  TICKHALL_LIMITS_TRUSTED_PROXIES: ${SUBNET:-172.29.80}.2
+  TICKHALL_HOST: "::" # IPv4 too.
+  TICKHALL_LIMITS_TRUSTED_PROXIES: ${SUBNET:-172.29.80}.2,${SUBNET6:-fd5c:71c4:a11:80}::2
   # Replays and results are in Valkey's memory.
   TICKHALL_KEEP_REPLAYS_MIB: "512"
   TICKHALL_KEEP_RESULTS: "200000"
@@ -92,6 +93,7 @@ services:
     networks:
       front:
         ipv4_address: ${SUBNET:-172.29.80}.2
+        ipv6_address: ${SUBNET6:-fd5c:71c4:a11:80}::2
 
   prometheus:
     <<: *confined
@@ -121,12 +123,17 @@ services:
 
 networks:
   front:
+    # Without it, Docker relays IPv6 clients from one address, and they share that one's limits.
+    enable_ipv6: true
     ipam:
       config:
         # The proxy's address is outside ip_range, so that no node can take it first.
         - subnet: ${SUBNET:-172.29.80}.0/24
           ip_range: ${SUBNET:-172.29.80}.128/25
           gateway: ${SUBNET:-172.29.80}.1
+        - subnet: ${SUBNET6:-fd5c:71c4:a11:80}::/64
+          ip_range: ${SUBNET6:-fd5c:71c4:a11:80}::1:0/112
+          gateway: ${SUBNET6:-fd5c:71c4:a11:80}::1
   # Nodes call each other at the address that faces Valkey, so that traffic stays here too.
   store: {internal: true}
   monitoring: {}

@@ -56,6 +56,7 @@ def open_stack(folder, **settings):
                 )
                 for key, value in services[name]["environment"].items()
             }
+            env["TICKHALL_HOST"] = "127.0.0.1"
             env["TICKHALL_DATA_DIR"] = os.devnull  # Nothing can be made in it.
             nodes.append(node := ServerProcess(folder, env={**env, **settings}))
             stack.callback(node.kill)

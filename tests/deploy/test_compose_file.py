@@ -28,9 +28,13 @@ def test_a_node_publishes_the_udp_ports_that_it_shows_and_trusts_only_the_proxy(
     assert {one["protocol"] for one in node["ports"]} == {"udp"}
     assert published.keys() == {settings.udp_port, 5051, *settings.udp_ports}
     assert all(published[port] == port for port in settings.udp_ports)
-    assert settings.limits.trusted_proxies == proxy["networks"]["front"]["ipv4_address"]
-    dealt_out = ipaddress.ip_network(compose["networks"]["front"]["ipam"]["config"][0]["ip_range"])
-    assert ipaddress.ip_address(settings.limits.trusted_proxies) not in dealt_out
+    front, fixed = compose["networks"]["front"], proxy["networks"]["front"]
+    assert front["enable_ipv6"] and settings.host == "::"
+    trusted = settings.limits.trusted_proxies.split(",")
+    assert trusted == [fixed["ipv4_address"], fixed["ipv6_address"]]
+    for address, pool in zip(trusted, front["ipam"]["config"], strict=True):
+        assert ipaddress.ip_address(address) in ipaddress.ip_network(pool["subnet"])
+        assert ipaddress.ip_address(address) not in ipaddress.ip_network(pool["ip_range"])
 
 
 def test_only_the_proxy_and_udp_face_the_world_and_no_port_is_published_twice(compose):

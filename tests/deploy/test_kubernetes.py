@@ -151,3 +151,13 @@ def test_the_stop_hook_drains_a_node_that_has_the_pods_settings(tmp_path, launch
         finally:
             os.killpg(hook.pid, signal.SIGKILL)
             hook.wait()
+
+
+def test_the_pod_monitor_finds_the_nodes_and_is_found_by_its_release(tmp_path):
+    manifests = Manifests(tmp_path)
+    monitor = yaml.safe_load((tmp_path / "deploy/kubernetes/pod-monitor.yaml").read_text())
+    labels = manifests.one("Deployment")["spec"]["template"]["metadata"]["labels"]
+    assert monitor["metadata"]["labels"] == {"release": "kube-prometheus-stack"}
+    assert monitor["spec"]["selector"]["matchLabels"].items() <= labels.items()
+    (endpoint,) = monitor["spec"]["podMetricsEndpoints"]
+    assert endpoint["port"] in [port.get("name") for port in manifests.node["ports"]]
