@@ -38,6 +38,36 @@ def test_a_list_means_the_same_however_it_was_saved(write, text, encoding):
 
 
 @pytest.mark.parametrize(
+    ("names", "encoding"),
+    [
+        *(("Иван Мария Пётр", one) for one in ("cp1251", "koi8-r", "cp866", "utf-16-le")),
+        ("Олексій Їжак Євген", "cp1251"),
+        ("Łukasz Małgorzata Świątek", "cp1250"),
+        ("Jiří Šárka Tomáš", "cp1250"),
+        ("Müller Jürgen Straße", "cp1252"),
+        ("François André Chloé", "cp1252"),
+        ("Søren Åsa Håkon", "cp1252"),
+        ("~{ab~} +AAA- Bob", "ascii"),
+    ],
+)
+def test_names_are_read_in_their_own_alphabet_and_a_guess_is_told(write, names, encoding, capsys):
+    text = "".join(f"{name};{A}\r\n" for name in names.split())
+    listed = read_entrant_list(write("list.csv", text, encoding))
+    assert [one.name for one in listed] == names.split()
+    assert ("a guess" in capsys.readouterr().err) == (encoding not in ("ascii", "utf-16-le"))
+
+
+def test_the_end_of_file_mark_of_dos_is_no_name(write):
+    listed = read_entrant_list(write("list.csv", "Ada\r\nBob\r\n\x1a"))
+    assert [one.name for one in listed] == ["Ada", "Bob"]
+
+
+def test_the_encoding_of_a_tournament_file_is_not_guessed(write):
+    with pytest.raises(CommandError, match="line 2 is not UTF-8; save the file as UTF-8"):
+        read_tournament(write("cup.toml", 'seed = 1\nname = "Кубок"', "cp1251"))
+
+
+@pytest.mark.parametrize(
     "text",
     ["name\nNo name\nBob", "No name\nBob", "name,url\nNo name,\nBob", "Bot;Age\nNo name;3\nBob;4"],
 )

@@ -1,6 +1,5 @@
 """Reads text files as people save them."""
 
-import codecs
 import re
 import sys
 import tomllib
@@ -13,6 +12,10 @@ from tickhall.system.text import printable
 
 _LARGEST_BYTES = 1 << 20
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # How .xlsx and .ods, and .xls, begin.
+_UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be")
+# A list has few letters to judge by, so each further code page makes wrong guesses likelier.
+_CODE_PAGES = ("cp1252", "cp1250", "cp1251", "koi8-r", "cp866")
+_END_OF_FILE = b"\x1a"  # DOS's mark.
 
 
 def from_home(path: Path) -> Path:
@@ -25,7 +28,7 @@ def from_home(path: Path) -> Path:
 def read_text(path: Path, what: str, *, from_spreadsheet: bool = False) -> str:
     """UTF-8 or UTF-16, with or without a byte order mark. Every line ends in a plain newline.
 
-    A spreadsheet may also have saved it in Windows-1252. That is a guess, so the user is told.
+    A spreadsheet may also have saved it in a code page. That is a guess, so the user is told.
     """
     try:
         with from_home(path).open("rb") as file:
@@ -36,14 +39,26 @@ def read_text(path: Path, what: str, *, from_spreadsheet: bool = False) -> str:
         raise CommandError(f"{path}: over 1 MiB, which is too large for a {what}")
     if from_spreadsheet and data.startswith(_WORKBOOKS):
         raise CommandError(f"{path}: this is a workbook; save the sheet as CSV")
+    import chardet  # It is slow to import, and most commands read no file.
+
+    encoding = chardet.detect(
+        data.rstrip(_END_OF_FILE),
+        max_bytes=_LARGEST_BYTES,
+        include_encodings=_UNICODE + _CODE_PAGES if from_spreadsheet else _UNICODE,
+        no_match_encoding="utf-8",
+        empty_input_encoding="utf-8",
+        compat_names=False,
+    )["encoding"]
+    if encoding is None:
+        raise CommandError(f"{path}: this is not text; save the {what} as plain text in UTF-8")
     try:
-        text = data.decode(_encoding_of(data))
+        text = data.decode(encoding)
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
-        complaint = f"{path}: line {line} is not UTF-8"
-        if not from_spreadsheet or "\ufffd" in (text := data.decode("cp1252", "replace")):
-            raise CommandError(f"{complaint}; save the file as UTF-8") from None
-        print(printable(f"tickhall: {complaint}, so it is read as Windows-1252"), file=sys.stderr)
+        raise CommandError(f"{path}: line {line} is not UTF-8; save the file as UTF-8") from None
+    if encoding in _CODE_PAGES:
+        note = f"read as {encoding}, which is a guess; if a name looks wrong, save it as UTF-8"
+        print(printable(f"tickhall: {path}: {note}"), file=sys.stderr)
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
@@ -67,11 +82,3 @@ def _culprit(source: str, error: Exception) -> str:
         if not found.isascii():
             return f"; that is a {unicodedata.name(found, 'strange character').lower()}"
     return ""
-
-
-def _encoding_of(data: bytes) -> str:
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return "utf-16"
-    if 0 in data[:2]:
-        return "utf-16-be" if data[0] == 0 else "utf-16-le"
-    return "utf-8-sig"
