@@ -1,5 +1,6 @@
 import pytest
 
+from tickhall.config.admin_token import read_token
 from tickhall.config.fields import ServerSettings
 from tickhall.config.settings import load_settings, stray_variables
 from tickhall.system.errors import CommandError
@@ -49,6 +50,7 @@ def test_flags_win_over_variables_which_win_over_the_file(config, tmp_path):
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"])
 def test_a_file_from_windows_means_the_same(config, encoding):
+    assert read_token(config("sesame\r\n", encoding)) == "sesame"
     clean = load_settings({}, {}, config(TOML))
     assert load_settings({}, {}, config(TOML.replace("\n", "\r\n"), encoding)) == clean
 

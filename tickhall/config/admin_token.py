@@ -8,7 +8,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from tickhall.system.errors import CommandError
-from tickhall.system.textfiles import read_text
+from tickhall.system.textfiles import read_bytes
+
+_MARKS_AND_PADDING = b"\xef\xbb\xbf\xff\xfe\0"  # What UTF-8 and UTF-16 may add to ASCII.
 
 
 def token_file(data_folder: Path) -> Path:
@@ -16,7 +18,9 @@ def token_file(data_folder: Path) -> Path:
 
 
 def read_token(path: Path) -> str:
-    token = read_text(path, "admin token").strip()
+    """A token is ASCII, which spares every server the 35 MiB that detecting an encoding takes."""
+    data = read_bytes(path, "admin token").translate(None, _MARKS_AND_PADDING)
+    token = data.decode("ascii", "replace").strip()
     if not token or not token.isascii() or not token.isprintable():
         raise CommandError(f"{path} holds no token; delete it to have a new one made")
     return token

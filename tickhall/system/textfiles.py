@@ -25,11 +25,7 @@ def from_home(path: Path) -> Path:
         raise CommandError(f"{path}: there is no home folder {path.parts[0]!a}") from None
 
 
-def read_text(path: Path, what: str, *, from_spreadsheet: bool = False) -> str:
-    """UTF-8 or UTF-16, with or without a byte order mark. Every line ends in a plain newline.
-
-    A spreadsheet may also have saved it in a code page. That is a guess, so the user is told.
-    """
+def read_bytes(path: Path, what: str) -> bytes:
     try:
         with from_home(path).open("rb") as file:
             data = file.read(_LARGEST_BYTES + 1)
@@ -37,6 +33,15 @@ def read_text(path: Path, what: str, *, from_spreadsheet: bool = False) -> str:
         raise CommandError(f"cannot read the {what} {path}: {error.strerror}") from None
     if len(data) > _LARGEST_BYTES:
         raise CommandError(f"{path}: over 1 MiB, which is too large for a {what}")
+    return data
+
+
+def read_text(path: Path, what: str, *, from_spreadsheet: bool = False) -> str:
+    """UTF-8 or UTF-16, with or without a byte order mark. Every line ends in a plain newline.
+
+    A spreadsheet may also have saved it in a code page. That is a guess, so the user is told.
+    """
+    data = read_bytes(path, what)
     if from_spreadsheet and data.startswith(_WORKBOOKS):
         raise CommandError(f"{path}: this is a workbook; save the sheet as CSV")
     import chardet  # It is slow to import, and most commands read no file.
