@@ -12,20 +12,22 @@ from worlds.contract.world import Refused, Role, Seat, Updates
 
 
 class Seats:
-    """Part of the world actor. The updates that it returns are for the actor to send."""
+    """Part of the world actor, which sends the updates that it returns. None is for no change."""
 
     __slots__ = ("_audience", "_bots", "_journal")
 
     def __init__(self, journal: Journal, audience: Audience, bots: Bots) -> None:
         self._journal, self._audience, self._bots = journal, audience, bots
 
-    def join(self, client: Subscriber, name: str, role: Role, binding: str) -> Updates[object]:
+    def join(
+        self, client: Subscriber, name: str, role: Role, binding: str
+    ) -> Updates[object] | None:
         journal = self._journal
         try:
             seat, updates = journal.join(name, role)
         except Refused as refusal:
             client.dismiss(Reason.REFUSED, str(refusal))
-            return ()
+            return None
         if role is not Role.BOT:
             journal.change_record(bindings={**journal.record.bindings, seat: binding})
         elif binding != BUILT_IN:
@@ -46,15 +48,14 @@ class Seats:
             client.dismiss(Reason.REFUSED, "that seat is no longer held")
 
     def leave(self, client: Subscriber) -> Updates[object] | None:
-        """None if the world has not changed."""
         if client.dismissal is None and client.seat:
             return self.free(client.seat, Reason.LEFT)
         self._audience.dismiss(client, Reason.LEFT)
         return None
 
-    def free(self, seat: Seat, reason: Reason) -> Updates[object]:
+    def free(self, seat: Seat, reason: Reason) -> Updates[object] | None:
         if seat not in self._journal.world.seats():
-            return ()
+            return None
         self._audience.dismiss_seat(seat, reason)
         updates = self._journal.leave(seat)
         self.review()

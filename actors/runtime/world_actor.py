@@ -168,8 +168,7 @@ class WorldActor:
             case messages.Refresh(sender):
                 self._audience.refresh(sender)
             case messages.Leave(sender):
-                if (updates := self._seats.leave(sender)) is not None:
-                    self._tell(updates)
+                self._tell(self._seats.leave(sender))
             case messages.Remove(seat):
                 self._tell(self._seats.free(seat, Reason.REMOVED))
             case messages.Pause(paused):
@@ -215,7 +214,9 @@ class WorldActor:
             if self.running:
                 self._cadence.start(self)
 
-    def _tell(self, updates: Updates[object]) -> None:
+    def _tell(self, updates: Updates[object] | None) -> None:
+        if updates is None:
+            return
         self._audience.tell(updates)
         if self._journal.world.state.over:
             self._ending = Reason.FINISHED

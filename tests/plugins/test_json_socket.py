@@ -40,6 +40,16 @@ def test_two_clients_play_a_whole_game_in_any_cadence(server, kind):
     verify(server, game["id"])
 
 
+def test_a_refused_join_sends_the_players_nothing(server):
+    game = server.create("hunt-turns", bots=["builtin:asleep"] * 2)
+    with Hunter(server, f"game={game['id']}", "hunt-turns") as ada:
+        ada.sit()
+        with Hunter(server, f"game={game['id']}", "hunt-turns") as late:
+            assert late.receive()["reason"] == "refused"
+        ada.act(type="claim", points=1)
+        assert ada.score_in(ada.receive()) == 1
+
+
 def test_a_view_says_who_is_built_in_and_whose_turn_it_is(plugins, start_server):
     plugins.install(hunt_variants.ENTRY_POINTS)
     server = start_server(limits={"idle_s": 1})
