@@ -15,6 +15,10 @@ from worlds.contract.settings import with_changes
 
 __all__ = ["check_game"]
 _TICKS = 1000
+_NO_END = (
+    "the game had not ended after {} ticks, so its ending was not checked."
+    " Give check_game more `ticks`, or `settings` that make a shorter game."
+)
 
 
 def check_game(
@@ -29,8 +33,8 @@ def check_game(
     `settings` are changes to the defaults. One game in eight is played fairly, for `ticks` at
     most. The others are shorter, and have joins, leaves and actions made up from `action_type`.
 
-    Raises `AssertionError`, which says what to mend and how to repeat the fault. It warns if it
-    cannot check hash order, for which other processes must be able to import the rules.
+    Raises `AssertionError`, which says what to mend and how to repeat the fault. It warns if the
+    fair game does not end, or if other processes cannot import the rules to check hash order.
     """
     __tracebackhide__ = True  # For pytest, whose report should end in the game's own code.
     if is_only_loading():
@@ -52,6 +56,8 @@ def check_game(
                     culprits, playing = [seed], Playthrough(plugin, rules, settings, seed)
                     playing.play(ticks)
                     recordings.append(playing.recording)
+                    if playing.was_cut_short:
+                        warnings.warn(f"{place}: {_NO_END.format(ticks)}", stacklevel=2)
                     playing = None
                     check_replays(rules, recordings[-1])
             culprits = seeds

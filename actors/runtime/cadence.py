@@ -3,7 +3,7 @@
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from typing import Any, ClassVar, Protocol
+from typing import Any, ClassVar, Protocol, Self
 
 import trio
 
@@ -11,10 +11,18 @@ from actors.runtime.messages import Input
 from actors.runtime.metrics import KindMetrics
 from actors.runtime.metronome import Metronome
 from actors.runtime.subscriber import Subscriber
+from worlds.contract.settings import BadSetting
 
 TURN_S = 0.003  # After working this long, a world lets the others have their turn.
 _LONGEST_THOUGHT_S = 10.0  # What a fast game allows our own bots, who get only spare time.
 _BOT_STEP_MS, _BOT_DEADLINE_MS = 250, 5000  # Unless a game has settings of these names.
+
+
+def check_intervals(settings: Any) -> None:
+    """Raises `BadSetting`, in case the game's own limits let through what no clock can keep."""
+    for name in ("tick_ms", "bot_step_ms", "bot_deadline_ms"):
+        if not (isinstance(value := getattr(settings, name, 1), int) and value >= 1):
+            raise BadSetting(name, f"expected a whole number of at least 1 ({value})")
 
 
 class Ticker(Protocol):
@@ -56,6 +64,11 @@ class Cadence(ABC):
     needs: ClassVar[tuple[str, ...]] = ()  # The settings that a game must have.
     wakes_on_input = False
     is_unpaced = False  # If so, its next turn takes only spare time.
+
+    def __new__(cls, settings: Any = None) -> Self:
+        if settings is None:
+            raise TypeError(f"write cadence=tickhall.{cls.__name__}, with no brackets")
+        return super().__new__(cls)
 
     @abstractmethod
     def __init__(self, settings: Any) -> None: ...

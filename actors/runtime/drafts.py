@@ -4,9 +4,10 @@ import secrets
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from actors.runtime.cadence import check_intervals
 from actors.runtime.kind import Entrant, GameKind
 from worlds.contract.settings import BadSetting, unknown_name, with_changes
-from worlds.contract.world import AnyWorld
+from worlds.contract.world import AnyWorld, Refused, Role
 
 _SEED_BITS = 53  # What JavaScript's numbers hold exactly.
 
@@ -32,10 +33,22 @@ class Draft:
         self.entrants = entrants
         try:
             settings = with_changes(kind.defaults, changes) if changes else kind.defaults
+            check_intervals(settings)
             self._world = kind.rules.newest.create(settings, self.seed, len(entrants))
         except BadSetting as error:
             raise error.under("settings") from None
         self.settings = self._world.state.settings
+
+    def check_room(self) -> None:
+        """Seats the entrants in a copy of the world. Raises `BadSetting` if one is refused."""
+        if not self.entrants:
+            return
+        world = type(self._world).restore(self._world.save())
+        for index, entrant in enumerate(self.entrants):
+            try:
+                world.join(entrant.name, Role.BOT if entrant.url in self.kind.bots else Role.PLAYER)
+            except Refused as refusal:
+                raise BadSetting(f"bots[{index}]", str(refusal)) from None
 
     def take_world(self) -> AnyWorld:
         """Works once, so that the world's actor is the only one to hold it."""

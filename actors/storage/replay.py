@@ -111,7 +111,8 @@ class Playback:
                     yield entry.actions
             if (chunk.digest or not chunk.fault) and self.world.digest() != chunk.digest:
                 raise BadReplay(
-                    f"the state at tick {self.world.state.tick} is not the one recorded"
+                    f"the state at tick {self.world.state.tick} is not the one recorded; "
+                    "the rules may have changed with no new version"
                 )
         if not shown:
             yield []

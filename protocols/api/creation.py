@@ -1,15 +1,15 @@
 """Creating a game: on a lightly loaded node, and only once for one `Idempotency-Key`."""
 
 import hashlib
+from collections.abc import Mapping
 from contextlib import suppress
-from functools import partial
 
 import msgspec
 from quart import Response, request
 
 from actors.cluster.node_info import Peer
 from actors.runtime.drafts import Draft
-from actors.runtime.kind import Entrant
+from actors.runtime.kind import Entrant, GameKind
 from actors.runtime.lobby import Lobby, new_game_id
 from actors.runtime.reports import confirm
 from actors.storage.formats import Report
@@ -23,6 +23,13 @@ from protocols.cluster.peers import NotSent
 KEY = "Idempotency-Key"
 LONGEST_KEY = 255
 _KEEP_KEYS_S = 86_400
+
+
+def _draft(kinds: Mapping[str, GameKind], new: models.NewGame) -> Draft:
+    entrants = [Entrant(bot.name, bot.url) for bot in new.bots or ()]
+    draft = Draft(kinds, new.game, new.settings, new.seed, entrants)
+    draft.check_room()
+    return draft
 
 
 class Creation:
@@ -74,9 +81,7 @@ class Creation:
 
     async def _make_draft(self, new: models.NewGame) -> Draft:
         if self._draft is None:
-            entrants = [Entrant(bot.name, bot.url) for bot in new.bots or ()]
-            draft = partial(Draft, self._lobby.kinds, new.game, new.settings, new.seed, entrants)
-            self._draft = await self._lobby.spare.in_thread(draft)
+            self._draft = await self._lobby.spare.in_thread(_draft, self._lobby.kinds, new)
         return self._draft
 
     async def _create_here(self, new: models.NewGame) -> Report:

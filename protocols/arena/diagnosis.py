@@ -14,8 +14,8 @@ from protocols.api.arguments import choice, number, number_schema
 from protocols.api.contract import Contract
 from protocols.api.lookups import fetch_replay
 from protocols.api.replies import Problem, read_body, reply
-from protocols.arena.account import MatchAccount, SeatHistory
 from protocols.arena.checking import BotCheck, check_bot
+from protocols.arena.seat_history import MatchAccount, SeatHistory
 from protocols.competition import models
 from protocols.competition.access import CompetitionAccess, new_blueprint
 from protocols.competition.caller_limit import CallerLimit, too_many

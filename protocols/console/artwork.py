@@ -1,8 +1,9 @@
 """How one kind of game is shown: in the console, in a terminal, and in an exported replay."""
 
 from collections.abc import Callable, Mapping
+from copy import copy
 from pathlib import Path
-from typing import Any, ClassVar, Generic, TypeVar
+from typing import Any, ClassVar, Generic, Self, TypeVar
 
 import msgspec
 from msgspec.structs import replace
@@ -27,7 +28,16 @@ class Artwork(Generic[WorldT]):
     scripts: ClassVar[Path | None] = None  # Its files for the console: see docs/console.md.
 
     def __init__(self, kind: str, draw: Callable[[Any], Scene] | None) -> None:
-        self.kind, self._draw = kind, draw
+        self.kind, self._draw, self._is_replay = kind, draw, False
+
+    def for_replays(self) -> Self:
+        """Only for a game that has ended, since it may show what onlookers must not see."""
+        artwork = copy(self)
+        artwork._is_replay = True
+        return artwork
+
+    def _view(self, world: WorldT) -> Any:
+        return world.replay_view() if self._is_replay else world.view(None)
 
     def scene(self, view: Any) -> Scene:
         return Scene() if self._draw is None else self._draw(view)
@@ -43,7 +53,7 @@ class Artwork(Generic[WorldT]):
         return Scenery(self.kind, [], getattr(world.state.settings, "tick_ms", _UNTIMED_TICK_MS))
 
     def draw_frame(self, frame: Frame, world: WorldT, polls: Mapping[Seat, PollTally]) -> None:
-        frame.scene, seats = replace(self.scene(world.view(None)), controls=()), world.seats()
+        frame.scene, seats = replace(self.scene(self._view(world)), controls=()), world.seats()
         for one in world.standings():
             player = FramePlayer(one.id, one.name, one.score, None, seats.get(one.id) is Role.BOT)
             if not player.built_in and (tally := polls.get(one.id)):
@@ -53,10 +63,10 @@ class Artwork(Generic[WorldT]):
 
     def picture(self, world: WorldT) -> Scene | list[str]:
         """For a terminal: a scene, or rows of text."""
-        return self.scene(world.view(None))
+        return self.scene(self._view(world))
 
     def export_board(self, world: WorldT) -> Any:
-        return world.view(None)
+        return self._view(world)
 
     def export_action(self, action: Any) -> Any:
         return action

@@ -62,7 +62,8 @@ class ReplaySegments:
             with trio.move_on_after(_WITHIN_S):
                 try:
                     replay, rules = await trio.to_thread.run_sync(_read, data, kind)
-                    return await _render(replay, rules, kind.renderer, number * SEGMENT_TICKS)
+                    renderer = kind.renderer.for_replays()
+                    return await _render(replay, rules, renderer, number * SEGMENT_TICKS)
                 except (BadReplay, ValueError) as error:
                     raise Problem(410, f"the replay cannot be played: {error}") from None
         raise Problem(503, _TOO_LONG)

@@ -388,6 +388,11 @@ class BreaksLate(Sound):
         assert not (self.state.settings.broken and self.state.tick == 1500)
 
 
+class RevealsBadly(Sound):
+    def replay_view(self):
+        return self.state.secrets
+
+
 class SoundSecondVersion(Sound):
     version = 2
 
@@ -482,7 +487,8 @@ IN_THIS_PROCESS = {
     ),
     "a draw that changes": (plugin(draw=lambda view: draw(view.pots.pop() and view)), "changed it"),
     "no scene": (plugin(draw=lambda view: ["##"]), "not a tickhall.Scene"),
-    "a colour": (plugin(draw=draws(tiles={"#": Tile("pink")})), "bad Scene.*'pink'"),
+    "a replay's view": (plugin(RevealsBadly), r"`replay_view\(\)` raised AttributeError"),
+    "a colour": (plugin(draw=draws(tiles={"#": Tile("pink")})), "'pink'.*Choose from black"),
     "a position": (plugin(draw=draws(sprites=[Sprite(0.5, 0)])), r"bad Scene.*sprites\[0\].x"),
     "a long sign": (plugin(draw=draws(tiles={"##": Tile("red")})), "is one character"),
     "a long sprite": (plugin(draw=draws(sprites=[Sprite(0, 0, "100")])), "2 characters at most"),

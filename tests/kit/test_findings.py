@@ -1,5 +1,7 @@
 """`check_game` finds each fault, in a game that has just that one."""
 
+import warnings
+
 import pytest
 
 import tickhall
@@ -48,6 +50,13 @@ def test_settings_and_ticks_reach_the_game_and_the_call_that_repeats_it():
     settings = {"ticks": 2000, "broken": True}
     caught = finding_for(broken.plugin(broken.BreaksLate), settings=settings, ticks=1500)
     assert str(caught.value).endswith(f"(plugin, seeds=[0], settings={settings}, ticks=1500)")
+
+
+def test_a_game_that_does_not_reach_its_end_gets_a_warning():
+    with pytest.warns(UserWarning, match="had not ended after 20 ticks"):
+        check_game(broken.plugin(), settings={"ticks": 21}, ticks=20, seeds=[0])
+    with warnings.catch_warnings(action="error"):
+        check_game(broken.plugin(), settings={"ticks": 20}, ticks=20, seeds=[0])
 
 
 @pytest.mark.parametrize(

@@ -15,6 +15,9 @@ from tickhall.testing import check_game
 pytestmark = pytest.mark.filterwarnings("error")
 
 
+pytestmark = pytest.mark.filterwarnings("ignore:.*had not ended")  # Some never do.
+
+
 class SmallClaim(hunt.Claim, frozen=True, tag="claim"):
     points: Annotated[int, Meta(ge=-1000, le=1000)]
 

@@ -43,6 +43,11 @@ class Peeking(hunt.Hunt):
         return self.state
 
 
+class Revealing(hunt.Hunt):
+    def replay_view(self):
+        return self.view("A" if self.state.hunters else None)
+
+
 class Sized(hunt.Hunt):
     @classmethod
     def create(cls, settings, seed, expected_players=0):
@@ -72,6 +77,7 @@ botless = replace(hunt.on_clock, name="botless", bots={})
 untyped = replace(hunt.on_clock, name="untyped", rules=[Untyped])
 peeking = replace(hunt.on_clock, name="peeking", rules=[Peeking], bots={"builtin": hunt.Sleeper})
 failing = replace(hunt.on_clock, name="failing", bots={"builtin": Failing}, draw=None)
+revealing = replace(hunt.on_clock, name="revealing", rules=[Revealing])
 sized = replace(hunt.on_clock, name="sized", rules=[Sized])
 bare = replace(hunt.on_clock, name="bare", bots={}, draw=None)
 unreachable = replace(bare, name="unreachable", wires=[])

@@ -93,6 +93,12 @@ def test_a_broken_plug_in_stops_a_start_in_one_line_and_no_other_game(plugins, t
     assert served.stderr.startswith("tickhall: the plug-in broken (")
     matched = run_tickhall("match", "builtin", "--ticks=1", "--pace=fast", "--quiet")
     assert (matched.returncode, "warning: the plug-in broken" in matched.stderr) == (0, True)
+    assert "warning: the plug-in broken" in run_tickhall("play", "broken").stderr
+
+
+def test_a_cadence_that_is_called_says_what_to_write():
+    with pytest.raises(TypeError, match=r"cadence=tickhall\.OnClock, with no brackets"):
+        tickhall.OnClock()
 
 
 class NoSettings(tickhall.State):

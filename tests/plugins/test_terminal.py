@@ -2,8 +2,10 @@
 
 import json
 
+import httpx
 import pytest
 
+from tests.plugins import hunt_variants
 from tests.support.servers import run_tickhall
 from tests.support.terminal import Terminal
 from tests.support.waiting import eventually
@@ -77,3 +79,19 @@ def test_a_replay_plays_prints_and_exports(server, tmp_path):
         terminal.shows("The hunt <b>is on")
         terminal.press("q")
         terminal.ended(0)
+
+
+def test_a_replay_can_show_what_watchers_may_not_see(plugins, start_server, tmp_path):
+    plugins.install(hunt_variants.ENTRY_POINTS)
+    server = start_server()
+    game = server.create("revealing", bots=["builtin:asleep"] * 2)
+    with Terminal("watch", game["id"], "--url", server.url) as terminal:
+        assert "$" not in terminal.shows("Watching")
+    server.api("DELETE", f"/{game['id']}")
+    (file := tmp_path / "a.replay").write_bytes(server.api("GET", f"/{game['id']}/replay").data)
+    assert "$" in run_tickhall("replay", file).stdout
+    assert json.loads(run_tickhall("replay", file, "--export=-").stdout.split("\n")[0])["board"][
+        "goal"
+    ]
+    frames = httpx.get(f"{server.url}/console/replays/{game['id']}/0", trust_env=False).json()
+    assert frames["frames"][0]["scene"]["status"].startswith("Your goal is cell")

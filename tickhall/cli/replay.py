@@ -44,20 +44,33 @@ def replay(
         raise CommandError(f"cannot read {file}: {error.strerror}") from None
     except (BadReplay, CommandError) as error:
         raise CommandError(f"{file}: {error}") from None
+    artwork = plugin.artwork.for_replays()
     try:
-        if player is not None:
-            if plugin.extras.explain_player is None:
-                raise CommandError(f"--player cannot explain a replay of {plugin.name}")
+        if player is not None and plugin.extras.explain_player is not None:
             resolve_name(plugin.extras.explain_player)(recorded, player)
+        elif player is not None:
+            _list_replies(recorded, rules, player)
         elif export is not None:
-            _export(export_lines(recorded, rules, plugin.artwork), export)
+            _export(export_lines(recorded, rules, artwork), export)
         elif verify or not (sys.stdin.isatty() and sys.stdout.isatty()):
-            _summarise(recorded, rules, None if verify else plugin.artwork)
+            _summarise(recorded, rules, None if verify else artwork)
         else:
             require_terminal()
-            trio.run(watch_replay, recorded, rules, plugin.artwork, speed)
+            trio.run(watch_replay, recorded, rules, artwork, speed)
     except* BadReplay as errors:
         raise CommandError(f"{file} does not verify: {errors.exceptions[0]}") from None
+
+
+def _list_replies(recorded: Replay, rules: type[AnyWorld], seat: str) -> None:
+    polls = [one for tick in recorded.replies(rules).values() for one in tick]
+    if not (seats := sorted({one.seat for one in polls})):
+        raise CommandError("--player has nothing to explain: no bot was polled in this game")
+    if seat not in seats:
+        raise CommandError(f"--player {seat}: choose from the polled seats, {', '.join(seats)}")
+    with suppress(BrokenPipeError):
+        for one in (one for one in polls if one.seat == seat):
+            said = f"{one.start.decode(errors='replace')!r}: {one.outcome}, in {one.ms} ms"
+            print(printable(f"Tick {one.tick + 1}  {said}{'. ' * bool(one.detail)}{one.detail}"))
 
 
 def _export(lines: Iterator[bytes], path: Path) -> None:

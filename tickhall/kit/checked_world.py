@@ -1,6 +1,7 @@
 """Calls a world as its actor would, and checks the contract after each call."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 from actors.storage.formats import End, Join, Leave, Step, encode
@@ -9,7 +10,7 @@ from tickhall.kit.comparing import Snapshot, saved_difference
 from tickhall.kit.findings import Finding, calling, quote
 from tickhall.kit.recording import Outcome, Recording, answers_of
 from tickhall.plugin import GamePlugin
-from worlds.contract.world import AnyWorld, Bot, Refused, Role, Seat
+from worlds.contract.world import AnyWorld, Bot, Refused, Role, Seat, World
 
 
 class _Sent(NamedTuple):
@@ -73,10 +74,10 @@ class CheckedWorld:
     def step(self, actions: list[tuple[Seat, Any]]) -> None:
         entry, tick, what = encode(Step(actions)), self.tick, f"`step({quote(actions)})`"
         advice = (
-            "A client may send any value of `action_type` at any time, and anyone may have left."
-            " Ignore an action that is not allowed."
+            "If an action caused it, ignore that action: a client may send any value of"
+            " `action_type` at any time, and anyone may have left."
         )
-        with calling(what, advice):
+        with calling(what, advice if actions else ""):
             updates = self._world.step(actions)
         if self.tick != tick + 1:
             raise Finding(
@@ -126,6 +127,8 @@ class CheckedWorld:
         clients = [seat for seat, role in self.seats.items() if role is not Role.BOT]
         viewers = self.seats if self._recording.has_json_views else clients
         self._sent.append([*updates, *map(self._show, [*viewers, None])])
+        if self._rules.replay_view is not World.replay_view:
+            self._check_view("`replay_view()`", self._world.replay_view)
         self._expect_no_change(
             "`view`", "It is called once for each viewer, and never in recovery."
         )
@@ -159,9 +162,14 @@ class CheckedWorld:
         self._expect_no_change("`seats`, `ready`, `can_act` or `standings`", "They may only read.")
 
     def _show(self, seat: Seat | None) -> _Sent:
-        what = f"`view({seat!r})`"
-        with calling(what, "" if seat else "None is an onlooker, who may watch at any moment."):
-            view = self._world.view(seat)
+        advice = "" if seat else "None is an onlooker, who may watch at any moment."
+        return self._check_view(f"`view({seat!r})`", partial(self._world.view, seat), advice, seat)
+
+    def _check_view(
+        self, what: str, look: Callable[[], Any], advice: str = "", seat: Seat | None = None
+    ) -> _Sent:
+        with calling(what, advice):
+            view = look()
         if self._recording.has_json_views:
             formats.check_view(self._rules, view, what)
         with calling(f"Copying {what}"):

@@ -1,7 +1,7 @@
 """Checks that what a game hands out can be stored, sent and read back."""
 
 from functools import cache
-from typing import Any
+from typing import Any, get_args
 
 import msgspec
 
@@ -9,7 +9,7 @@ from actors.storage import formats
 from protocols.wires.actions import BadAction, read_action
 from tickhall.kit.comparing import difference
 from tickhall.kit.findings import Finding, calling, quote
-from worlds.contract.scene import CELL_CHARACTERS, NAMED_KEYS, Scene
+from worlds.contract.scene import CELL_CHARACTERS, NAMED_KEYS, Colour, Scene
 from worlds.contract.world import AnyWorld, Standing
 
 _UNFIT = (msgspec.MsgspecError, TypeError, ValueError, OverflowError, RecursionError)
@@ -92,7 +92,8 @@ def check_scene(rules: type[AnyWorld], scene: object, what: str) -> list[Any]:
     try:
         received: Scene = _decoder(Scene).decode(msgspec.json.encode(scene))
     except _UNFIT as error:
-        raise Finding(f"{what} returned a bad Scene: {error}.") from None
+        colours = f" Choose from {', '.join(get_args(Colour))}." * str(error).endswith("colour`")
+        raise Finding(f"{what} returned a bad Scene: {error}.{colours}") from None
     if fault := _text_fault(received) or _key_fault(received):
         raise Finding(f"{what} returned a bad Scene: {fault}.")
     actions = []

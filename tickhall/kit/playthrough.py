@@ -60,6 +60,7 @@ class Playthrough:
         self._world: CheckedWorld | None = None
         self._past_seats: list[Seat] = []
         self._last_actions: list[Any] = []
+        self.was_cut_short = False  # Whether it was played fairly, and still did not end.
 
     @property
     def moment(self) -> str:
@@ -76,6 +77,7 @@ class Playthrough:
             while not world.over and world.tick < last_tick:
                 world.step(self._actions(world))
                 self._come_and_go(world)
+            self.was_cut_short = self._style is _STYLES[0] and not world.over
         if self._style.empties:
             self._empty(world)
         if not world.over:

@@ -127,6 +127,10 @@ class World(ABC, Generic[StateT, ActionT, UpdateT]):
     def view(self, seat: Seat | None) -> UpdateT | None:
         """All that a seat (None: an onlooker) sees now. It stands for any updates before it."""
 
+    def replay_view(self) -> UpdateT | None:
+        """What a replay shows. The game has ended by then, so it may give secrets away."""
+        return self.view(None)
+
     def observe(self, seat: Seat) -> object:
         """What the built-in bot in this seat decides from."""
         return self.view(seat)

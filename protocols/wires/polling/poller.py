@@ -37,7 +37,12 @@ def check_url(url: str, built_in: Iterable[str]) -> None:
     if url.lower().startswith(BUILT_IN):
         choices = f"; choose from {', '.join(built_in)}" if built_in else ""
         raise BadSetting("url", f"names no built-in bot{choices}")
-    read_bot_url(url)
+    try:
+        read_bot_url(url)
+    except BadSetting as error:
+        if not (built_in and url.isidentifier()):
+            raise
+        raise BadSetting("url", f"{error.reason}, or be one of {', '.join(built_in)}") from None
 
 
 class PollCodec(Protocol):
@@ -75,7 +80,7 @@ class Polling(Attachment):
         return self.seat(entrant, partial(join, binding=binding, feed=Feed.QUESTIONS))
 
     def seat(self, entrant: Entrant, sit: Sit) -> Link:
-        if entrant.url.startswith(BUILT_IN):
+        if "://" not in entrant.url:
             check_url(entrant.url, self.game.kind.bots)
         url = read_bot_url(entrant.url, self._options.guard if entrant.stranger else None)
         return Poller(self, url, sit).link

@@ -5,7 +5,7 @@ from contextlib import suppress
 import msgspec
 
 from actors.storage.replay import Replay
-from protocols.arena.account import SeatHistory
+from protocols.arena.seat_history import SeatHistory
 from tickhall.system.errors import CommandError
 from tickhall.system.text import printable
 
@@ -15,14 +15,14 @@ def explain_player(recorded: Replay, letter: str) -> None:
     if all(one.id != seat for one in result.players):
         players = ", ".join(f"{one.id} ({one.name})" for one in result.players)
         raise CommandError(f"--player {seat}: choose from {players}")
-    account = SeatHistory(recorded, seat)
+    history = SeatHistory(recorded, seat)
     with suppress(BrokenPipeError):
-        for tick in account.ticks():
+        for tick in history.ticks():
             print(f"Tick {tick.tick}")
             if tick.request is not None:
                 print("  Sent ", msgspec.json.encode(tick.request).decode())
             if tick.reply is not None:
                 print(printable(f"  Reply {tick.reply!r}: {tick.outcome}, in {tick.ms} ms"))
             print(printable(f"  {tick.explanation}"))
-        counts = [f"{count} {outcome}" for outcome, count in account.outcomes.items()]
+        counts = [f"{count} {outcome}" for outcome, count in history.outcomes.items()]
         print(f"Replies: {', '.join(counts) or 'none, as for a built-in bot'}")
