@@ -74,7 +74,8 @@ def report(results: dict[str, list[Cost]]) -> bool:
             print(f"\n{note}: {spread(results[name], 'note')}")
     for name, costs in results.items():
         if costs[0].details:
-            figures = (f"{one} {spread(costs, one)}" for one in (*costs[0].details, MEMORY))
+            shown = [*costs[0].details, *[MEMORY] * bool(costs[0].kib_a_game)]
+            figures = (f"{one} {spread(costs, one) or 0}" for one in shown)
             print(f"\n{name}: {', '.join(figures)}")
     print("\n| Ratio of medians | Measured | Target, at most | |\n|---|---|---|---|")
     all_met = True

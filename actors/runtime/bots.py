@@ -89,7 +89,8 @@ class Bots:
 
     def actions(self) -> list[tuple[Seat, Any]]:
         """For the tick that is about to be played."""
-        world, actions = self._journal.world, list[tuple[Seat, Any]]()
+        world = self._journal.world
+        actions: list[tuple[Seat, Any]] = []
         for seat, player in self.players.items():
             if player.decided is not None:
                 decided, player.decided = player.decided, None

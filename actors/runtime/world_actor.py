@@ -90,14 +90,15 @@ class WorldActor:
         return result
 
     async def _play(self) -> None:
-        requests, unread = self._requests, self._unread
+        requests, unread, is_only_the_beat = self._requests, self._unread, False
         self._seats.review()
         self._tell(())
         while True:
             if self._can_wait():
                 await self._spare.turn()
-            unread += drain(requests)
-            if has_read_all := self._read_requests():
+            if not is_only_the_beat:
+                unread += drain(requests)
+            if has_read_all := not unread or self._read_requests():
                 for one in self._take_quiet_inputs():
                     self._read_input(one)
                 self._advance()
@@ -107,7 +108,11 @@ class WorldActor:
             # Stored without its first joins, a game would come back from a crash to wait for ever.
             if has_read_all or self._settles or self._journal.is_open:
                 self._save()
-            unread.append(await requests.receive())
+            message = await requests.receive()
+            # The usual turn. Whatever came since the beat can wait for the next, which is at once.
+            is_only_the_beat = message is None and not (unread or self._cadence.wakes_on_input)
+            if message is not None:
+                unread.append(message)
 
     def _can_wait(self) -> bool:
         """Whether this turn has no deadline, and no player is waiting for it to answer a move."""

@@ -1,5 +1,7 @@
 """The arena's request and the meaning of a reply's body. No I/O."""
 
+from codecs import BOM_UTF8
+
 import msgspec
 from msgspec import Struct
 
@@ -18,7 +20,7 @@ _ACTIONS: dict[str, Action] = {
 
 def read_action(body: bytes) -> Action:
     try:
-        text = body.decode("utf-8-sig").strip()
+        text = body.removeprefix(BOM_UTF8).decode().strip()
         if text.startswith('"'):
             text = msgspec.json.decode(text, type=str).strip()
         return _ACTIONS[text]
