@@ -93,6 +93,13 @@ class Lobby:
         draft = Draft(self.kinds, kind_name, changes, seed, entrants)
         return self.start(draft, label=label, note=note)
 
+    def check_room(self, *, is_house_game: bool = False) -> None:
+        """Raises `Unavailable` if a new game would be refused now."""
+        if reason := self.refusal or self.outage:
+            raise Unavailable(reason)
+        if not is_house_game:
+            self._admission(len(self.games))
+
     def start(
         self, draft: Draft, *, label: str = "", note: str = "", game_id: str = ""
     ) -> GameHandle:
@@ -101,10 +108,7 @@ class Lobby:
         A `label` marks a game that the server keeps going, and a `note` is for its wires.
         A `game_id` from `new_game_id` lets a caller store the id before the game exists.
         """
-        if reason := self.refusal or self.outage:
-            raise Unavailable(reason)
-        if not label:
-            self._admission(len(self.games))
+        self.check_room(is_house_game=bool(label))
         number = max(self._last_number + 1, time.time_ns() // 1000)
         header = GameHeader(game_id or new_game_id(), number, draft.kind.name, house=bool(label))
         journal = Journal(header, Record(draft.seed, label, note=note), draft.take_world())

@@ -13,7 +13,6 @@ from functools import partial
 from typing import TypeVar, TypeVarTuple
 
 import trio
-from trio.testing import wait_all_tasks_blocked
 
 from actors.runtime.channels import Wakeup
 from actors.runtime.threads import YieldingThreads
@@ -68,7 +67,10 @@ class Load:
 
 class SpareTime:
     def __init__(self) -> None:
-        self.load = Load()
+        # Not at the top, since it imports pytest where that is installed, which slows commands.
+        from trio.testing import wait_all_tasks_blocked
+
+        self.load, self._all_are_blocked = Load(), wait_all_tasks_blocked
         self._waiting = trio.lowlevel.ParkingLot()
         self._is_taken = False
         self._taken = Wakeup()
@@ -115,16 +117,15 @@ class SpareTime:
                 await trio.sleep(_PAUSE_S)
                 self.load.pause()
                 pause_at = trio.current_time() + _PERIOD_S
-            else:
-                self._waiting.unpark()
+            self._waiting.unpark()  # Even after a pause, or a slow enough loop would give no turn.
 
     async def _until_idle(self) -> None:
         with trio.move_on_after(_PATIENCE_S):  # The turn itself may use all this.
-            await wait_all_tasks_blocked()
+            await self._all_are_blocked()
             return
         self.load.resume()
         with trio.move_on_after(_PATIENCE_S):
-            await wait_all_tasks_blocked()
+            await self._all_are_blocked()
             self.load.discard()
         self.load.pause()
 

@@ -16,7 +16,7 @@ import trio
 
 T = TypeVar("T")
 
-# A loop that never falls idle still lets a thread work this long, after this long a wait.
+# A loop that never falls idle still lets a thread use this much CPU, after this long a wait.
 _WORK_S, _WAIT_S = 0.005, 0.05
 
 
@@ -53,8 +53,8 @@ class YieldingThreads(trio.abc.Instrument):
 
         def give_way(*_: object) -> None:
             nonlocal free_until
-            if not idle.is_set() and time.monotonic() > free_until and not idle.wait(_WAIT_S):
-                free_until = time.monotonic() + _WORK_S
+            if not idle.is_set() and time.thread_time() > free_until and not idle.wait(_WAIT_S):
+                free_until = time.thread_time() + _WORK_S
 
         sys.setprofile(give_way)
         try:

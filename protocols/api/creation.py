@@ -85,7 +85,10 @@ class Creation:
         return self._draft
 
     async def _create_here(self, new: models.NewGame) -> Report:
-        lobby, draft = self._lobby, await self._make_draft(new)
+        lobby = self._lobby
+        if not self._may_have_ended and self._game_id not in lobby.games:
+            lobby.check_room()  # A server with no time to spare is slow to lay a game out.
+        draft = await self._make_draft(new)
         game = lobby.games.get(self._game_id)
         if game is None and self._may_have_ended:
             if result := await lobby.archive.result(self._game_id):

@@ -80,14 +80,15 @@ async def test_unpaced_games_share_what_is_left(lobby, autojump_clock, monkeypat
     assert lobby.metronome.lateness_s / lobby.metronome.beats < 0.004
 
 
-async def test_a_loop_that_is_never_idle_still_gives_turns(lobby, autojump_clock, nursery):
+@pytest.mark.parametrize("step_s", [0.001, 0.1])
+async def test_a_loop_that_is_never_idle_still_gives_turns(lobby, autojump_clock, nursery, step_s):
     async def never_rest():
         while True:
-            autojump_clock.jump(0.001)
+            autojump_clock.jump(step_s)
             await trio.lowlevel.checkpoint()
 
     nursery.start_soon(never_rest)
-    with trio.fail_after(1):
+    with trio.fail_after(1000 * step_s):
         for _ in range(20):
             await lobby.spare.turn()
     nursery.cancel_scope.cancel()
