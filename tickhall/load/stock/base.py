@@ -36,7 +36,7 @@ class StockLoadTest(LoadTest):
             self._set_the_clock()
         try:
             self._make_room()
-            self.players = max(self.players, self._seats_to_start())
+            self.players = self._players_that_suit()
         except Exception as error:
             fault = f"{type(error).__name__}: {error}"
             raise CommandError(f"the plug-in {self.kind} cannot make a game: {fault}") from None
@@ -75,15 +75,14 @@ class StockLoadTest(LoadTest):
         changes = {name: value for name, value in roomy.items() if value != usual[name]}
         self.settings, self.changes = with_changes(self.settings, changes), self.changes | changes
 
-    def _seats_to_start(self) -> int:
-        """With the plug-in's defaults. A server's own may need more, which are seated as needed."""
-        world = self.rules.create(self.settings, 0)
+    def _players_that_suit(self) -> int:
+        """Enough to start, and no more than fit. Any more that a server needs are seated later."""
+        world, seats = self.rules.create(self.settings, 0), 0
         with suppress(Refused):
-            for seats in range(1, MOST_PLAYERS + 1):
-                world.join(f"{NAME} {seats}", Role.PLAYER)
-                if world.ready:
-                    return seats
-        return 1
+            while seats < self.players or not (world.ready or seats == MOST_PLAYERS):
+                world.join(f"{NAME} {seats + 1}", Role.PLAYER)
+                seats += 1
+        return seats if seats and world.ready else 1
 
     def order(self, urls: list[str]) -> Json:
         """The request for a game with these bots."""
