@@ -16,6 +16,8 @@ settings.register_profile(
 settings.load_profile("seeded")
 # Not to `sys.stdout`, where a server's lines would mix with a command's run in this process.
 structlog.configure(logger_factory=structlog.PrintLoggerFactory(sys.__stderr__))
+# As in a real server. The default takes a second to draw a traceback, and holds up the loop.
+structlog.get_config()["processors"].insert(-1, structlog.processors.format_exc_info)
 
 for variable in [name for name in os.environ if name.startswith("TICKHALL_")]:
     del os.environ[variable]

@@ -49,10 +49,13 @@ def test_many_games_run_through_three_faults_and_leave_nothing_behind(
         for kind in ("arena", "dynablaster", "nuggets"):
             assert server.metric("tickhall_games", game=kind, state="running") == each
 
-        step = Arena.step
+        step, doomed = Arena.step, {}
 
         def step_unless_doomed(world, actions):
-            return 1 / 0 if world.state.settings.ticks == lengths[0] else step(world, actions)
+            """Ticks that were played before it was doomed can still be played again."""
+            tick, is_doomed = world.state.tick, world.state.settings.ticks == lengths[0]
+            raises = is_doomed and tick >= doomed.setdefault("from", tick)
+            return 1 / 0 if raises else step(world, actions)
 
         monkeypatch.setattr(Arena, "step", step_unless_doomed)
         stack.enter_context(connect(server)).sendall(MALFORMED["a subprotocol in UTF-8"])
