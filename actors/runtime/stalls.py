@@ -1,5 +1,6 @@
 """Names any task that holds the event loop for long. It reads the clock once for each step."""
 
+import math
 from time import perf_counter
 
 import structlog
@@ -19,7 +20,8 @@ def name_this_task(name: str) -> None:
 
 class StallWatch(trio.abc.Instrument):
     def __init__(self, metrics: Metrics) -> None:
-        self._stalls, self._began = metrics.stalls, perf_counter()
+        self._stalls = metrics.stalls
+        self._began = math.inf  # The step that adds it is the last of the start, and may be long.
 
     def after_io_wait(self, timeout: float) -> None:
         self._began = perf_counter()

@@ -198,8 +198,10 @@ async def test_a_task_that_holds_the_loop_is_named_and_counted(lobby, monkeypatc
     monkeypatch.setattr(Tally, "step", lambda *_: time.sleep(LONGEST_STEP_S * 1.2))
     trio.lowlevel.add_instrument(StallWatch(metrics := Metrics()))
     with capture_logs() as logs:
+        time.sleep(LONGEST_STEP_S * 1.2)  # noqa: ASYNC251
         join(game := lobby.create("tally", {"cadence": "input"}), "a").act(1)
         await game.settled()
     named = [line["task"] for line in logs if line["event"] == "a task held up all others"]
     assert f"tally game {game.id}" in named
+    assert trio.lowlevel.current_task().name not in named
     assert metrics.registry.get_sample_value("tickhall_stalls_total") == len(named)
