@@ -1,7 +1,8 @@
 """The addresses that we show to people, which behind NAT or a proxy are not those we bind."""
 
 from dataclasses import dataclass, replace
-from urllib.parse import urlsplit
+from string import punctuation
+from urllib.parse import quote, urlsplit
 
 WILDCARDS = {"0.0.0.0": "127.0.0.1", "::": "::1"}
 
@@ -39,7 +40,7 @@ class Addresses:
 
     def location(self, path: str) -> str:
         """For a Location header. A proxy may serve us under a path of its own."""
-        return (self.public_url or "").rstrip("/") + path
+        return quote((self.public_url or "").rstrip("/") + path, safe=punctuation)
 
     def websocket(self, path: str) -> str:
         return "ws" + self.http.removeprefix("http") + path

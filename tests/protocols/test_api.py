@@ -197,3 +197,10 @@ def test_the_description_is_valid_and_true_of_real_replies(server):
     check(server.api("GET", "/x").json, "ProblemDetails")
     with pytest.raises(jsonschema.ValidationError):
         check({**body, "game": "nuggets"}, "NewGame")
+
+
+def test_a_location_header_is_ascii(start_server):
+    answer = start_server(public_url="https://play.example/żółw%20/").api(
+        "POST", "", {"game": "arena"}
+    )
+    assert answer.headers["Location"].startswith("https://play.example/%C5%BC%C3%B3%C5%82w%20/api/")
