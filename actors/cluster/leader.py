@@ -65,8 +65,8 @@ class Leader:
 
     async def _serve_a_term(self, jobs: Sequence[Job], started: trio.Event) -> None:
         membership, life = self._membership, self._membership.life
-        orphans = await self._lobby.archive.store.adopt_house_games()
-        await self._recovery.recover(orphans)
+        async with self._recovery.taking_house_games:
+            await self._recovery.recover(await self._lobby.archive.store.adopt_house_games())
         async with trio.open_nursery() as nursery:
             for job in jobs:
                 await nursery.start(self._keep_running, job)
@@ -84,7 +84,7 @@ class Leader:
         """A job that raises is run again, and holds up no other."""
         status = _Once(task_status)
         while True:
-            with Boundary(self._lobby.metrics, "duty"):
+            with Boundary(self._lobby.metrics, "duty"):  # The label was released so.
                 await job(status)
                 return
             status.started()

@@ -81,5 +81,6 @@ class Ownership:
         stored = sum(one.games for one in membership.cluster.members if one.id == membership.id)
         if stored <= len(self._lobby.games) or membership.info.address is None:
             return
-        if strays := await self._store.owned() - self._lobby.games.keys():
-            await self._store.release(sorted(strays))
+        async with self._recovery.taking_house_games:
+            if strays := await self._store.owned() - self._lobby.games.keys():
+                await self._store.release(sorted(strays))

@@ -33,6 +33,8 @@ class Recovery:
         self._lobby, self._store = lobby, lobby.archive.store
         self._set_aside_until: dict[str, float] = {}
         self._explained: set[tuple[str, str]] = set()
+        # Held while the leader takes up games, which are ours in the store before they are played.
+        self.taking_house_games = trio.Lock()
 
     @property
     def playable(self) -> Playable:

@@ -133,6 +133,9 @@ class ServerThread(Reachable):
     def call(self, function, *arguments):
         return trio.from_thread.run_sync(function, *arguments, trio_token=self._trio)
 
+    def run(self, function):
+        return trio.from_thread.run(function, trio_token=self._trio)
+
     def tasks(self):
         return self.call(lambda: trio.lowlevel.current_statistics().tasks_living)
 

@@ -66,7 +66,7 @@ async def test_no_crash_or_failed_write_loses_a_match_or_counts_it_twice(seed, a
     while director.tournaments.running:
         crashes += 1
         async with open_hall(store) as lobby:
-            for _ in range(2):  # The duty also moves while games go on.
+            for _ in range(2):  # The leader also changes while games go on.
                 async with directing(lobby, ladder=True, ladder_rest_s=1) as director:
                     await trio.sleep(chance.uniform(0, 4))
     async with reading(store) as competition:

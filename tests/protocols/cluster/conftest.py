@@ -12,5 +12,5 @@ def start_node(redis, start_server, monkeypatch):
 
 @pytest.fixture
 def nodes(start_node):
-    """The first is on duty."""
+    """The first is the leader."""
     return start_node(), start_node()

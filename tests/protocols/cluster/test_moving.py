@@ -3,8 +3,10 @@ import signal
 import time
 
 import pytest
+import trio
 
 from actors.cluster.node_info import NodeInfo
+from actors.runtime.recovery import Recovery
 from actors.storage.replay import Playback, read_replay
 from actors.storage.store import StoreError
 from tests.support.clients import Bomber, HttpBot, Miner
@@ -13,7 +15,7 @@ from tests.support.servers import run_tickhall
 from tests.support.three_games import ThreeGames, verify
 from tests.support.waiting import PATIENCE_S, eventually
 from tickhall.config.plugins import find_plugin
-from tickhall.server import resources as resources
+from tickhall.server import resources
 
 
 def refused_with(text):
@@ -152,6 +154,24 @@ def test_a_game_whose_adoption_went_unanswered_is_not_left_lying(start_node):
     first.stop()
     eventually(lambda: game_id in adopter.lobby.games)
     assert store.adopt == adopt
+
+
+def test_a_house_game_that_is_slow_to_take_up_is_not_let_go_meanwhile(nodes, monkeypatch):
+    (leader, other), take_up = nodes, Recovery._take_up
+
+    async def take_up_slowly(*arguments):
+        await trio.sleep(1)  # Several beats.
+        await take_up(*arguments)
+
+    def owned_by(node):
+        return node.run(node.lobby.archive.store.owned)
+
+    house = set(leader.lobby.games)
+    eventually(lambda: house and owned_by(leader) == house)
+    monkeypatch.setattr(Recovery, "_take_up", take_up_slowly)
+    leader.stop()
+    eventually(lambda: set(other.lobby.games) == house)
+    assert owned_by(other) == house
 
 
 def test_once_a_newer_format_has_joined_older_nodes_take_no_games(redis, start_node):
