@@ -11,7 +11,7 @@ run: .venv/has-tickhall
 	@exec $(BIN)/tickhall serve $(ARGS)
 
 test: .venv/has-test
-	$(BIN)/pytest -n 3 --dist worksteal $(ARGS)
+	$(BIN)/pytest -n 4 --dist worksteal $(ARGS)
 
 test-faults: .venv/has-test .venv/has-lint
 	$(BIN)/pytest -n 2 --dist worksteal -m long $(ARGS)

@@ -10,6 +10,8 @@ from collections import Counter
 from contextlib import ExitStack
 from urllib.parse import urlsplit
 
+import pytest
+
 from tests.support.clients import HttpBot
 from tests.support.competing import CLASSROOM, get, sign_up
 from tests.support.servers import TICKHALL
@@ -38,6 +40,7 @@ def crashing(board):
     return board["no such key"]
 
 
+@pytest.mark.long
 def test_sixteen_bots_play_a_tournament_through_a_restart(launch, tmp_path):
     env = {f"TICKHALL_COMPETITION_{name.upper()}": str(one) for name, one in CLASSROOM.items()}
     ports, chance = free_ports(), random.Random(0)
