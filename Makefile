@@ -1,12 +1,16 @@
-# The first Python that is new enough. Choose another with `make run PYTHON=...`.
-PYTHON ?= $(shell for python in python3 python3.14 python3.13 python3.12 python3.11; do \
-	$$python -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null \
+# The first of these that is new enough makes .venv. Choose another with `make run PYTHON=...`.
+NEWEST_FIRST := python3.14 python3.13 python3.12 python3.11
+PYTHONS = python3 $(NEWEST_FIRST)
+PYTHON ?= $(shell for python in $(PYTHONS); do \
+	$$python -c 'import ensurepip, sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null \
 	&& echo $$python && break; done)
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
 
 .PHONY: run test test-faults test-install lint bench soak
 
+# A newer Python serves more games. Checks prefer python3, so that CI covers the oldest we support.
+run: PYTHONS = $(NEWEST_FIRST) python3
 run: .venv/has-tickhall
 	@exec $(BIN)/tickhall serve $(ARGS)
 
@@ -19,10 +23,12 @@ test-faults: .venv/has-test .venv/has-lint
 test-install: $(BIN)/pip
 	.ci/check-install $(abspath $(BIN))/python
 
-bench: .venv/has-test
-	node=$$(benchmarks/find-node) && export PATH="$$node:$$PATH" \
+# On an optimised Python 3.14, or on another with `make bench PYTHON=...`.
+bench:
+	python=$$(benchmarks/find-python $(if $(filter file,$(origin PYTHON)),,$(PYTHON))) \
+	&& node=$$(benchmarks/find-node) && export PATH="$$node:$$PATH" \
 	&& (cd benchmarks/peers/colyseus && npm install --silent --no-package-lock) \
-	&& $(BIN)/python -m benchmarks $(ARGS)
+	&& "$$python" -m benchmarks $(ARGS)
 
 soak: .venv/has-test
 	$(BIN)/python -m benchmarks.soak $(ARGS)
@@ -36,7 +42,7 @@ lint: .venv/has-lint
 	.ci/lint-scripts
 
 $(BIN)/pip:
-	@test -n "$(PYTHON)" || { echo "Tickhall needs Python 3.11 or later." >&2; exit 1; }
+	@test -n "$(PYTHON)" || { echo "Tickhall needs Python 3.11 or later, with venv." >&2; exit 1; }
 	$(PYTHON) -m venv .venv
 
 .venv/has-tickhall: pyproject.toml constraints.txt | $(BIN)/pip

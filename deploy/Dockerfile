@@ -1,13 +1,13 @@
 # From the checkout's root: docker build -f deploy/Dockerfile -t tickhall .
 
 # The full image has a compiler, for a platform on which some library has no wheel.
-FROM python:3.11-bookworm AS build
+FROM python:3.14-bookworm AS build
 WORKDIR /src
 COPY . .
 RUN python -m venv --without-pip /opt/tickhall \
     && python -m pip --python /opt/tickhall/bin/python install --no-cache-dir -c constraints.txt .
 
-FROM python:3.11-slim-bookworm
+FROM python:3.14-slim-bookworm
 COPY --from=build /opt/tickhall /opt/tickhall
 RUN install -d -o 10001 -g 10001 -m 0700 /data
 ENV PATH=/opt/tickhall/bin:$PATH TICKHALL_HOST=0.0.0.0 TICKHALL_DATA_DIR=/data
