@@ -1,26 +1,44 @@
 """Runs every case in turn, several times over, and prints Markdown tables."""
 
 import argparse
+import platform
 import statistics
 import sys
+import sysconfig
+from itertools import product
+from pathlib import Path
+from typing import NamedTuple
 
 import trio
 
-from benchmarks.cases import CASES
+from benchmarks.cases import CASES, PEERS
 from benchmarks.disturbances import DISTURBANCES
-from benchmarks.meter import Cost
+from benchmarks.meter import SERVER_CHECKOUT, Cost
 from tickhall.system.errors import first_error
 from tickhall.system.process import raise_open_file_limit
 
 CPU, MEMORY = "cpu_us", "kib_a_game"
-# What is compared, ours, the peer's (None: an absolute figure), the measure, and the most allowed.
-TARGETS = [
-    ("Dynablaster CPU, beside Colyseus", "dynablaster 500", "colyseus 500", CPU, 3),
-    ("Dynablaster memory, beside Colyseus", "dynablaster 500", "colyseus 500", MEMORY, 0.5),
-    ("Our runtime with no rules, beside Colyseus", "no rules 500", "colyseus 500", CPU, 2),
+BEFORE = ", before"  # Ends the name of a case that ran on the other checkout.
+
+
+class Target(NamedTuple):
+    title: str
+    ours: str
+    peer: str | None  # None: an absolute figure.
+    figure: str
+    reach: float | None = None  # The most allowed. None: it is only reported.
+    goal: float | None = None  # Missing it fails no run.
+
+
+_TARGETS = [
+    ("Dynablaster CPU, beside Colyseus", "dynablaster 500", "colyseus 500", CPU, 1.3, 1),
+    ("Our runtime with no rules, beside Colyseus", "no rules 500", "colyseus 500", CPU, 0.85, 0.7),
+    ("Dynablaster memory, beside Colyseus", "dynablaster 500", "colyseus 500", MEMORY, 0.25, 0.15),
+    ("A Nuggets key, beside a UDP echo", "nuggets key", "udp echo", CPU, 2.8, 2),
+    ("An arena poll, beside an httpx POST", "arena poll", "httpx post", CPU, 0.11, 0.08),
+    ("A new game's tick, beside Colyseus", "new game 500", "colyseus 500", CPU),
+    ("An action in the example game, beside Colyseus", "outward 500", "colyseus 500", CPU),
     ("Dynablaster CPU, beside a Quart route", "dynablaster 500", "quart 500", CPU, 0.7),
-    ("A Nuggets key, beside a UDP echo", "nuggets key", "udp echo", CPU, 6),
-    ("An arena poll, beside an httpx POST", "arena poll", "httpx post", CPU, 0.2),
     *(
         (f"{kind.title()} {name} a game, 500 beside 50", f"{kind} 500", f"{kind} 50", figure, 1.15)
         for kind in ("dynablaster", "nuggets", "arena")
@@ -41,6 +59,7 @@ TARGETS = [
         ]
     ),
 ]
+TARGETS = [Target(*row) for row in _TARGETS]
 NOTES = {
     "nuggets key": "DISPLAYs a key",
     "recovery": "Recovery, seconds",
@@ -63,53 +82,89 @@ def spread(costs: list[Cost], figure: str) -> str:
     return f"{middle} ({low} to {high})"
 
 
-def report(results: dict[str, list[Cost]]) -> bool:
+def report_costs(results: dict[str, list[Cost]]) -> None:
     print("| Case | CPU, µs a unit | % of a core | KiB a game |\n|---|---|---|---|")
     for name, costs in results.items():
         figures = (spread(costs, figure) for figure in (CPU, "core_percent", MEMORY))
         if costs[0].cpu_us:
             print(f"| {name} | {' | '.join(figures)} |")
-    for name, note in NOTES.items():
-        if name in results:
-            print(f"\n{note}: {spread(results[name], 'note')}")
+    for (name, note), suffix in product(NOTES.items(), (BEFORE, "")):
+        if name + suffix in results:
+            print(f"\n{note}{suffix}: {spread(results[name + suffix], 'note')}")
     for name, costs in results.items():
         if costs[0].details:
             shown = [*costs[0].details, *[MEMORY] * bool(costs[0].kib_a_game)]
             figures = (f"{one} {spread(costs, one) or 0}" for one in shown)
             print(f"\n{name}: {', '.join(figures)}")
-    print("\n| Ratio of medians | Measured | Target, at most | |\n|---|---|---|---|")
+
+
+def measured(results: dict[str, list[Cost]], target: Target, suffix: str = "") -> float | None:
+    names = [target.ours + suffix, *filter(None, [target.peer])]
+    # A peer that is Tickhall itself is taken from the same checkout.
+    names[1:] = [name if name in PEERS else name + suffix for name in names[1:]]
+    if not all(name in results for name in names):
+        return None
+    ours, *peer = (statistics.median(values_of(results[name], target.figure)) for name in names)
+    return ours / peer[0] if peer else ours
+
+
+def verdict(ratio: float, most: float | None) -> str:
+    return "" if most is None else f"{most}, {'met' if ratio <= most else 'MISSED'}"
+
+
+def report_targets(results: dict[str, list[Cost]]) -> bool:
+    """Whether all are reached."""
+    compares = any(name.endswith(BEFORE) for name in results)
+    heads = ["Ratio of medians", *["Before"] * compares, "Measured", "Reach", "Goal"]
+    print(f"\n| {' | '.join(heads)} |\n{'|---' * len(heads)}|")
     all_met = True
-    for title, ours, peer, figure, most in TARGETS:
-        if ours in results and (peer is None or peer in results):
-            ratio = statistics.median(values_of(results[ours], figure))
-            if peer is not None:
-                ratio /= statistics.median(values_of(results[peer], figure))
-            all_met = all_met and ratio <= most
-            print(f"| {title} | {ratio:.2f} | {most} | {'met' if ratio <= most else 'MISSED'} |")
+    for target in TARGETS:
+        if (ratio := measured(results, target)) is None:
+            continue
+        all_met &= target.reach is None or ratio <= target.reach
+        ratios = [*[measured(results, target, BEFORE)] * compares, ratio]
+        cells = ["" if one is None else f"{one:.2f}" for one in ratios]
+        cells += verdict(ratio, target.reach), verdict(ratio, target.goal)
+        print(f"| {target.title} | {' | '.join(cells)} |")
     return all_met
+
+
+def describe_python() -> str:
+    flags = sysconfig.get_config_var("CONFIG_ARGS") or ""
+    build = "optimised" if "--enable-optimizations" in flags else "without --enable-optimizations"
+    return f"Python {platform.python_version()}, {build}, from {sys.base_prefix}"
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--runs", type=int, default=5)
+    parser.add_argument("--before", type=Path, help="another checkout, to measure by turns")
     parser.add_argument("only", nargs="*", help=f"parts of case names: {', '.join(CASES)}")
     options = parser.parse_args()
     names = [name for name in CASES if any(part in name for part in options.only or [""])]
     if not names:
         parser.error("no case has such a name")
+    if options.before:
+        if not (options.before / "tickhall/__main__.py").exists():
+            parser.error(f"{options.before} is not a checkout of Tickhall")
+        names = [one for name in names for one in [name + BEFORE] * (name not in PEERS) + [name]]
+    print(describe_python(), end="\n\n", flush=True)
     raise_open_file_limit()
     results: dict[str, list[Cost]] = {name: [] for name in names}
     failures: list[str] = []
     for run in range(options.runs):  # Interleaved, so that a machine's drift touches all alike.
         for name in names:
+            SERVER_CHECKOUT.set(options.before if name.endswith(BEFORE) else None)
             try:
-                results[name].append(trio.run(CASES[name]))
+                results[name].append(trio.run(CASES[name.removesuffix(BEFORE)]))
             except Exception as error:  # The other cases' half hour is worth keeping.
                 failures.append(f"run {run + 1}, {name}: FAILED: {first_error(error)!r}")
                 print(failures[-1], file=sys.stderr)
                 continue
             print(f"run {run + 1}, {name}: {results[name][-1]}", file=sys.stderr)
-    all_met = report({name: costs for name, costs in results.items() if costs})
+    results = {name: costs for name, costs in results.items() if costs}
+    report_costs(results)
+    all_met = report_targets(results)
     print(*failures, sep="\n")
     sys.exit(0 if all_met and not failures else 1)
 

@@ -2,6 +2,7 @@
 
 import math
 import socket
+import statistics
 import threading
 from collections import Counter
 from collections.abc import Awaitable, Callable, Sequence
@@ -20,16 +21,19 @@ from benchmarks.meter import (
     WARM_UP_S,
     Cost,
     Program,
+    on_one_core,
     start,
     start_peer,
     start_tickhall,
 )
+from benchmarks.plug_ins import example_game, template_game
 from benchmarks.recovery import recovery
 from benchmarks.redis_traffic import on_redis
+from benchmarks.traffic import send_four_commands_a_second
 from benchmarks.watchers import two_hundred_watchers
 from tickhall.load.plan import Behaviour
 from tickhall.load.pool import open_pool
-from tickhall.load.recorder import Recorder
+from tickhall.load.recorder import Recorder, Snapshot
 from tickhall.load.service import open_service
 
 Case = Callable[[], Awaitable[Cost]]
@@ -49,14 +53,15 @@ async def simulated(
     kind: str, games: int, unit: str, flags: Sequence[str] = (), **behaviour: float
 ) -> Cost:
     """The load tester's clients, which really play. A run with errors does not count."""
-    recorder = Recorder()
+    recorder, snapshots = Recorder(), list[Snapshot]()
     async with (
         start_tickhall(more=flags) as server,
         open_pool(server.target, Behaviour(**behaviour), 1) as pool,  # type: ignore[arg-type]
     ):
 
         async def work_done() -> float:
-            recorder.merge((await pool.order())[0].snapshot)
+            snapshots.append((await pool.order())[0].snapshot)
+            recorder.merge(snapshots[-1])
             return recorder.counts[f"{kind}.{unit}"]
 
         await pool.order({kind: games}, ramp_up_s=2)
@@ -66,17 +71,54 @@ async def simulated(
         cost = await server.measure(work_done, games)
     if recorder.violations or recorder.errors.total() > recorder.counts[f"{kind}.{unit}"] / 1000:
         raise RuntimeError(f"{kind} shed work: {recorder.errors} {recorder.violations}")
+    (measured := Recorder()).merge(snapshots[-1])
+    if (lateness_ms := measured.percentile_ms(f"{kind}.lateness", 99)) is not None:
+        cost.details["p99_lateness_ms"] = lateness_ms
     return cost
+
+
+async def outward() -> Cost:
+    with example_game():
+        return await simulated("outward", _GAMES, "actions", actions_per_second=1)
 
 
 async def plain_sockets(start_server: Starter) -> Cost:
     counts: Counter[str] = Counter()
     async with start_server() as server, trio.open_nursery() as nursery:
+        url = f"ws://127.0.0.1:{server.port}/ws/dynablaster"
+        start_game, commands = b'{"command":"START"}', [b'{"command":"ACT_LEFT"}']
         for _ in range(_GAMES):
-            nursery.start_soon(traffic.send_four_commands_a_second, server.port, counts)
+            nursery.start_soon(send_four_commands_a_second, url, commands, counts, start_game)
             await trio.sleep(0.004)
         cost = await server.measure(_reader(counts, "frames"), _GAMES)
         nursery.cancel_scope.cancel()
+    return cost
+
+
+async def new_game() -> Cost:
+    """What `tickhall new-game` writes, at a Colyseus room's pace. Each has a bot and a client."""
+    counts: Counter[str] = Counter()
+    commands = [b'{"action":"%b"}' % way for way in (b"up", b"down", b"left", b"right")]
+    with template_game() as kind:
+        order = {
+            "game": kind,
+            "settings": {"tick_ms": 250, "rounds": 100},
+            "bots": [{"name": "bot", "url": "builtin"}],
+        }
+        async with (
+            start_tickhall() as server,
+            open_service(server.target) as api,
+            trio.open_nursery() as nursery,
+        ):
+            for _ in range(_GAMES):
+                game = await api.create(order)
+                url = f"ws://127.0.0.1:{server.port}/ws/{kind}?game={game['id']}&name=benchmark"
+                nursery.start_soon(send_four_commands_a_second, url, commands, counts)
+            cost = await server.measure(_reader(counts, "frames"), _GAMES)
+            nursery.cancel_scope.cancel()
+    views_a_second = cost.core_percent * 1e4 / cost.cpu_us / _GAMES
+    if not 3.8 < views_a_second < 4.2:
+        raise RuntimeError(f"a game sent {views_a_second:.2f} views a second, and not 4")
     return cost
 
 
@@ -96,16 +138,27 @@ async def colyseus() -> Cost:
 
 
 async def one_key_in_flight(start_server: Starter) -> Cost:
-    counts: Counter[str] = Counter()
-    stop = threading.Event()
-    async with start_server() as server, trio.open_nursery() as nursery:
-        press = partial(traffic.press_one_key_at_a_time, server.udp_port, counts, stop)
-        nursery.start_soon(trio.to_thread.run_sync, press)
-        try:
-            cost = await server.measure(_reader(counts, "keys"))
-        finally:
-            stop.set()
+    """All on one core, since waking another costs more than an echo and varies with the machine."""
+    counts, stop = Counter[str](), threading.Event()
+    latencies_s: list[float] = []
+    readings: list[int] = []
+
+    async def keys() -> float:
+        readings.append(counts["keys"])
+        return readings[-1]
+
+    with on_one_core():
+        async with start_server() as server, trio.open_nursery() as nursery:
+            press = partial(traffic.press_one_key_at_a_time, latencies_s=latencies_s)
+            nursery.start_soon(trio.to_thread.run_sync, press, server.udp_port, counts, stop)
+            try:
+                cost = await server.measure(keys)
+            finally:
+                stop.set()
     cost.note = counts["displays"] / counts["keys"]
+    percentiles = statistics.quantiles(latencies_s[readings[0] : readings[1]], n=100)
+    cost.details["median_latency_us"] = percentiles[49] * 1e6
+    cost.details["p99_latency_us"] = percentiles[98] * 1e6
     return cost
 
 
@@ -170,6 +223,8 @@ CASES: dict[str, Case] = {
     "quart 500": partial(
         plain_sockets, partial(start_peer, *PYTHON, "benchmarks.peers.quart_route")
     ),
+    "new game 500": new_game,
+    "outward 500": outward,
     "nuggets key": partial(one_key_in_flight, start_tickhall),
     "udp echo": partial(
         one_key_in_flight, partial(start_peer, *PYTHON, "benchmarks.peers.udp_echo")
@@ -188,3 +243,4 @@ CASES: dict[str, Case] = {
     **DISTURBANCES,
     **{f"redis {kind}": partial(on_redis, kind) for kind in ("dynablaster", "nuggets", "arena")},
 }
+PEERS = ("colyseus 500", "quart 500", "udp echo", "httpx post")  # These start no Tickhall.

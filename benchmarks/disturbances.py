@@ -1,18 +1,15 @@
 """Heavy things to do beside a bystander. Each checks that its own work got done."""
 
-import os
 import socket
-import tempfile
 from collections.abc import Awaitable, Callable
 from contextlib import AsyncExitStack
 from functools import partial
-from pathlib import Path
-from unittest.mock import patch
 
 import trio
 
 from benchmarks.bystander import beside, bystander, call, new_arena, open_request
 from benchmarks.meter import Cost, Program, start_redis, start_tickhall
+from benchmarks.plug_ins import installed
 from protocols.transport.websocket import open_websocket
 
 _LASTS_S = 15
@@ -151,16 +148,8 @@ async def _let_slow_bots_think() -> Cost:
         if not any(player["score"] for player in game["players"]):
             raise RuntimeError("the slow bots never scored")
 
-    with tempfile.TemporaryDirectory() as folder, patch.dict(os.environ, PYTHONPATH=folder):
-        _install_slow_bot(Path(folder))
+    with installed("hunt", "benchmarks.peers.slow_bot"):
         return await beside(play)
-
-
-def _install_slow_bot(folder: Path) -> None:
-    (metadata := folder / "slow_bot-1.dist-info").mkdir()
-    (metadata / "METADATA").write_text("Name: slow-bot\nVersion: 1\n")
-    entry = "[tickhall.games]\nhunt = benchmarks.peers.slow_bot:plugin\n"
-    (metadata / "entry_points.txt").write_text(entry)
 
 
 DISTURBANCES: dict[str, Callable[[], Awaitable[Cost]]] = {

@@ -7,9 +7,11 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
-from contextlib import asynccontextmanager
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Sequence
+from contextlib import asynccontextmanager, contextmanager, suppress
+from contextvars import ContextVar
 from dataclasses import dataclass, field
+from pathlib import Path
 
 import psutil
 import trio
@@ -19,6 +21,8 @@ from tickhall.system.process import read_lines
 
 WARM_UP_S, MEASURE_S = 4, 6
 PYTHON = (sys.executable, "-m")
+# The checkout whose server is measured, if not this one. Clients are always this one's.
+SERVER_CHECKOUT: ContextVar[Path | None] = ContextVar("SERVER_CHECKOUT", default=None)
 _TOKEN = "benchmark"
 
 
@@ -67,10 +71,28 @@ class Program:
         return Cost(cpu * 1e6 / work, 100 * cpu / seconds, memory, unevenness)
 
 
+@contextmanager
+def on_one_core() -> Iterator[None]:
+    """Pins this process, and those that it starts meanwhile."""
+
+    def pin(cores: set[int]) -> None:
+        for thread in psutil.Process().threads():  # Trio starts processes from kept threads.
+            with suppress(ProcessLookupError):
+                os.sched_setaffinity(thread.id, cores)
+
+    allowed = os.sched_getaffinity(0)
+    pin({max(allowed)})
+    try:
+        yield
+    finally:
+        pin(allowed)
+
+
 @asynccontextmanager
-async def start(*command: object) -> AsyncIterator[Program]:
+async def start(*command: object, cwd: Path | None = None) -> AsyncIterator[Program]:
     process = await trio.lowlevel.open_process(
         list(map(str, command)),
+        cwd=cwd,
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=subprocess.DEVNULL,
@@ -98,9 +120,9 @@ async def start_tickhall(
 ) -> AsyncIterator[Program]:
     with tempfile.TemporaryDirectory() as scratch:
         flags = "--port=0", "--udp-port=0", "--no-demo", "--no-rate-limits"
-        async with start(
-            *PYTHON, module, "serve", *flags, f"--data-dir={folder or scratch}", *more
-        ) as program:
+        command = *PYTHON, module, "serve", *flags, f"--data-dir={folder or scratch}", *more
+        # `python -m` imports from its working directory before anything that is installed.
+        async with start(*command, cwd=SERVER_CHECKOUT.get()) as program:
             while b"Ctrl-C" not in (line := await anext(program.lines)):
                 if b"serving at" in line:
                     program.port = int(line.rpartition(b":")[2])

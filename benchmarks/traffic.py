@@ -4,7 +4,9 @@ import random
 import select
 import socket
 import threading
+import time
 from collections import Counter
+from collections.abc import Sequence
 from contextlib import ExitStack, suppress
 
 import trio
@@ -14,20 +16,20 @@ from tickhall.load.recorder import Recorder
 from tickhall.load.timing import Schedule
 
 
-async def send_four_commands_a_second(port: int, counts: Counter[str]) -> None:
+async def send_four_commands_a_second(
+    url: str, commands: Sequence[bytes], counts: Counter[str], greeting: bytes = b""
+) -> None:
     async def count(_: object) -> None:
         counts["frames"] += 1
 
-    async with (
-        open_websocket(f"ws://127.0.0.1:{port}/ws/dynablaster", 30) as websocket,
-        trio.open_nursery() as nursery,
-    ):
+    async with open_websocket(url, 30) as websocket, trio.open_nursery() as nursery:
         nursery.start_soon(websocket.read, count)
-        await websocket.send([b'{"command":"START"}'])
+        if greeting:
+            await websocket.send([greeting])
         schedule = Schedule(0.25, random.random(), _UNREAD)
         while True:
             await schedule.turn()
-            await websocket.send([b'{"command":"ACT_LEFT"}'])
+            await websocket.send([random.choice(commands)])
 
 
 _UNREAD = Recorder()
@@ -62,7 +64,11 @@ class _Miner:
 
 
 def press_one_key_at_a_time(
-    port: int, counts: Counter[str], stop: threading.Event, keys: bytes = b"hjklyubn"
+    port: int,
+    counts: Counter[str],
+    stop: threading.Event,
+    keys: bytes = b"hjklyubn",
+    latencies_s: list[float] | None = None,
 ) -> None:
     """26 players take turns. When the gold runs out they join the next game."""
     chance = random.Random(0)
@@ -74,8 +80,11 @@ def press_one_key_at_a_time(
                 _catch_up(miners)
                 miner.ask(b"PLAY benchmark")
             while not stop.is_set() and _catch_up(miners):
-                if not miners[counts["keys"] % 26].ask(b"KEY %c" % chance.choice(keys)):
+                key, sent_at = b"KEY %c" % chance.choice(keys), time.perf_counter()
+                if not miners[counts["keys"] % 26].ask(key):
                     break
+                if latencies_s is not None:
+                    latencies_s.append(time.perf_counter() - sent_at)
                 counts["keys"] += 1
 
 
