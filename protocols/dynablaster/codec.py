@@ -28,9 +28,14 @@ class Envelope(Struct, omit_defaults=True, rename="camel", gc=False):
 
 _decode_command = msgspec.json.Decoder(_Command).decode
 _encode = msgspec.json.Encoder().encode
+_USUAL_SPELLINGS: dict[str | bytes, str] = {
+    f'{{"command":{gap}"{command}"}}'.encode(): command for command in COMMANDS for gap in ("", " ")
+}
 
 
 def read_command(message: str | bytes) -> str:
+    if command := _USUAL_SPELLINGS.get(message):
+        return command
     try:
         command = _decode_command(message).command
     except msgspec.ValidationError:

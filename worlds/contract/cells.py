@@ -34,7 +34,8 @@ def holds(cells: Cells, cell: Cell) -> bool:
 
 def beside(cells: Cells, stride: int) -> Cells:
     """All that is one step up, down, left or right. The caller masks it with the floor."""
-    return cells << 1 | cells >> 1 | cells << stride | cells >> stride
+    pairs = cells | cells << stride - 1  # So that each shift below makes two of the four steps.
+    return pairs << 1 | pairs >> stride
 
 
 def blast(centre: Cell, reach: int, stride: int, floor: Cells, barriers: Cells = 0) -> Cells:

@@ -1,8 +1,8 @@
 """The fixed geometry of every Dynablaster board."""
 
-from functools import lru_cache
+from functools import cache
 
-from worlds.contract.cells import Cell, Cells, blast, cells_of, members
+from worlds.contract.cells import Cell, Cells, beside, blast, cells_of, members
 from worlds.contract.rng import Rng
 
 WIDTH, HEIGHT = 13, 11
@@ -16,6 +16,12 @@ def cell_at(x: int, y: int) -> Cell:
 BOARD = cells_of(cell_at(x, y) for y in range(HEIGHT) for x in range(WIDTH))
 WALLS = cells_of(cell_at(x, y) for y in range(1, HEIGHT, 2) for x in range(1, WIDTH, 2))
 FLOOR = BOARD & ~WALLS
+FLOOR_CELLS = frozenset(members(FLOOR))
+
+# By cell, as looking a set up is quicker than making it.
+ONLY = tuple(1 << cell for cell in range(STRIDE * HEIGHT))
+BESIDE = tuple(beside(only, STRIDE) & FLOOR for only in ONLY)
+WITHIN_A_STEP = tuple(members(only | around) for only, around in zip(ONLY, BESIDE, strict=True))
 
 
 def _in_each_corner(x: int, y: int) -> tuple[Cell, ...]:
@@ -36,10 +42,30 @@ def scatter_barriers(rng: Rng, percent: int) -> Cells:
 
 
 def fire_from(cell: Cell, reach: int, barriers: Cells) -> Cells:
-    # Only the barriers in line matter, so all games share a small set of answers.
-    return _fire(cell, reach, barriers & _fire(cell, reach, 0))
+    """The same as `blast`, but it cuts each arm short at once."""
+    fire, up, left, right, down = _crosses(reach)[cell]
+    if barriers := barriers & fire:
+        if met := barriers & up:
+            fire ^= up & _BEFORE[met.bit_length() - 1]
+        if met := barriers & left:
+            fire ^= left & _BEFORE[met.bit_length() - 1]
+        if met := barriers & right:
+            fire ^= right & (met ^ -met)  # That is all after the first.
+        if met := barriers & down:
+            fire ^= down & (met ^ -met)
+    return fire
 
 
-@lru_cache(maxsize=1 << 14)
-def _fire(cell: Cell, reach: int, barriers: Cells) -> Cells:
-    return blast(cell, reach, STRIDE, FLOOR, barriers)
+_BEFORE = tuple(only - 1 for only in ONLY)
+
+
+@cache
+def _crosses(reach: int) -> list[tuple[Cells, Cells, Cells, Cells, Cells]]:
+    """By cell, its fire on a board with no barriers: the whole, and each arm."""
+    crosses = []
+    for cell, only in enumerate(ONLY):
+        fire = blast(cell, reach, STRIDE, FLOOR)
+        row = (1 << WIDTH) - 1 << cell - cell % STRIDE
+        before, after = fire & only - 1, fire & -2 * only
+        crosses.append((fire, before & ~row, before & row, after & row, after & ~row))
+    return crosses

@@ -1,3 +1,4 @@
+from functools import lru_cache
 from typing import Annotated
 
 from msgspec import Meta, Struct
@@ -36,6 +37,7 @@ class Timing(Struct, frozen=True):
     respawn: int
 
     @classmethod
+    @lru_cache(maxsize=64)
     def of(cls, settings: DynablasterSettings) -> "Timing":
         durations = (getattr(settings, f"{name}_ms") for name in cls.__struct_fields__)
         return cls(*(-(-ms // settings.tick_ms) for ms in durations))

@@ -20,7 +20,7 @@ class Action(enum.IntEnum):
     DOWN = STRIDE
 
 
-class Player(Struct):
+class Player(Struct, gc=False):
     name: str
     role: Role
     home: Cell
@@ -32,14 +32,14 @@ class Player(Struct):
     held_move: Action | None = None
 
 
-class Bomb(Struct):
+class Bomb(Struct, gc=False):
     owner: Seat
     dead_at: int
     live: bool = True
     on_loan: bool = True  # False once a respawn has reset the owner's bombs.
 
 
-class Flame(Struct):
+class Flame(Struct, gc=False):
     owner: Seat
     cells: Cells
     out_at: int

@@ -7,16 +7,18 @@ whole view plus the frames after it always equals the next whole view.
 from collections.abc import Mapping, Sequence
 from typing import Self
 
-from worlds.contract.cells import Cell, Cells, cells_of, holds
+from worlds.contract.cells import Cell, Cells, members
 from worlds.contract.rng import Rng
 from worlds.contract.world import Refused, Role, Seat, Standing, Updates, World
-from worlds.dynablaster.board import BOARD, CORNERS, FLOOR, fire_from, scatter_barriers
-from worlds.dynablaster.forecast import Forecast, Outlook
+from worlds.dynablaster.board import CORNERS, FLOOR_CELLS, ONLY, fire_from, scatter_barriers
+from worlds.dynablaster.forecast import Forecast
+from worlds.dynablaster.outlook import Outlook
 from worlds.dynablaster.settings import DynablasterSettings, Timing
 from worlds.dynablaster.state import Action, Bomb, DynablasterState, Flame, Player
-from worlds.dynablaster.view import Frame, describe
+from worlds.dynablaster.view import Frame, change_frame, whole_frame
 
 _DEPARTED_KEPT = 100
+_BOMB = Action.BOMB  # An enum's members are slow to look up.
 
 
 class Dynablaster(World[DynablasterState, Action, Frame]):
@@ -28,9 +30,11 @@ class Dynablaster(World[DynablasterState, Action, Frame]):
     def __init__(self, state: DynablasterState) -> None:
         super().__init__(state)
         self._timing = Timing.of(state.settings)
-        self._changed: Cells = 0
-        self._outlook: Outlook | None = None  # It holds until the next bomb is set.
+        self._changed: set[Cell] = set()
+        self._outlook: Outlook | None = None  # Made when a bot asks for it.
+        self._standings: list[Standing] | None = None  # None once a score or a seat changes.
         self._humans = self._seats_of(Role.PLAYER)
+        self._next_timer = 0  # No player's timer is due before this tick.
 
     @classmethod
     def create(cls, settings: DynablasterSettings, seed: int, expected_players: int = 0) -> Self:
@@ -52,7 +56,7 @@ class Dynablaster(World[DynablasterState, Action, Frame]):
         seat = self._seat(name, Role.PLAYER)
         self._fill_with_bots()
         if len(self._humans) == 1:
-            self._changed = 0  # The only human gets a whole view, which has all this.
+            self._changed.clear()  # The only human gets a whole view, which has all this.
         return seat, ()
 
     def leave(self, seat: Seat) -> Updates[Frame]:
@@ -80,75 +84,86 @@ class Dynablaster(World[DynablasterState, Action, Frame]):
         seat = str(state.last_id)
         name = name or f"{role.value} {seat}"
         state.players[seat] = player = Player(name, role, home, home, state.settings.starting_bombs)
-        self._humans = self._seats_of(Role.PLAYER)
-        self._changed |= 1 << home
+        self._humans, self._standings = self._seats_of(Role.PLAYER), None
+        self._changed.add(home)
         self._revive(seat, player)
+        self._next_timer = 0
         return seat
 
     def _unseat(self, seat: Seat) -> Player:
         player = self.state.players.pop(seat)
-        self._humans = self._seats_of(Role.PLAYER)
-        self._changed |= 1 << player.cell
+        self._humans, self._standings = self._seats_of(Role.PLAYER), None
+        self._changed.add(player.cell)
         return player
 
     def _seats_of(self, role: Role) -> list[Seat]:
         return [seat for seat, player in self.state.players.items() if player.role is role]
 
     def step(self, actions: Sequence[tuple[Seat, Action]]) -> Updates[Frame]:
-        self.state.tick += 1
-        self._put_out_spent_flames()
+        state = self.state
+        state.tick += 1
+        if state.flames:
+            self._put_out_spent_flames()
         self._move_and_plant(actions)
         self._count_down_and_explode()
-        self._burn()
-        self._run_player_timers()
+        if state.flames:
+            self._burn()
+        if state.tick >= self._next_timer:
+            self._run_player_timers()
         return self._report()
 
     def _put_out_spent_flames(self) -> None:
         flames = self.state.flames
         while flames and flames[0].out_at <= self.state.tick:
-            self._changed |= flames.pop(0).cells
+            self._changed.update(members(flames.pop(0).cells))
 
     def _move_and_plant(self, actions: Sequence[tuple[Seat, Action]]) -> None:
         players = self.state.players
-        moved, planted = set(), set()
+        moved: tuple[Seat, ...] = ()
+        planted: tuple[Seat, ...] = ()
         for seat, player in players.items():
             if player.held_move is not None:
                 self._move(player, player.held_move)
                 player.held_move = None
-                moved.add(seat)
+                moved += (seat,)
         for seat, action in actions:
             player = players[seat]
             if not player.alive:
                 continue
-            if action is Action.BOMB:
+            if action is _BOMB:
                 if seat not in planted and self._plant(seat, player):
-                    planted.add(seat)
+                    planted += (seat,)
             elif seat in moved:
                 player.held_move = action
             else:
                 self._move(player, action)
-                moved.add(seat)
+                moved += (seat,)
 
     def _move(self, player: Player, move: Action) -> None:
-        target = player.cell + move
-        if holds(FLOOR ^ self.state.barriers, target) and target not in self.state.bombs:
-            self._changed |= 1 << player.cell | 1 << target
+        state, target = self.state, player.cell + move
+        if target in FLOOR_CELLS and not (state.barriers & ONLY[target] or target in state.bombs):
+            self._changed.add(player.cell)
+            self._changed.add(target)
             player.cell = target
 
     def _plant(self, seat: Seat, player: Player) -> bool:
         state, cell = self.state, player.cell
-        if not player.bombs or cell in state.bombs or self._flames_on(cell):
+        if not player.bombs or cell in state.bombs or (state.flames and self._flames_on(cell)):
             return False
         player.bombs -= 1
         state.bombs[cell] = Bomb(seat, state.tick + self._timing.fuse)
-        self._changed |= 1 << cell
-        self._outlook = None
+        self._changed.add(cell)
+        if self._outlook and not self._outlook.add_bomb(cell):
+            self._outlook = None
         return True
 
     def _count_down_and_explode(self) -> None:
-        state = self.state
+        state, due = self.state, []
         barriers = state.barriers  # Bombs that go off together meet the same barriers.
-        for cell in [cell for cell, bomb in state.bombs.items() if bomb.dead_at <= state.tick]:
+        for cell, bomb in state.bombs.items():
+            if bomb.dead_at <= state.tick:
+                due.append(cell)
+        for cell in due:
             bomb = state.bombs[cell]
             if bomb.live:
                 self._detonate(cell, bomb)
@@ -157,11 +172,11 @@ class Dynablaster(World[DynablasterState, Action, Frame]):
 
     def _detonate(self, cell: Cell, bomb: Bomb) -> None:
         bomb.live, bomb.dead_at = False, self.state.tick
-        self._changed |= 1 << cell
+        self._changed.add(cell)
         owner = self.state.players.get(bomb.owner)
         if owner is not None and bomb.on_loan:
             owner.bombs += 1
-            self._changed |= 1 << owner.cell
+            self._changed.add(owner.cell)
 
     def _explode(self, cell: Cell, barriers: Cells) -> None:
         state = self.state
@@ -170,9 +185,11 @@ class Dynablaster(World[DynablasterState, Action, Frame]):
         state.flames.append(Flame(owner, fire, state.tick + self._timing.fire))
         self._award(owner, (fire & state.barriers).bit_count() * state.settings.barrier_points)
         state.barriers &= ~fire
-        self._changed |= fire
+        self._changed.update(members(fire))
+        if self._outlook:
+            self._outlook.remove_bomb(cell)
         for other_cell, other in state.bombs.items():
-            if other.live and fire >> other_cell & 1:
+            if other.live and fire & ONLY[other_cell]:
                 self._detonate(other_cell, other)
 
     def _burn(self) -> None:
@@ -180,27 +197,27 @@ class Dynablaster(World[DynablasterState, Action, Frame]):
         fire = 0
         for flame in state.flames:
             fire |= flame.cells
-        if not fire:
-            return
         for seat, player in state.players.items():
-            if player.alive and fire >> player.cell & 1:
+            if player.alive and fire & ONLY[player.cell]:
                 self._kill(seat, player)
 
     def _kill(self, seat: Seat, victim: Player) -> None:
         victim.alive, victim.held_move = False, None
         victim.timer = self.state.tick + self._timing.respawn
-        self._changed |= 1 << victim.cell
+        self._next_timer = min(self._next_timer, victim.timer)
+        self._changed.add(victim.cell)
         killers = [flame.owner for flame in self._flames_on(victim.cell) if flame.owner != seat]
         if killers:
             self._award(killers[0], self.state.settings.kill_points)
 
     def _flames_on(self, cell: Cell) -> list[Flame]:
-        return [flame for flame in self.state.flames if flame.cells >> cell & 1]
+        return [flame for flame in self.state.flames if flame.cells & ONLY[cell]]
 
     def _award(self, seat: Seat, points: int) -> None:
         if points and (player := self.state.players.get(seat)):
             player.score += points
-            self._changed |= 1 << player.cell
+            self._standings = None
+            self._changed.add(player.cell)
 
     def _run_player_timers(self) -> None:
         tick = self.state.tick
@@ -212,18 +229,19 @@ class Dynablaster(World[DynablasterState, Action, Frame]):
             elif self._timing.extra_bomb:
                 player.bombs += 1
                 player.timer = tick + self._timing.extra_bomb
-                self._changed |= 1 << player.cell
+                self._changed.add(player.cell)
+        self._next_timer = min([one.timer for one in self.state.players.values()], default=0)
 
     def _revive(self, seat: Seat, player: Player) -> None:
         """In a corner that no fire threatens. While there is none, the player stays dead."""
         state = self.state
-        doomed = Forecast(state, self._timing).doomed(state.tick)
-        occupied = cells_of(other.cell for other in state.players.values() if other.alive)
-        safe = [corner for corner in (player.home, *CORNERS) if not holds(doomed, corner)]
+        doomed = Forecast.of(state, self._timing).doomed(state.tick)
+        safe = [corner for corner in (player.home, *CORNERS) if not doomed & ONLY[corner]]
         if not safe:
             return
-        corner = min(safe, key=lambda corner: holds(occupied, corner))
-        self._changed |= 1 << player.cell | 1 << corner
+        occupied = [other.cell for other in state.players.values() if other.alive]
+        corner = min(safe, key=occupied.__contains__)
+        self._changed.update((player.cell, corner))
         player.cell, player.alive, player.bombs = corner, True, state.settings.starting_bombs
         player.timer = state.tick + self._timing.extra_bomb
         for bomb in state.bombs.values():
@@ -233,16 +251,16 @@ class Dynablaster(World[DynablasterState, Action, Frame]):
     def _report(self) -> Updates[Frame]:
         if not self._changed:
             return ()
-        frame = Frame(describe(self.state, self._changed), False)
-        self._changed = 0
+        frame = change_frame(self.state, self._changed)
+        self._changed.clear()
         return [(seat, frame) for seat in self._humans]
 
     def view(self, seat: Seat | None) -> Frame:
-        return Frame(describe(self.state, BOARD), True)
+        return whole_frame(self.state)
 
     def observe(self, seat: Seat) -> Outlook:
         if self._outlook is None:
-            self._outlook = Outlook(self.state, self._timing, Forecast(self.state, self._timing))
+            self._outlook = Outlook(self.state, self._timing)
         return self._outlook
 
     def seats(self) -> Mapping[Seat, Role]:
@@ -251,7 +269,9 @@ class Dynablaster(World[DynablasterState, Action, Frame]):
     def standings(self) -> list[Standing]:
         """Those seated; once the game is over, the humans who left as well."""
         state = self.state
-        seated = [Standing(seat, one.name, one.score) for seat, one in state.players.items()]
+        if (seated := self._standings) is None:
+            seated = [Standing(seat, one.name, one.score) for seat, one in state.players.items()]
+            self._standings = seated
         if not state.over:
             return seated  # Seats are numbered in the order of their joining.
         return sorted(seated + state.departed, key=lambda one: int(one.id))

@@ -54,10 +54,12 @@ def crumble_unseen(step, world, actions):
 
 
 def add_a_wall_walker(frame, framing, shown, *ids):
-    for square in shown.squares:
-        if square.objects == [Thing("Wall", "LIVE")]:
-            square.objects.append(Thing("Player", "LIVE", None, "9", 1, 0))
-    return frame(framing, shown, *ids)
+    wall, walker = Thing("Wall", "LIVE"), Thing("Player", "LIVE", None, "9", 1, 0)
+    squares = [
+        replace(one, objects=[wall, walker]) if wall in one.objects else one
+        for one in shown.squares
+    ]
+    return frame(framing, replace(shown, squares=squares), *ids)
 
 
 def inflate(pick_up, *arguments):

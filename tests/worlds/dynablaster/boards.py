@@ -30,7 +30,7 @@ def play(game, *ticks, seat="1"):
 
 
 def cells(frame):
-    return {(square.point.x, square.point.y): square.objects for square in frame.squares}
+    return {(square.point.x, square.point.y): list(square.objects) for square in frame.squares}
 
 
 def row(game, y=0):

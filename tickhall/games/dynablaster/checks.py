@@ -1,5 +1,7 @@
 """Keeps a Dynablaster board from its frames, and objects to any that break the rules. No I/O."""
 
+from collections.abc import Sequence
+
 import msgspec
 
 from protocols.dynablaster.codec import Envelope
@@ -25,7 +27,7 @@ def _xy(cell: Cell) -> tuple[int, int]:
 
 class CheckedBoard:
     def __init__(self) -> None:
-        self.cells: dict[Cell, list[Thing]] = {}
+        self.cells: dict[Cell, Sequence[Thing]] = {}
         self.players: dict[str, tuple[Cell, Thing]] = {}
         self.barriers: Cells = 0
         self.bombs: Cells = 0

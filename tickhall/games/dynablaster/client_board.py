@@ -1,5 +1,7 @@
 """A Dynablaster board as a client keeps it, and its picture. No I/O."""
 
+from collections.abc import Sequence
+
 from protocols.dynablaster.codec import Envelope
 from tickhall.terminal.screen import Page
 from worlds.dynablaster.board import HEIGHT, WIDTH
@@ -10,7 +12,7 @@ _SIGNS = {"Wall": "###", "Barrier": ":::", "Fire": "***"}
 
 class ClientBoard:
     def __init__(self) -> None:
-        self._cells: dict[tuple[int, int], list[Thing]] = {}
+        self._cells: dict[tuple[int, int], Sequence[Thing]] = {}
         self.game_id: str | None = None
         self.player_id: str | None = None
 
