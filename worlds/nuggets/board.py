@@ -2,11 +2,11 @@
 
 from worlds.contract.cells import Cell
 from worlds.contract.world import Seat
-from worlds.nuggets.eyes import Eyes
+from worlds.nuggets.eyes import SELF, Eyes
 from worlds.nuggets.state import NuggetsState, Player
-from worlds.nuggets.terrain import Terrain
+from worlds.nuggets.terrain import ROOM, Terrain
 
-PILE, TREASURE, FOOD, TELEPORT, SELF = b"*$:^@"
+PILE, TREASURE, FOOD, TELEPORT = b"*$:^"
 PAIRS = b"123456789"
 _GUESSES = 16
 
@@ -17,52 +17,47 @@ class Board:
         self._teleports: dict[Cell, int] = {}
         for index, (cell, other) in enumerate(state.teleports.items()):  # Pairs come first.
             self._teleports[cell] = TELEPORT if other is None else PAIRS[index // 2]
-        self.marks = dict.fromkeys(state.piles, TREASURE if state.treasures else PILE)
-        self.marks |= dict.fromkeys(state.food, FOOD) | self._teleports
+        marks = dict.fromkeys(state.piles, TREASURE if state.treasures else PILE)
+        marks |= dict.fromkeys(state.food, FOOD) | self._teleports
+        marks |= {player.cell: ord(seat) for seat, player in state.players.items()}
+        self.picture = bytearray(terrain.text)  # Of everything, as the spectator sees it.
+        for cell, mark in marks.items():
+            self.picture[cell] = mark
         self.eyes: dict[Seat, Eyes] = {}
         for seat, player in state.players.items():
             self.add(seat, player)
 
     def add(self, seat: Seat, player: Player) -> None:
-        self.marks[player.cell] = ord(seat)
-        self.eyes[seat] = Eyes(self._terrain, self._state.settings, player)
+        self.picture[player.cell] = ord(seat)
+        self.eyes[seat] = Eyes(self._terrain, self._state.settings, player, self.picture)
 
     def remove(self, seat: Seat, player: Player) -> None:
         self.vacate(player.cell)
         del self.eyes[seat]
 
     def vacate(self, cell: Cell) -> None:
-        if cell in self._teleports:
-            self.marks[cell] = self._teleports[cell]
-        else:
-            del self.marks[cell]
+        self.picture[cell] = self._teleports.get(cell) or self._terrain.text[cell]
 
     def seat_at(self, cell: Cell) -> Seat | None:
-        sign = chr(self.marks.get(cell, 0))
+        sign = chr(self.picture[cell])
         return sign if sign in self.eyes else None
 
     def has_empty_spot(self) -> bool:
-        return any(cell not in self.marks for cell in self._terrain.room_spots)
+        return ROOM in self.picture
 
     def pick_empty_spot(self) -> Cell:
         """There must be one. Guessing first saves a pass over a large map."""
         rng, spots = self._state.rng, self._terrain.room_spots
         for _ in range(_GUESSES):
-            if (cell := rng.choice(spots)) not in self.marks:
+            if self.picture[cell := rng.choice(spots)] == ROOM:
                 return cell
-        return rng.choice([cell for cell in spots if cell not in self.marks])
+        return rng.choice([cell for cell in spots if self.picture[cell] == ROOM])
 
-    def picture_for(self, seat: Seat) -> bytes:
-        eyes = self.eyes[seat]
-        picture, sees = bytearray(eyes.scenery()), eyes.sight.sees
-        for cell, mark in self.marks.items():
-            if sees[cell]:
-                picture[cell] = mark
-        picture[self._state.players[seat].cell] = SELF
-        return bytes(picture)
-
-    def whole_picture(self) -> bytes:
-        picture = bytearray(self._terrain.text)
-        for cell, mark in self.marks.items():
-            picture[cell] = mark
-        return bytes(picture)
+    def show(self, changed: list[Cell], witnesses: dict[Seat, None]) -> None:
+        """Redraws these cells for the players who see them, and adds those to `witnesses`."""
+        for cell in changed:
+            sign = self.picture[cell]
+            for seat, eyes in self.eyes.items():
+                if eyes.sees[cell]:
+                    eyes.picture[cell] = SELF if cell == eyes.player.cell else sign
+                    witnesses[seat] = None

@@ -20,12 +20,8 @@ class Displays:
 
     def after(self, changed: list[Cell], movers: Iterable[Seat] = ()) -> list[tuple[Seat, News]]:
         """One for each mover, and for whoever sees a changed cell or has a new status line."""
-        state = self._state
         seats = dict.fromkeys(movers)
-        for cell in changed:
-            for seat, eyes in self._board.eyes.items():
-                if eyes.sight.sees[cell]:
-                    seats[seat] = None
+        self._board.show(changed, seats)
         if self._status.rows:
             before, self._lines = self._lines, self._write_lines()
             seats |= {
@@ -33,21 +29,22 @@ class Displays:
             }
         displays: list[tuple[Seat, News]] = []
         for seat in seats:
-            if (player := state.players.get(seat)) and not player.is_bot:
+            if (eyes := self._board.eyes.get(seat)) and not eyes.player.is_bot:
                 displays.append((seat, self.of_player(seat)))
-        if changed and state.has_spectator:
+        if changed and self._state.has_spectator:
             displays.append((SPECTATOR, self.of_spectator()))
         return displays
 
     def _write_lines(self) -> dict[Seat, bytes]:
         return {
-            seat: self._status.of_player(player, self._board.eyes[seat].sight.sees)
+            seat: self._status.of_player(player, self._board.eyes[seat].sees)
             for seat, player in self._state.players.items()
         }
 
     def of_player(self, seat: Seat) -> Display:
-        return Display(self._board.picture_for(seat) + self._lines.get(seat, b""))
+        picture = bytes(self._board.eyes[seat].picture)
+        return Display(picture + self._lines[seat] if self._lines else picture)
 
     def of_spectator(self) -> Display:
         line = self._status.of_spectator() if self._status.rows else b""
-        return Display(self._board.whole_picture() + line)
+        return Display(bytes(self._board.picture) + line)

@@ -1,4 +1,4 @@
-"""One player's sight and memory."""
+"""One player's sight and memory, kept as the picture that the player is shown."""
 
 from collections.abc import Sequence
 
@@ -8,35 +8,60 @@ from worlds.nuggets.settings import NuggetsSettings
 from worlds.nuggets.state import Player
 from worlds.nuggets.terrain import Terrain
 
+SELF = ord("@")
+
 
 class Eyes:
-    __slots__ = ("_down_passages", "_drawn", "_known", "_lasting", "_reach", "_terrain", "sight")
+    __slots__ = (
+        "_down_passages",
+        "_lasting",
+        "_reach",
+        "_sight",
+        "_terrain",
+        "_whole",
+        "picture",
+        "player",
+        "sees",
+    )
 
-    def __init__(self, terrain: Terrain, settings: NuggetsSettings, player: Player) -> None:
-        rules, lines = RULE_SETS[settings.rules], terrain.sightlines
-        self._terrain = terrain
+    def __init__(
+        self, terrain: Terrain, settings: NuggetsSettings, player: Player, whole: bytearray
+    ) -> None:
+        """`whole` is the board's own picture of everything."""
+        rules = RULE_SETS[settings.rules]
+        self._terrain, self._whole, self.player = terrain, whole, player
         self._down_passages, self._reach = rules.sees_down_passages, settings.sight_range_spots
-        self._lasting = lines.all_ink if rules.floor_is_remembered else lines.lasting_ink
-        self._known = lines.ink_of(player.memory) if player.memory else 0
-        self._drawn = b""
-        self.follow((player.cell,))
+        self._lasting = terrain.text if rules.floor_is_remembered else terrain.without_floor
+        self.picture = bytearray(player.memory or terrain.blank)
+        self._look()
 
-    def follow(self, path: Sequence[Cell]) -> None:
-        """Looks from each cell. On a large map, only from the last, and at what the rest touch."""
-        terrain = self._terrain
-        if terrain.is_large and len(path) > 1:
-            self._known |= terrain.sightlines.ink_beside(path) & self._lasting
-            path = path[-1:]
-        for cell in path:
-            self.sight = terrain.sight_from(cell, self._down_passages, self._reach)
-            self._known |= self.sight.ink & self._lasting
-        self._drawn = b""
+    def follow(self, passed: Sequence[Cell] = ()) -> None:
+        """After a move. It looks from each cell passed, or on a large map at what they touch."""
+        self._sight.copy(self._lasting, self.picture)
+        if passed and self._terrain.is_large:
+            self._remember_beside([*passed, self.player.cell])
+        else:
+            for cell in passed:
+                sight = self._terrain.sight_from(cell, self._down_passages, self._reach)
+                sight.copy(self._lasting, self.picture)
+        self._look()
 
-    def scenery(self) -> bytes:
-        """The terrain that is in sight or remembered."""
-        if not self._drawn:
-            self._drawn = self._terrain.sightlines.draw(self._known | self.sight.ink)
-        return self._drawn
+    def _look(self) -> None:
+        cell = self.player.cell
+        self._sight = sight = self._terrain.sight_from(cell, self._down_passages, self._reach)
+        self.sees = sight.sees
+        sight.copy(self._whole, self.picture)
+        self.picture[cell] = SELF
+
+    def _remember_beside(self, cells: Sequence[Cell]) -> None:
+        stride = self._terrain.stride
+        for cell in cells:
+            for middle in (cell - stride, cell, cell + stride):
+                if 0 <= middle < len(self.picture):
+                    three = slice(max(0, middle - 1), middle + 2)
+                    self.picture[three] = self._lasting[three]
 
     def memory(self) -> bytes:
-        return self._terrain.sightlines.draw(self._known)
+        memory = self.picture.copy()
+        self._sight.copy(self._lasting, memory)
+        return bytes(memory)

@@ -23,7 +23,7 @@ class Moves:
         start, path, goes_on = player.cell, [], True
         while goes_on and (cell := player.cell + step) in terrain.spots:
             goes_on = runs and not (self._rules.runs_stop_early and cell in terrain.doors)
-            if cell not in board.marks:
+            if board.picture[cell] == terrain.text[cell]:
                 self._put(seat, player, cell)
             elif (other := board.seat_at(cell)) is None:
                 goes_on &= self._step_on_something(seat, cell, news, changed)
@@ -34,13 +34,13 @@ class Moves:
                 player.life -= 1
                 goes_on &= player.life > 0
         if path:
-            board.eyes[seat].follow(path)
+            board.eyes[seat].follow(path[:-1])
             if player.cell != start:  # A teleport may lead back to where the move began.
                 changed += (start, player.cell)
 
     def _put(self, seat: Seat, player: Player, cell: Cell) -> None:
         self._board.vacate(player.cell)
-        self._board.marks[cell] = ord(seat)
+        self._board.picture[cell] = ord(seat)
         player.cell = cell
 
     def _step_on_something(self, seat: Seat, cell: Cell, news: _News, changed: list[Cell]) -> bool:
@@ -49,7 +49,7 @@ class Moves:
         if cell in state.teleports:
             self._put(seat, player, self._far_end(cell))
             return False
-        if self._board.marks[cell] == FOOD:
+        if self._board.picture[cell] == FOOD:
             state.food.remove(cell)
             player.life += state.settings.food_moves
         else:
@@ -90,7 +90,7 @@ class Moves:
             news.append((other_seat, Gold(0, other.purse, remaining)))
         if self._rules.players_swap:
             mover.cell, other.cell = other.cell, mover.cell
-            board.marks[mover.cell], board.marks[other.cell] = ord(seat), ord(other_seat)
-            board.eyes[other_seat].follow((other.cell,))
+            board.picture[mover.cell], board.picture[other.cell] = ord(seat), ord(other_seat)
+            board.eyes[other_seat].follow()
             changed += (mover.cell, other.cell)
         return self._rules.players_swap

@@ -15,8 +15,8 @@ A mask has a byte for each cell, 0xFF or 0, so that it can be laid over the map'
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterable
 from math import isqrt
+from typing import Self
 
 from msgspec import Struct
 
@@ -24,11 +24,34 @@ from worlds.contract.cells import Cell
 from worlds.nuggets.shadows import Shadows
 
 _Slopes = tuple[int, int, int, int]  # Above the first fraction and below the second.
+_MOST_STRETCHES = 48
+MOST_BYTES_BESIDE_MASK = 128 * _MOST_STRETCHES  # In one sight.
 
 
 class Sight(Struct, frozen=True, gc=False):
     sees: bytes  # A mask.
-    ink: int  # The terrain in sight. Inks combine with `|`, and `Sightlines.draw` prints them.
+    stretches: tuple[slice, ...]  # The same cells. Empty if that would take too many.
+
+    @classmethod
+    def of(cls, sees: bytes) -> Self:
+        stretches: list[slice] = []
+        end = 0
+        while (start := sees.find(0xFF, end)) >= 0:
+            if len(stretches) == _MOST_STRETCHES:
+                return cls(sees, ())
+            if (end := sees.find(0, start)) < 0:
+                end = len(sees)
+            stretches.append(slice(start, end))
+        return cls(sees, tuple(stretches))
+
+    def copy(self, source: bytes | bytearray, picture: bytearray) -> None:
+        """Copies all that is in sight from one picture of the map to another."""
+        for stretch in self.stretches:
+            picture[stretch] = source[stretch]
+        if not self.stretches:
+            old = int.from_bytes(picture)
+            changes = (old ^ int.from_bytes(source)) & int.from_bytes(self.sees)
+            picture[:] = (old ^ changes).to_bytes(len(picture))
 
 
 def squared_reach(reach: int) -> int:
@@ -104,9 +127,6 @@ class Sightlines:
         self._columns = _Lines(text, columns, rows, 1, stride)
         has_posts = self._rows.has_posts or self._columns.has_posts
         self._shadows = Shadows(text, stride) if has_posts else None
-        self._paper = int.from_bytes((b" " * columns + b"\n") * rows)
-        self.all_ink = self.ink_of(text)
-        self.lasting_ink = self.ink_of(text.replace(b".", b" "))  # Boundaries and passages.
 
     def look(self, eye: Cell, down_passages: bool = True, reach: int = 0) -> Sight:
         """A `reach` of 0 is no limit."""
@@ -122,7 +142,7 @@ class Sightlines:
                 sees[cell] = 0xFF
         if reach:
             sees = self._within(sees, row, column, reach)
-        return Sight(bytes(sees), int.from_bytes(sees) & self.all_ink)
+        return Sight.of(bytes(sees))
 
     def _within(self, sees: bytearray, row: int, column: int, reach: int) -> bytearray:
         near, stride = bytearray(len(sees)), self._stride
@@ -132,18 +152,3 @@ class Sightlines:
             end = line * stride + min(stride, column + half + 1)
             near[first:end] = sees[first:end]
         return near
-
-    def ink_beside(self, cells: Iterable[Cell]) -> int:
-        """The terrain on these cells and one step from them."""
-        mask, stride = bytearray(len(self._text)), self._stride
-        for cell in cells:
-            for middle in (cell - stride, cell, cell + stride):
-                if 0 <= middle < len(mask):
-                    mask[max(0, middle - 1)] = mask[middle] = mask[middle + 1] = 0xFF
-        return int.from_bytes(mask) & self.all_ink
-
-    def ink_of(self, picture: bytes) -> int:
-        return int.from_bytes(picture) ^ self._paper
-
-    def draw(self, ink: int) -> bytes:
-        return (ink ^ self._paper).to_bytes(len(self._text))

@@ -13,7 +13,7 @@ from worlds.contract.cells import Cell
 from worlds.contract.maptext import BadMap
 from worlds.contract.settings import BadSetting, unknown_name
 from worlds.nuggets.drawing import flood, read_drawing, to_legend
-from worlds.nuggets.sight import Sightlines
+from worlds.nuggets.sight import MOST_BYTES_BESIDE_MASK, Sightlines
 
 # The most that UDP carries over IPv4, less "DISPLAY" and a separator.
 MAX_DISPLAY_BYTES = 65_507 - 8
@@ -47,8 +47,10 @@ class Terrain:
         self.is_large = len(text) > _LARGE_BYTES or len(self.room_spots) > _LARGE_ROOM_SPOTS
         self.clearings = self._find_clearings()
         self._check_connected()
-        self.sightlines = Sightlines(text, stride)
-        self.sight_from = lru_cache(_SIGHT_CACHE_BYTES // (2 * len(text)))(self.sightlines.look)
+        self.without_floor = text.replace(b".", b" ")
+        self.blank = (b" " * self.columns + b"\n") * self.rows
+        most_sights = _SIGHT_CACHE_BYTES // (len(text) + MOST_BYTES_BESIDE_MASK)
+        self.sight_from = lru_cache(most_sights)(Sightlines(text, stride).look)
 
     def _find_clearings(self) -> list[Cell]:
         """Spots that one can walk round even if all of them are barred."""

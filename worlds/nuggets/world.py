@@ -40,8 +40,7 @@ class Nuggets(World[NuggetsState, Key, News]):
         self._board = Board(state, terrain)
         self._moves = Moves(state, terrain, self._board)
         self._displays = Displays(state, terrain, self._board)
-        self._purses: list[int] | None = None  # As in `_standings`. None once the seats change.
-        self._standings: list[Standing] = []
+        self._standings: list[Standing] | None = None  # None once a purse or a seat changes.
 
     @classmethod
     def create(cls, settings: NuggetsSettings, seed: int, expected_players: int = 0) -> Self:
@@ -102,7 +101,7 @@ class Nuggets(World[NuggetsState, Key, News]):
         name = name or (f"bot {letter}" if is_bot else "")
         cell = self._board.pick_empty_spot()
         player = Player(name, cell, life=state.settings.lifetime_moves, is_bot=is_bot)
-        state.players[letter], self._purses = player, None
+        state.players[letter], self._standings = player, None
         self._board.add(letter, player)
         changed.append(cell)
         return letter
@@ -132,7 +131,7 @@ class Nuggets(World[NuggetsState, Key, News]):
 
     def _unseat(self, seat: Seat, changed: list[Cell]) -> None:
         state = self.state
-        player, self._purses = state.players.pop(seat), None
+        player, self._standings = state.players.pop(seat), None
         self._board.remove(seat, player)
         changed.append(player.cell)
         state.waiting_keys.pop(seat, None)
@@ -163,6 +162,8 @@ class Nuggets(World[NuggetsState, Key, News]):
                 if state.settings.lifetime_moves and not state.players[seat].life:
                     self._unseat(seat, changed)
                     starved.append(seat)
+        if news:  # All of it so far is of gold.
+            self._standings = None
         is_over = not state.piles or (bool(starved) and self._is_deserted())
         if state.bots_to_seat and not (is_over or starved):  # A freed letter must be seen free.
             self._fill_with_bots(changed)
@@ -209,8 +210,8 @@ class Nuggets(World[NuggetsState, Key, News]):
         return Briefing(seat, *size, gold, self._displays.of_player(seat))
 
     def observe(self, seat: Seat) -> Observation:
-        picture, sees = self._board.picture_for(seat), self._board.eyes[seat].sight.sees
-        return Observation(picture, sees, self.terrain.stride, self.state.players[seat].cell)
+        eyes = self._board.eyes[seat]
+        return Observation(bytes(eyes.picture), eyes.sees, self.terrain.stride, eyes.player.cell)
 
     def seats(self) -> Mapping[Seat, Role]:
         players = self.state.players
@@ -220,11 +221,10 @@ class Nuggets(World[NuggetsState, Key, News]):
     def standings(self) -> list[Standing]:
         if self.state.over:
             return [Standing(one.id, one.name, one.score) for one in self._results()]
-        players = self.state.players  # It is asked after every step, and few change a purse.
-        if (purses := [one.purse for one in players.values()]) != self._purses:
-            seated = [Standing(seat, one.name, one.purse) for seat, one in sorted(players.items())]
-            self._purses, self._standings = purses, seated
-        return self._standings.copy()
+        if self._standings is None:
+            players = sorted(self.state.players.items())
+            self._standings = [Standing(seat, one.name, one.purse) for seat, one in players]
+        return self._standings
 
     def _results(self) -> list[Result]:
         """Those seated; once the game is over, those who left as well."""

@@ -66,6 +66,9 @@ def test_nothing_is_lost_and_every_display_keeps_up_and_fits_its_grid(values, se
         places = {one.cell for one in game.state.players.values()}
         assert len(places) == len(game.state.players)
         assert places <= game.terrain.spots - {*game.state.piles, *game.state.food}
+        if game.state.tick % 10 == 0:  # A restored game draws every display afresh.
+            restored = Nuggets.restore(game.save())
+            assert {seat: restored.view(seat) for seat in views} == views
     assert Nuggets.restore(game.save()).view(None) == game.view(None)
 
 

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from tests.worlds.nuggets.boards import game_from, seen_by
 from worlds.contract.rng import Rng
-from worlds.nuggets.sight import Sightlines
+from worlds.nuggets.sight import Sight, Sightlines
 
 
 def is_visible(rows, eye, target, down_passages=True):
@@ -67,3 +67,12 @@ def test_far_shadows_of_posts_agree_with_the_rule(height, width, one_post_in):
         sees = sightlines.look(eye[0] * (width + 1) + eye[1]).sees
         seen = [(r, c) for r, c in points if sees[r * (width + 1) + c]]
         assert seen == [target for target in points if is_visible(rows, eye, target)]
+
+
+@pytest.mark.parametrize("stretches", [1, 48, 49, 300])
+@pytest.mark.parametrize("pattern", [b"\0\xff\xff", b"\xff\0\0"])
+def test_a_sight_copies_just_what_it_sees_however_ragged_it_is(stretches, pattern):
+    sees = pattern * stretches
+    picture = bytearray(b"o" * len(sees))
+    Sight.of(sees).copy(b"n" * len(sees), picture)
+    assert picture == sees.replace(b"\0", b"o").replace(b"\xff", b"n")
