@@ -1,6 +1,7 @@
 """The arena's request and the meaning of a reply's body. No I/O."""
 
 from codecs import BOM_UTF8
+from functools import lru_cache
 
 import msgspec
 from msgspec import Struct
@@ -16,9 +17,17 @@ _ACTIONS: dict[str, Action] = {
     **{digit: digit for digit in "123456789"},
     **{sign: signs[0] for signs in ("Ll<˂", "Rr>˃", "Uu^˄", "Ddv˅") for sign in signs},
 }
+_PLAIN_REPLIES = {
+    (reply + end).encode(): action for reply, action in _ACTIONS.items() for end in ("", "\n")
+}
+_BOMB = b'{"x":%d,"y":%d,"countdown":%d,"power":%d}'
+_PLAYER = b'{"x":%d,"y":%d,"name":"%c"}'
+_NAME_BYTES = len(b',"name":"A"}')
 
 
 def read_action(body: bytes) -> Action:
+    if action := _PLAIN_REPLIES.get(body):
+        return action
     try:
         text = body.removeprefix(BOM_UTF8).decode().strip()
         if text.startswith('"'):
@@ -35,34 +44,42 @@ def seat_headers(letter: str, score: int) -> str:
 class RequestBodies:
     """Encodes one game's requests. What they share is encoded once a tick."""
 
+    __slots__ = ("_board", "_players", "_shared")
+
     def __init__(self) -> None:
         self._board: Board | None = None
-        self._shared = ""
-        self._players: dict[str, str] = {}
+        self._shared = b""
+        self._players: dict[str, bytes] = {}
 
     def encode(self, board: Board, letter: str) -> bytes:
         if board is not self._board:
             self._prepare(board)
         others = self._players.copy()
-        position = others.pop(letter).partition(',"name"')[0]
-        return f'{position},"players":[{",".join(others.values())}]{self._shared}'.encode()
+        position = others.pop(letter)[:-_NAME_BYTES]
+        return b"".join((position, b',"players":[', b",".join(others.values()), self._shared))
 
     def _prepare(self, board: Board) -> None:
         # Plain formatting is safe: all that goes in is numbers and the map's few characters.
         stride = board.layout.stride
-        grid = '"],["'.join(map('","'.join, board.rows()))
-        bombs = ",".join(
-            [
-                f'{{"x":{bomb.cell % stride},"y":{bomb.cell // stride},'
-                f'"countdown":{bomb.countdown},"power":{bomb.power}}}'
-                for bomb in board.bombs
-            ]
-        )
-        self._board, self._shared = board, f',"bombs":[{bombs}],"map":[["{grid}"]]}}'
+        grid = bytearray(_encode_terrain(board.layout.terrain))
+        for cell, sign in board.signs().items():
+            # A cell takes four bytes, and the spare column's place is taken by two brackets.
+            grid[3 + 4 * cell - 2 * (cell // stride)] = sign
+        bombs = [
+            _BOMB % (bomb.cell % stride, bomb.cell // stride, bomb.countdown, bomb.power)
+            for bomb in board.bombs
+        ]
+        self._board = board
+        self._shared = b"".join((b'],"bombs":[', b",".join(bombs), b'],"map":', grid, b"}"))
         self._players = {
-            letter: f'{{"x":{cell % stride},"y":{cell // stride},"name":"{letter}"}}'
+            letter: _PLAYER % (cell % stride, cell // stride, ord(letter))
             for letter, cell in board.players.items()
         }
+
+
+@lru_cache(maxsize=64)
+def _encode_terrain(terrain: bytes) -> bytes:
+    return msgspec.json.encode([list(row) for row in terrain.decode().splitlines()])
 
 
 class _Player(Struct):

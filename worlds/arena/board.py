@@ -7,14 +7,16 @@ from msgspec import Struct
 from worlds.arena.layout import Layout
 from worlds.contract.cells import Cell, Cells, members
 
+_FIRE, _ZERO = b"*0"
 
-class SeenBomb(Struct, frozen=True):
+
+class SeenBomb(Struct, frozen=True, gc=False):
     cell: Cell
     countdown: int
     power: int
 
 
-class Board(Struct, frozen=True):
+class Board(Struct, frozen=True, gc=False):
     layout: Layout
     tick: int
     players: Mapping[str, Cell]  # The living, by letter.
@@ -22,13 +24,17 @@ class Board(Struct, frozen=True):
     fire: Cells
     scores: Mapping[str, int]
 
-    def rows(self) -> list[str]:
-        """A shared cell shows the bomb's digit, else the lowest letter."""
-        picture = bytearray(self.layout.terrain)
-        for cell in members(self.fire):
-            picture[cell] = ord("*")
+    def signs(self) -> dict[Cell, int]:
+        """What covers the terrain. A shared cell shows the bomb's digit, else the lowest letter."""
+        signs = dict.fromkeys(members(self.fire), _FIRE) if self.fire else {}
         for letter in sorted(self.players, reverse=True):
-            picture[self.players[letter]] = ord(letter)
+            signs[self.players[letter]] = ord(letter)
         for bomb in self.bombs:
-            picture[bomb.cell] = ord("0") + bomb.countdown
+            signs[bomb.cell] = _ZERO + bomb.countdown
+        return signs
+
+    def rows(self) -> list[str]:
+        picture = bytearray(self.layout.terrain)
+        for cell, sign in self.signs().items():
+            picture[cell] = sign
         return picture.decode().splitlines()

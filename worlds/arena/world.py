@@ -17,14 +17,14 @@ Action = str  # "L", "R", "U", "D", a countdown from "1" to "9", or STAND
 STAND = " "
 
 
-class Player(Struct):
+class Player(Struct, gc=False):
     name: str
     role: Role
     cell: Cell | None  # None while dead
     score: int = 0
 
 
-class Bomb(Struct):
+class Bomb(Struct, gc=False):
     countdown: int
     power: int
     owners: list[Seat]
@@ -49,6 +49,7 @@ class Arena(World[ArenaState, Action, Board]):
         super().__init__(state)
         self.layout = read_layout(state.map)
         self._board: Board | None = None
+        self._standings: list[Standing] | None = None  # None once a score or a seat changes.
 
     @classmethod
     def create(cls, settings: ArenaSettings, seed: int, expected_players: int = 0) -> Self:
@@ -70,7 +71,7 @@ class Arena(World[ArenaState, Action, Board]):
         if cell is None:
             cell = self._pick_empty_cell()
         state.players = dict(sorted({**state.players, letter: Player(name, role, cell)}.items()))
-        self._board = None
+        self._board = self._standings = None
         return letter, ()
 
     def leave(self, seat: Seat) -> Updates[Board]:
@@ -78,7 +79,7 @@ class Arena(World[ArenaState, Action, Board]):
         for bomb in self.state.bombs.values():
             # The letter's next holder has not earned these.
             bomb.owners = [owner for owner in bomb.owners if owner != seat]
-        self._board = None
+        self._board = self._standings = None
         return ()
 
     def step(self, actions: Sequence[tuple[Seat, Action]]) -> Updates[Board]:
@@ -107,7 +108,7 @@ class Arena(World[ArenaState, Action, Board]):
                 continue
             if step := self.layout.step(action):
                 target = player.cell + step
-                if holds(self.layout.floor, target) and target not in state.bombs:
+                if target >= 0 and self.layout.floor >> target & 1 and target not in state.bombs:
                     player.cell = target
             elif player.cell not in state.bombs:
                 bomb = planted.setdefault(player.cell, Bomb(int(action), state.settings.power, []))
@@ -129,7 +130,7 @@ class Arena(World[ArenaState, Action, Board]):
                 fire = self.layout.blast(cell, bomb.power)
                 state.fire |= fire
                 blasts.append((fire, bomb.owners))
-            lit = [cell for cell in state.bombs if holds(state.fire, cell)]
+            lit = [cell for cell in state.bombs if state.fire >> cell & 1]
         return blasts
 
     def _kill_and_score(self, blasts: list[_Blast]) -> None:
@@ -138,9 +139,9 @@ class Arena(World[ArenaState, Action, Board]):
             return
         for letter, victim in state.players.items():
             cell = victim.cell
-            if cell is None or not holds(state.fire, cell):
+            if cell is None or not state.fire >> cell & 1:
                 continue
-            victim.cell = None
+            victim.cell = self._standings = None
             for killer in {one for fire, owners in blasts if holds(fire, cell) for one in owners}:
                 points = -state.settings.suicide_penalty if killer == letter else 1
                 state.players[killer].score += points
@@ -187,4 +188,7 @@ class Arena(World[ArenaState, Action, Board]):
         return {letter: player.role for letter, player in self.state.players.items()}
 
     def standings(self) -> list[Standing]:
-        return [Standing(letter, one.name, one.score) for letter, one in self.state.players.items()]
+        if self._standings is None:
+            players = self.state.players.items()
+            self._standings = [Standing(letter, one.name, one.score) for letter, one in players]
+        return self._standings

@@ -5,9 +5,12 @@ a row lands on a spare column, which is in no set, and never on the next row.
 """
 
 from collections.abc import Iterable
+from itertools import compress, count
 
 Cell = int
 Cells = int
+
+_DIGITS_TO_BITS = bytes.maketrans(b"01", b"\0\1")
 
 
 def cells_of(cells: Iterable[Cell]) -> Cells:
@@ -19,6 +22,8 @@ def cells_of(cells: Iterable[Cell]) -> Cells:
 
 def members(cells: Cells) -> list[Cell]:
     """The cells of a set, in reading order."""
+    if cells.bit_count() * 8 > cells.bit_length():  # So many that reading every bit is quicker.
+        return list(compress(count(), f"{cells:b}".encode()[::-1].translate(_DIGITS_TO_BITS)))
     found = []
     while cells:
         last = cells.bit_length() - 1
@@ -45,9 +50,9 @@ def blast(centre: Cell, reach: int, stride: int, floor: Cells, barriers: Cells =
         cell = centre
         for _ in range(reach):
             cell += step
-            if not holds(floor, cell):
+            if cell < 0 or not floor >> cell & 1:
                 break
             fire |= 1 << cell
-            if barriers >> cell & 1:
+            if barriers and barriers >> cell & 1:
                 break
     return fire
