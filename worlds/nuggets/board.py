@@ -2,12 +2,11 @@
 
 from worlds.contract.cells import Cell
 from worlds.contract.world import Seat
-from worlds.nuggets.eyes import SELF, Eyes
+from worlds.nuggets.eyes import Eyes
+from worlds.nuggets.signs import FOOD, PAIRS, PILE, SELF, TELEPORT, TREASURE
 from worlds.nuggets.state import NuggetsState, Player
 from worlds.nuggets.terrain import ROOM, Terrain
 
-PILE, TREASURE, FOOD, TELEPORT = b"*$:^"
-PAIRS = b"123456789"
 _GUESSES = 16
 
 

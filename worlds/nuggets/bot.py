@@ -9,9 +9,8 @@ from string import ascii_uppercase
 from worlds.contract.cells import Cell, Cells
 from worlds.contract.rng import Rng
 from worlds.contract.world import Seat
-from worlds.nuggets.board import FOOD, PILE, TREASURE
-from worlds.nuggets.eyes import SELF
 from worlds.nuggets.news import Observation
+from worlds.nuggets.signs import FOOD, PILE, SELF, TREASURE
 from worlds.nuggets.state import Key
 from worlds.nuggets.terrain import DIRECTIONS
 

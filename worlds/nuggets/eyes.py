@@ -1,14 +1,24 @@
 """One player's sight and memory, kept as the picture that the player is shown."""
 
 from collections.abc import Sequence
+from string import ascii_uppercase
 
 from worlds.contract.cells import Cell
 from worlds.nuggets.rule_sets import RULE_SETS
 from worlds.nuggets.settings import NuggetsSettings
+from worlds.nuggets.signs import FOOD, PAIRS, PILE, SELF, TELEPORT, TREASURE
 from worlds.nuggets.state import Player
 from worlds.nuggets.terrain import Terrain
 
-SELF = ord("@")
+_ON_FLOOR = bytes([*b".", PILE, TREASURE, FOOD, TELEPORT, *PAIRS])
+_PLAYERS = bytes([SELF, *ascii_uppercase.encode()])
+# By how floor is remembered. What a player stands on cannot be told, so that becomes a zero.
+_FORGETTING = {
+    floor: bytes.maketrans(
+        _ON_FLOOR + _PLAYERS, bytes([floor] * len(_ON_FLOOR) + [0] * len(_PLAYERS))
+    )
+    for floor in b". "
+}
 
 
 class Eyes:
@@ -62,6 +72,8 @@ class Eyes:
                     self.picture[three] = self._lasting[three]
 
     def memory(self) -> bytes:
-        memory = self.picture.copy()
-        self._sight.copy(self._lasting, memory)
+        memory = self.picture.translate(_FORGETTING[self._lasting[self._terrain.room_spots[0]]])
+        cell = 0
+        while (cell := memory.find(0, cell)) >= 0:
+            memory[cell] = self._lasting[cell]
         return bytes(memory)

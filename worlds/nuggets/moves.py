@@ -2,9 +2,10 @@
 
 from worlds.contract.cells import Cell
 from worlds.contract.world import Seat
-from worlds.nuggets.board import FOOD, Board
+from worlds.nuggets.board import Board
 from worlds.nuggets.news import Gold, News
 from worlds.nuggets.rule_sets import RULE_SETS
+from worlds.nuggets.signs import FOOD
 from worlds.nuggets.state import SPECTATOR, Key, NuggetsState, Player
 from worlds.nuggets.terrain import Terrain
 
