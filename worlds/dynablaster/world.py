@@ -18,6 +18,7 @@ from worlds.dynablaster.state import Action, Bomb, DynablasterState, Flame, Play
 from worlds.dynablaster.view import Frame, change_frame, whole_frame
 
 _DEPARTED_KEPT = 100
+_NEVER = 1 << 63
 _BOMB = Action.BOMB  # An enum's members are slow to look up.
 
 
@@ -34,7 +35,9 @@ class Dynablaster(World[DynablasterState, Action, Frame]):
         self._outlook: Outlook | None = None  # Made when a bot asks for it.
         self._standings: list[Standing] | None = None  # None once a score or a seat changes.
         self._humans = self._seats_of(Role.PLAYER)
-        self._next_timer = 0  # No player's timer is due before this tick.
+        # A tick skips the stages that have nothing to do.
+        self._next_timer = self._next_fuse = 0  # No player's timer, and no bomb, is due sooner.
+        self._holds_moves = True
 
     @classmethod
     def create(cls, settings: DynablasterSettings, seed: int, expected_players: int = 0) -> Self:
@@ -104,8 +107,9 @@ class Dynablaster(World[DynablasterState, Action, Frame]):
         state.tick += 1
         if state.flames:
             self._put_out_spent_flames()
-        self._move_and_plant(actions)
-        self._count_down_and_explode()
+        self._move_and_plant(actions, self._make_held_moves() if self._holds_moves else ())
+        if state.tick >= self._next_fuse:
+            self._count_down_and_explode()
         if state.flames:
             self._burn()
         if state.tick >= self._next_timer:
@@ -117,15 +121,22 @@ class Dynablaster(World[DynablasterState, Action, Frame]):
         while flames and flames[0].out_at <= self.state.tick:
             self._changed.update(members(flames.pop(0).cells))
 
-    def _move_and_plant(self, actions: Sequence[tuple[Seat, Action]]) -> None:
-        players = self.state.players
-        moved: tuple[Seat, ...] = ()
-        planted: tuple[Seat, ...] = ()
-        for seat, player in players.items():
+    def _make_held_moves(self) -> tuple[Seat, ...]:
+        """Returns the seats that have moved."""
+        moved = []
+        for seat, player in self.state.players.items():
             if player.held_move is not None:
                 self._move(player, player.held_move)
                 player.held_move = None
-                moved += (seat,)
+                moved.append(seat)
+        self._holds_moves = False
+        return tuple(moved)
+
+    def _move_and_plant(
+        self, actions: Sequence[tuple[Seat, Action]], moved: tuple[Seat, ...]
+    ) -> None:
+        players = self.state.players
+        planted: tuple[Seat, ...] = ()
         for seat, action in actions:
             player = players[seat]
             if not player.alive:
@@ -134,7 +145,7 @@ class Dynablaster(World[DynablasterState, Action, Frame]):
                 if seat not in planted and self._plant(seat, player):
                     planted += (seat,)
             elif seat in moved:
-                player.held_move = action
+                player.held_move, self._holds_moves = action, True
             else:
                 self._move(player, action)
                 moved += (seat,)
@@ -151,27 +162,29 @@ class Dynablaster(World[DynablasterState, Action, Frame]):
         if not player.bombs or cell in state.bombs or (state.flames and self._flames_on(cell)):
             return False
         player.bombs -= 1
-        state.bombs[cell] = Bomb(seat, state.tick + self._timing.fuse)
+        state.bombs[cell] = bomb = Bomb(seat, state.tick + self._timing.fuse)
+        self._next_fuse = min(self._next_fuse, bomb.dead_at)
         self._changed.add(cell)
         if self._outlook and not self._outlook.add_bomb(cell):
             self._outlook = None
         return True
 
     def _count_down_and_explode(self) -> None:
-        state, due = self.state, []
+        state, tick, detonation = self.state, self.state.tick, self._timing.detonation
         barriers = state.barriers  # Bombs that go off together meet the same barriers.
-        for cell, bomb in state.bombs.items():
-            if bomb.dead_at <= state.tick:
-                due.append(cell)
-        for cell in due:
-            bomb = state.bombs[cell]
-            if bomb.live:
+        self._next_fuse = _NEVER
+        for cell, bomb in list(state.bombs.items()):
+            if bomb.live and bomb.dead_at <= tick:
                 self._detonate(cell, bomb)
-            elif bomb.dead_at + self._timing.detonation <= state.tick:
+            due = bomb.dead_at if bomb.live else bomb.dead_at + detonation
+            if due <= tick:
                 self._explode(cell, barriers)
+            elif due < self._next_fuse:
+                self._next_fuse = due
 
     def _detonate(self, cell: Cell, bomb: Bomb) -> None:
         bomb.live, bomb.dead_at = False, self.state.tick
+        self._next_fuse = min(self._next_fuse, bomb.dead_at + self._timing.detonation)
         self._changed.add(cell)
         owner = self.state.players.get(bomb.owner)
         if owner is not None and bomb.on_loan:
