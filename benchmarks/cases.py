@@ -97,6 +97,7 @@ async def plain_sockets(start_server: Starter) -> Cost:
 
 async def new_game() -> Cost:
     """What `tickhall new-game` writes, at a Colyseus room's pace. Each has a bot and a client."""
+    games = 200  # Its bot is written to be read, and 500 of them overload a core.
     counts: Counter[str] = Counter()
     commands = [b'{"action":"%b"}' % way for way in (b"up", b"down", b"left", b"right")]
     with template_game() as kind:
@@ -110,13 +111,13 @@ async def new_game() -> Cost:
             open_service(server.target) as api,
             trio.open_nursery() as nursery,
         ):
-            for _ in range(_GAMES):
+            for _ in range(games):
                 game = await api.create(order)
                 url = f"ws://127.0.0.1:{server.port}/ws/{kind}?game={game['id']}&name=benchmark"
                 nursery.start_soon(send_four_commands_a_second, url, commands, counts)
-            cost = await server.measure(_reader(counts, "frames"), _GAMES)
+            cost = await server.measure(_reader(counts, "frames"), games)
             nursery.cancel_scope.cancel()
-    views_a_second = cost.core_percent * 1e4 / cost.cpu_us / _GAMES
+    views_a_second = cost.core_percent * 1e4 / cost.cpu_us / games
     if not 3.8 < views_a_second < 4.2:
         raise RuntimeError(f"a game sent {views_a_second:.2f} views a second, and not 4")
     return cost
@@ -223,7 +224,7 @@ CASES: dict[str, Case] = {
     "quart 500": partial(
         plain_sockets, partial(start_peer, *PYTHON, "benchmarks.peers.quart_route")
     ),
-    "new game 500": new_game,
+    "new game 200": new_game,
     "outward 500": outward,
     "nuggets key": partial(one_key_in_flight, start_tickhall),
     "udp echo": partial(
