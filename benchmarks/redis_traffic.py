@@ -5,6 +5,7 @@ from typing import NamedTuple
 import coredis
 import trio
 
+from actors.storage.redis_keys import SHARD_PREFIXES
 from benchmarks.meter import WARM_UP_S, Cost, start_redis, start_tickhall
 from tickhall.load.plan import Behaviour
 from tickhall.load.pool import open_pool
@@ -22,14 +23,15 @@ class RedisCost(NamedTuple):
     growth_bytes: float
 
 
-async def _read(redis: coredis.Redis[bytes]) -> RedisCost:
+async def _history_bytes(redis: coredis.Redis[bytes]) -> int:
+    sizes = [await redis.hget(f"{prefix}facts", "history_bytes") for prefix in SHARD_PREFIXES]
+    return sum(int(size or 0) for size in sizes)
+
+
+async def _work(redis: coredis.Redis[bytes]) -> tuple[float, float, float]:
     info = await redis.info()
-    return RedisCost(
-        info["total_net_input_bytes"],
-        info["total_commands_processed"],
-        1e6 * (info["used_cpu_sys"] + info["used_cpu_user"]),
-        int(await redis.get("tickhall:history_bytes") or 0),
-    )
+    cpu_us = 1e6 * (info["used_cpu_sys"] + info["used_cpu_user"])
+    return info["total_net_input_bytes"], info["total_commands_processed"], cpu_us
 
 
 async def on_redis(kind: str) -> Cost:
@@ -43,9 +45,10 @@ async def on_redis(kind: str) -> Cost:
         empty = (await redis.info())["used_memory"]
         await pool.order({kind: _GAMES}, ramp_up_s=2)
         await trio.sleep(2 + WARM_UP_S)
-        before = await _read(redis)
+        history = await _history_bytes(redis)
+        before = *await _work(redis), history
         await trio.sleep(_MEASURE_S)
-        after = await _read(redis)
+        after = *await _work(redis), await _history_bytes(redis)
         held = (await redis.info())["used_memory"] - empty
         if (live := (await pool.order())[0].live[kind]) < 0.95 * _GAMES:
             raise RuntimeError(f"only {live} games were being played")

@@ -5,7 +5,7 @@ leases say nothing about them, so we evict nobody until they have had a whole le
 """
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 
 import msgspec
@@ -23,6 +23,7 @@ log = structlog.get_logger()
 
 _LONGEST_BEAT_S = 1.0
 _BEATS_A_LEASE = 5
+_BEATS_TO_HEAR = 2  # Of a new game: one of its node, and then one of ours.
 _BEAT_WHEN_ALONE_S = 10.0  # Only to try again what the store has failed.
 _read_info = msgspec.msgpack.Decoder(NodeInfo).decode
 
@@ -38,8 +39,10 @@ class Membership:
         self.beat_s = min(_LONGEST_BEAT_S, node_registry.lease_s / _BEATS_A_LEASE)
         if info.address is None:
             self.beat_s = _BEAT_WHEN_ALONE_S
-        self.cluster = ClusterState([], 0, "", info.format)
+        self.cluster = ClusterState({}, {}, 0, "", info.format)
         self.peers: dict[str, Peer] = {}
+        self.family: list[Peer] = []
+        self.sample: list[Peer] = []  # Those whose games the last beat counted.
         self.wants_to_lead = True
         self.life = 0  # Rises each time that the store turns out not to know us.
         self.news = Wakeup()  # Set when the registry has news from us for the others.
@@ -61,17 +64,14 @@ class Membership:
         """Whether the store is there, and agrees with us on which games are ours."""
         return self._lobby.outage is None and trio.current_time() < self._lease_ends
 
-    @property
-    def family(self) -> list[Peer]:
-        return [peer for peer in self.peers.values() if peer.info.family == self.info.family]
-
     def may_adopt(self, info: NodeInfo) -> bool:
         return info.takes_games and info.format >= self.cluster.newest_format
 
-    def adopters(self) -> list[Peer]:
+    def adopters(self, among: Iterable[Peer] | None = None) -> list[Peer]:
         """The others that can take our games. Our family cannot when it is draining with us."""
         draining = self.info.family if self.info.drain else None
-        able = (peer for peer in self.peers.values() if self.may_adopt(peer.info))
+        peers = self.peers.values() if among is None else among
+        able = (peer for peer in peers if self.may_adopt(peer.info))
         return [peer for peer in able if peer.info.family != draining]
 
     def announce(self, **changes: object) -> None:
@@ -151,6 +151,9 @@ class Membership:
             self._in_doubt = False
             self._put_off_evictions()
             self._lobby.writer.doubt_the_store()
+        elif cluster.lost_writes:
+            log.warning("the store has lost recent writes, so all games are stored again")
+            self._lobby.writer.doubt_the_store()
         self._lease_ends = sent_at + self.node_registry.lease_s
         took_the_lead = cluster.leader == self.id and not self.is_leader
         self._take_in(cluster)
@@ -158,15 +161,27 @@ class Membership:
             self.news.set()
 
     def _take_in(self, cluster: ClusterState) -> None:
+        if cluster.members is not self.cluster.members:
+            self._take_in_members(cluster.members)
         self.cluster, self._beats_ended = cluster, self._beats_begun
-        self.peers = {
-            one.id: Peer(one.id, _read_info(one.info), one.games)
-            for one in cluster.members
-            if one.id != self.id
-        }
+        self.sample = [self.peers[one] for one in cluster.loads if one in self.peers]
+        counted_until = trio.current_time() - _BEATS_TO_HEAR * self.beat_s
+        for peer in self.sample:
+            is_behind = peer.placed_at > counted_until
+            peer.games = max(cluster.loads[peer.id], peer.games if is_behind else 0)
         self._lobby.metrics.nodes.set(len(cluster.members))
         beaten, self._beaten = self._beaten, trio.Event()
         beaten.set()
+
+    def _take_in_members(self, members: Mapping[str, bytes]) -> None:
+        before, self.peers = self.peers, {}
+        for node_id, info in members.items():
+            if node_id == self.id:
+                continue
+            peer = self.peers[node_id] = before.get(node_id) or Peer(node_id, _read_info(info))
+            if info != self.cluster.members.get(node_id, info):
+                peer.info = _read_info(info)
+        self.family = [peer for peer in self.peers.values() if peer.info.family == self.info.family]
 
     def _put_off_evictions(self) -> None:
         if math.isfinite(self.node_registry.lease_s):

@@ -1,5 +1,7 @@
 """What a node tells the others about itself. Fields that a reader does not know are ignored."""
 
+import math
+
 from msgspec import Struct, field
 
 from actors.storage import formats
@@ -40,4 +42,5 @@ class NodeInfo(Struct, frozen=True, kw_only=True):
 class Peer(Struct):
     id: str
     info: NodeInfo
-    games: int
+    games: int = 0  # In a large service it may be many beats old.
+    placed_at: float = -math.inf  # When we last sent it a new game.

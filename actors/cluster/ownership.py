@@ -34,9 +34,12 @@ class Ownership:
         if waiting == self._unplayable and trio.current_time() < self._look_again_at:
             waiting = 0
         self._beats_with_orphans = self._beats_with_orphans + 1 if waiting else 0
-        others = [peer.games for peer in membership.adopters()]
-        nodes = max(expected_nodes, len(others) + 1)
-        share = math.ceil((waiting + ours + sum(others)) / nodes) - ours
+        if not waiting:
+            return
+        others = len(membership.adopters())
+        loads = [peer.games for peer in membership.adopters(membership.sample)] or [ours]
+        theirs = others * sum(loads) // len(loads)
+        share = math.ceil((waiting + ours + theirs) / max(expected_nodes, others + 1)) - ours
         wanted = waiting if self._beats_with_orphans > _PATIENT_BEATS else min(waiting, share)
         at_once = starting and math.isinf(
             membership.node_registry.lease_s
@@ -78,7 +81,7 @@ class Ownership:
     async def _release_strays(self) -> None:
         """Those that the store has as ours and we do not play, as when its answer was lost."""
         membership = self._membership
-        stored = sum(one.games for one in membership.cluster.members if one.id == membership.id)
+        stored = membership.cluster.loads.get(membership.id, 0)
         if stored <= len(self._lobby.games) or membership.info.address is None:
             return
         async with self._recovery.taking_house_games:

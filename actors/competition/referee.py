@@ -15,7 +15,7 @@ from actors.competition.records import LADDER, Match, MatchState
 from actors.competition.state import Change, CompetitionState
 from actors.runtime.drafts import Draft
 from actors.runtime.kind import Entrant, Unavailable
-from actors.runtime.lobby import Lobby, new_game_id
+from actors.runtime.lobby import Lobby
 from actors.runtime.reports import await_result
 from actors.runtime.supervision import Boundary
 from actors.storage.formats import GameState, Report
@@ -41,7 +41,8 @@ class Referee:
     def book(self, match: Match) -> Match:
         """The match with an id for its next game. It must be stored before that starts."""
         ticks = self._settings(match)["ticks"]
-        return replace(match, state=MatchState.RUNNING, game=new_game_id(), ticks=ticks)
+        game_id = self._lobby.archive.store.new_game_id()
+        return replace(match, state=MatchState.RUNNING, game=game_id, ticks=ticks)
 
     async def follow(self, document: str) -> None:
         """Returns once the match is no longer running. Cancelling it loses nothing."""

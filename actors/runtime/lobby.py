@@ -3,7 +3,6 @@
 A game is shown as ended only once the store has its result. Until then the lobby keeps it.
 """
 
-import secrets
 import time
 from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from contextlib import asynccontextmanager
@@ -38,10 +37,6 @@ KEEP_ALL = Retention(float("inf"), 2**62, 2**62)
 _FAREWELL_S = 1.0  # How long wires get to pass on a game's last words.
 
 Admission = Callable[[int], None]  # Given the number of live games. It may raise `Unavailable`.
-
-
-def new_game_id() -> str:
-    return secrets.token_hex(8)
 
 
 class Lobby:
@@ -106,11 +101,12 @@ class Lobby:
         """Starts a game whole, or raises `BadSetting` or `Unavailable` and starts nothing.
 
         A `label` marks a game that the server keeps going, and a `note` is for its wires.
-        A `game_id` from `new_game_id` lets a caller store the id before the game exists.
+        A `game_id` from the store lets a caller store the id before the game exists.
         """
         self.check_room(is_house_game=bool(label))
         number = max(self._last_number + 1, time.time_ns() // 1000)
-        header = GameHeader(game_id or new_game_id(), number, draft.kind.name, house=bool(label))
+        game_id = game_id or self.archive.store.new_game_id()
+        header = GameHeader(game_id, number, draft.kind.name, house=bool(label))
         journal = Journal(header, Record(draft.seed, label, note=note), draft.take_world())
         return self.host(journal, "game created", draft.entrants)
 

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 
 import trio
-from coredis.exceptions import RedisError, UnknownCommandError
+from coredis.exceptions import ClusterError, RedisError, UnknownCommandError
 
 from actors.storage.redis_address import RedisAddress
 
@@ -24,6 +24,8 @@ def describe(error: BaseException, hidden: Iterable[object]) -> str:
     while isinstance(error, BaseExceptionGroup):
         error = error.exceptions[0]
     text = _ECHO.split(str(error))[0] or type(error).__name__
+    if type(error) is ClusterError:  # coredis has followed redirections until it gave up.
+        text = "a slot is being moved between primaries"
     if cause := _network_cause(error):
         text += f": {cause}"
     for secret in hidden:
@@ -53,14 +55,14 @@ async def diagnose(address: RedisAddress) -> str | None:
     for probe in (_wrong_scheme, _wrong_server, _wants_a_certificate):
         with trio.move_on_after(_PROBE_WITHIN_S):
             if fault := await probe(address):
-                return f"{address} {fault}"
+                return f"{address.endpoint} {fault}"
     return None
 
 
 async def _wrong_scheme(address: RedisAddress) -> str | None:
     """Tries the other scheme, and sends no password."""
     with suppress(*_NETWORK_ERRORS):
-        async with await trio.open_tcp_stream(address.host, address.port) as stream:
+        async with await trio.open_tcp_stream(*address.endpoint) as stream:
             if address.tls is None:
                 unchecked = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
                 unchecked.check_hostname, unchecked.verify_mode = False, ssl.CERT_NONE
@@ -77,8 +79,9 @@ async def _wants_a_certificate(address: RedisAddress) -> str | None:
     if address.tls is None:
         return None
     try:
-        async with await trio.open_tcp_stream(address.host, address.port) as stream:
-            await trio.SSLStream(stream, address.tls, server_hostname=address.host).receive_some()
+        async with await trio.open_tcp_stream(*address.endpoint) as stream:
+            host = address.endpoint.host
+            await trio.SSLStream(stream, address.tls, server_hostname=host).receive_some()
     except _NETWORK_ERRORS as error:
         if isinstance(cause := error.__cause__, ssl.SSLError) and "ALERT" in (cause.reason or ""):
             return f"refuses this node: {_network_cause(cause)}; see ssl_certfile in the URL"
@@ -87,7 +90,7 @@ async def _wants_a_certificate(address: RedisAddress) -> str | None:
 
 async def _wrong_server(address: RedisAddress) -> str | None:
     with suppress(Exception):  # The caller has the error already.
-        async with address.client(with_database=False) as client:
+        async with address.probe(address.endpoint) as client:
             try:
                 facts = await client.hello()
             except UnknownCommandError:
@@ -96,11 +99,9 @@ async def _wrong_server(address: RedisAddress) -> str | None:
                 return None
             version = facts[b"version"].decode()
             if facts[b"mode"] == b"sentinel":
-                return "is a Sentinel: name the primary itself"
-            if facts[b"mode"] == b"cluster":
-                return "is a node of a Redis Cluster: Tickhall needs a single primary"
+                return None
             if int(version.split(".")[0]) < _OLDEST:
                 return f"is version {version}: {_NEEDED}"
-            if facts[b"role"] == b"replica":
-                return "is a replica: name the primary"
+            if facts[b"role"] == b"replica" and facts[b"mode"] != b"cluster":
+                return "is a replica: name the primary, or a Sentinel"
     return None

@@ -1,162 +1,128 @@
-"""The store on Redis or Valkey. `lua/common.lua` describes its keys."""
+"""The store and the registry on Redis or Valkey, in whichever format Redis holds at the moment."""
 
-import itertools
+import math
 import secrets
-from collections import Counter
-from collections.abc import AsyncIterator, Mapping, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
 from contextlib import asynccontextmanager
-from typing import Any
+from typing import TypeVar
 
-import msgspec
 import trio
 
-from actors.storage.node_registry import OTHER_LEADER
-from actors.storage.packing import pack, unpack, unpack_or_nothing, unpack_orphan
-from actors.storage.redis_link import Argument, RedisLink
-from actors.storage.redis_registry import RedisRegistry
-from actors.storage.store import (
-    GameHeader,
-    Location,
-    Orphan,
-    Playable,
-    Query,
-    Retention,
-    StoreError,
-    Write,
-)
+from actors.storage.node_registry import ClusterState
+from actors.storage.redis_keys import FORMAT, claim_key
+from actors.storage.redis_link import RedisLink
+from actors.storage.redis_upgrade import Stage, Upgrade
+from actors.storage.redis_v1 import Format1, Upgraded
+from actors.storage.redis_v2 import Format2
+from actors.storage.store import GameHeader, Location, Orphan, Playable, Query, Retention, Write
 
+T = TypeVar("T")
 LEASE_S = 5.0
-_A_SCRIPT = 250  # Games or documents. Redis does nothing else while a script runs.
 
 
 class RedisStore:
+    format = FORMAT
+
     def __init__(self, link: RedisLink, lease_s: float) -> None:
-        self._call = link.call
-        self.node_registry = RedisRegistry(link, lease_s)
-        self._order = itertools.count(1)  # So that a write that we gave up on undoes no later one.
+        self._link, self.node_id, self.lease_s = link, link.node_id, lease_s
+        self._old, self._new = Format1(link), Format2(link)
+        self._upgrade = Upgrade(link, self._new.shards)
+        self.node_registry = self
+
+    async def run(self) -> None:
+        async with trio.open_nursery() as nursery:
+            nursery.start_soon(self._link.run)
+            nursery.start_soon(self._upgrade.run)
+            await self._upgrade.on_format_2.wait()
+            await self._new.registry.run()
+
+    async def _do(self, action: Callable[[Format1 | Format2], Awaitable[T]]) -> T:
+        while await self._upgrade.stage() is Stage.SHARED:
+            try:
+                return await action(self._old)
+            except Upgraded:
+                self._upgrade.ask_again()
+        return await action(self._new)
+
+    async def _is_upgrading(self) -> bool:
+        """Then ended games are read from the old format first, so one that moves is not missed."""
+        return await self._upgrade.stage() is not Stage.DONE
+
+    async def beat(self, info: bytes, *, wants_to_lead: bool, evict: bool) -> ClusterState:
+        return await self._do(
+            lambda one: one.registry.beat(
+                info, self.lease_s, wants_to_lead=wants_to_lead, evict=evict
+            )
+        )
+
+    async def leave(self) -> None:
+        await self._do(lambda one: one.registry.leave())
+
+    async def claim(self, name: str, value: str, keep_s: float) -> str:
+        if math.isinf(keep_s):
+            first = await self._link.call("claim_for_good", [claim_key(name)], [value])
+        else:
+            keep_ms = math.ceil(keep_s * 1000)
+            first = await self._link.call("claim", [claim_key(name)], [value, keep_ms])
+        return str(first.decode())
+
+    def new_game_id(self, node_id: str = "") -> str:
+        return self._new.shards.new_game_id(node_id or self.node_id)
 
     async def adopt(self, playable: Playable, most: int | None = None) -> list[Orphan]:
-        orphans: list[Orphan] = []
-        which = msgspec.json.encode(playable)
-        while wanted := _A_SCRIPT if most is None else min(_A_SCRIPT, most - len(orphans)):
-            orphans += (some := list(map(_orphan, await self._call("adopt", [wanted, which]))))
-            if len(some) < wanted:
-                break
-        return sorted(orphans, key=lambda orphan: orphan.header.number)
+        return await self._do(lambda one: one.adopt(playable, most))
 
     async def waiting_kinds(self) -> dict[str, int]:
-        return Counter(kind.decode() for kind in await self._call("read", ["waiting_kinds"]))
+        return await self._do(lambda one: one.waiting_kinds())
 
     async def adopt_house_games(self) -> list[Orphan]:
-        return list(map(_orphan, await self._call("adopt", ["house"])))
+        return await self._do(lambda one: one.adopt_house_games())
 
     async def release(self, game_ids: Sequence[str]) -> None:
-        await self._call("release", game_ids)
+        await self._do(lambda one: one.release(game_ids))
 
     async def owned(self) -> set[str]:
-        return {game_id.decode() for game_id in await self._call("read", ["owned"])}
+        return await self._do(lambda one: one.owned())
 
     async def refused(self, headers: Sequence[GameHeader]) -> set[str]:
-        refused = set()
-        for start in range(0, len(headers), _A_SCRIPT):
-            games = [(one.id, one.epoch, one.house) for one in headers[start : start + _A_SCRIPT]]
-            not_ours = await self._call("read", ["refused", msgspec.json.encode(games)])
-            refused |= {game_id.decode() for game_id in not_ours}
-        return refused
+        return await self._do(lambda one: one.refused(headers))
 
     async def locate(self, id_or_key: str) -> Location | None:
-        found = await self._call("read", ["locate", id_or_key])
-        return Location(*(one.decode() for one in found)) if found else None
+        return await self._do(lambda one: one.locate(id_or_key))
 
     async def write(self, writes: Sequence[Write]) -> set[str]:
-        refused = set()
-        for start in range(0, len(writes), _A_SCRIPT):
-            blobs: list[bytes] = []
-            plan = [_plan(write, blobs) for write in writes[start : start + _A_SCRIPT]]
-            arguments: list[Argument] = [next(self._order), msgspec.json.encode(plan)]
-            not_ours = await self._call("write", [*arguments, b"".join(blobs)])
-            refused |= {game_id.decode() for game_id in not_ours}
-        return refused
+        return await self._do(lambda one: one.write(writes))
 
     async def result(self, game_id: str) -> bytes | None:
-        blob = await self._call("read", ["result", game_id])
-        return None if blob is None else unpack(blob, "the game's result")
+        old = await self._old.ended.result(game_id) if await self._is_upgrading() else None
+        return old or await self._new.ended.result(game_id)
 
     async def results(self, query: Query) -> list[tuple[int, bytes]]:
-        index = f"{query.kind or ''}:{'' if query.state in (None, 'ended') else query.state}"
-        start = "+inf" if query.newest_first else "-inf"
-        if query.past is not None:
-            start = f"({query.past}"
-        rows = await self._call(
-            "read", ["results", index, start, int(query.newest_first), query.limit]
-        )
-        return [(int(number), unpack_or_nothing(blob)) for number, blob in rows]
+        old = await self._old.ended.results(query) if await self._is_upgrading() else []
+        new = await self._new.ended.results(query)
+        return sorted({*old, *new} if old else new, reverse=query.newest_first)[: query.limit]
 
     async def history(self, game_id: str) -> list[bytes] | None:
-        chunks = _by_position(await self._call("read", ["history", game_id]))
-        return [unpack(chunks[at], "the game's history") for at in sorted(chunks)] or None
+        old = await self._old.ended.history(game_id) if await self._is_upgrading() else None
+        return old or await self._new.ended.history(game_id)
 
     async def prune(self, retention: Retention) -> None:
-        limits = min(retention.replay_age_s, 1e12), retention.replay_bytes, retention.results
-        while await self._call("prune", [*limits, _A_SCRIPT]):
-            pass
+        """Older nodes prune for as long as they run, and we once all has moved."""
+        await self._upgrade.stage()
+        await self._upgrade.done.wait()
+        await self._new.prune(retention)
 
     async def documents(self, prefix: str) -> dict[str, bytes]:
-        found: dict[str, bytes] = {}
-        start, end = b"[%b" % prefix.encode(), b"(%b\xff" % prefix.encode()
-        while rows := await self._call("read", ["documents", start, end, _A_SCRIPT]):
-            for name, blob in rows:
-                found[name.decode()] = unpack(blob, f"the stored {name.decode()}")
-            start = b"(%b" % rows[-1][0]
-        return found
+        return await self._do(lambda one: one.documents(prefix))
 
     async def write_documents(self, changes: Mapping[str, bytes | None]) -> None:
-        arguments: list[Argument] = [next(self._order)]
-        for name, data in changes.items():
-            arguments += name, b"" if data is None else pack(data)
-        if not await self._call("documents", arguments):
-            raise StoreError(OTHER_LEADER)
-
-
-def _plan(write: Write, blobs: list[bytes]) -> list[object]:
-    """What `write.lua` reads. A blob is named by its length, and all follow in one argument."""
-
-    def length_of(data: bytes) -> int:
-        blobs.append(pack(data))
-        return len(blobs[-1])
-
-    header = write.header
-    rare: dict[str, object] = {}
-    parts = [(position, length_of(part)) for position, part in write.parts]
-    if write.chunks:
-        rare["chunks"] = [(position, length_of(chunk)) for position, chunk in write.chunks]
-    if write.snapshot:
-        rare["snapshot"] = write.snapshot[0], length_of(write.snapshot[1])
-    if write.record:
-        rare["record"] = length_of(write.record)
-    if write.result:
-        rare["result"] = write.result[0], length_of(write.result[1])
-    if write.snapshot or write.result:
-        rare["title"] = str(header.number), header.kind, int(header.house)
-    if write.keys:
-        rare["keys"] = write.keys
-    return [header.id, header.epoch, parts, rare]
-
-
-def _by_position(flat: list[bytes]) -> dict[int, bytes]:
-    return {int(position): blob for position, blob in zip(flat[::2], flat[1::2], strict=True)}
-
-
-def _orphan(row: list[Any]) -> Orphan:
-    game_id, epoch, (number, kind, house, record, position, snapshot), parts = row
-    header = GameHeader(game_id.decode(), int(number), kind.decode(), epoch, house == b"1")
-    return unpack_orphan(header, record, int(position or 0), snapshot, _by_position(parts))
+        await self._do(lambda one: one.write_documents(changes))
 
 
 @asynccontextmanager
 async def open_redis_store(url: str, lease_s: float | None = None) -> AsyncIterator[RedisStore]:
-    link = RedisLink(url, secrets.token_hex(6))
+    store = RedisStore(RedisLink(url, secrets.token_hex(6)), lease_s or LEASE_S)
     async with trio.open_nursery() as nursery:
-        nursery.start_soon(link.run)
-        yield RedisStore(link, lease_s or LEASE_S)
+        nursery.start_soon(store.run)
+        yield store
         nursery.cancel_scope.cancel()

@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 
 from actors.storage.formats import VERSION
-from actors.storage.node_registry import ClusterState, Member
+from actors.storage.node_registry import ClusterState
 from actors.storage.sqlite_connection import Connection, Writer
 from actors.storage.sqlite_file import explaining
 
@@ -18,6 +18,7 @@ _EXPIRED_A_CLAIM = 20  # A whole day's may have expired, and saves would wait fo
 
 class SqliteRegistry:
     lease_s = math.inf
+    format = VERSION
 
     def __init__(self, folder: Path, reader: Connection, writer: Writer) -> None:
         self.node_id = secrets.token_hex(6)
@@ -34,7 +35,7 @@ class SqliteRegistry:
     async def beat(self, info: bytes, *, wants_to_lead: bool, evict: bool) -> ClusterState:
         """Most beats find nothing to change, and so write nothing."""
         cluster, dead = await self._reader.run(self._count)
-        listed = any((one.id, one.info) == (self.node_id, info) for one in cluster.members)
+        listed = cluster.members.get(self.node_id) == info
         lead_moves = cluster.leader == ("" if wants_to_lead else self.node_id)
         if listed and not lead_moves and not (evict and dead):
             return cluster
@@ -64,11 +65,10 @@ class SqliteRegistry:
         )
         waiting = games.pop("", 0)
         dead = [one for one in {*games, *(node[0] for node in nodes)} if not self._is_alive(one)]
-        members = [
-            Member(one, info, games.get(one, 0)) for one, info, _ in nodes if one not in dead
-        ]
+        members = {one: info for one, info, _ in nodes if one not in dead}
+        loads = {one: games.get(one, 0) for one in members}
         leader = next((one for one, _, leads in nodes if leads), "")
-        return ClusterState(members, waiting, leader, VERSION), dead
+        return ClusterState(members, loads, waiting, leader, VERSION), dead
 
     def _is_alive(self, node_id: str) -> bool:
         try:

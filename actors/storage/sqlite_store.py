@@ -34,6 +34,7 @@ from actors.storage.store import (
     Retention,
     StoreError,
     Write,
+    random_game_id,
 )
 
 _ROWS_A_STATEMENT = 1000
@@ -53,6 +54,9 @@ class SqliteStore:
         self._reader.close()
         self._writer.close()
         self.node_registry.close()
+
+    def new_game_id(self, node_id: str = "") -> str:
+        return random_game_id()
 
     async def adopt(self, playable: Playable, most: int | None = None) -> list[Orphan]:
         which = f"{_WAITING} AND kind {_AMONG} AND id NOT {_AMONG} ORDER BY number LIMIT ?"

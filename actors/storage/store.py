@@ -1,5 +1,6 @@
 """All that the runtime asks of a store. To a store, a game's contents are only bytes."""
 
+import secrets
 from collections.abc import Mapping, Sequence
 from typing import Protocol
 
@@ -8,6 +9,10 @@ from msgspec import Struct
 
 class StoreError(Exception):
     """The store cannot do this now. The message says why, in one line."""
+
+
+def random_game_id() -> str:
+    return secrets.token_hex(8)
 
 
 class GameHeader(Struct, frozen=True):
@@ -78,6 +83,9 @@ class Query(Struct, frozen=True, kw_only=True):
 
 class Store(Protocol):
     """One node's view. Every method may raise `StoreError`. A cancelled write may still happen."""
+
+    def new_game_id(self, node_id: str = "") -> str:
+        """Any unused id will do, but this one is cheap to save for that node, or else for us."""
 
     async def adopt(self, playable: Playable, most: int | None = None) -> list[Orphan]:
         """Takes over games that wait for an owner, under a new epoch. None is the house's."""

@@ -10,7 +10,7 @@ from quart import Response, request
 from actors.cluster.node_info import Peer
 from actors.runtime.drafts import Draft
 from actors.runtime.kind import Entrant, GameKind
-from actors.runtime.lobby import Lobby, new_game_id
+from actors.runtime.lobby import Lobby
 from actors.runtime.reports import confirm
 from actors.storage.formats import Report
 from actors.storage.store import StoreError
@@ -38,7 +38,7 @@ class Creation:
     def __init__(self, lobby: Lobby, relay: HttpRelay) -> None:
         self._lobby, self._relay, self._membership = lobby, relay, relay.peers.membership
         self._key = request.headers.get(KEY)
-        self._game_id = new_game_id()
+        self._game_id = ""
         self._draft: Draft | None = None
         self._may_have_ended = self._key is not None
 
@@ -49,6 +49,7 @@ class Creation:
             return await self._create_here(await read_body(models.NewGame))
         new = await read_body(models.NewGame)
         peer = self._relay.finder.lightest(new.game)
+        self._game_id = self._lobby.archive.store.new_game_id(peer.id if peer else "")
         if self._key is not None:
             peer = await self._claim(self._key, new, peer)
         if peer is not None:

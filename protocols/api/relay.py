@@ -16,7 +16,8 @@ from protocols.api.access import ADMIN_TOKEN, is_admin
 from protocols.api.replies import read_bytes
 from protocols.cluster.channel import PeerError
 from protocols.cluster.finder import Finder, NotFound
-from protocols.cluster.messages import Http, HttpReply, ListGames
+from protocols.cluster.listing import list_live_games
+from protocols.cluster.messages import Http, HttpReply
 from protocols.cluster.peers import NotSent, Peers
 
 _RELAYED = "tickhall.relayed"  # In the ASGI scope, where no client can put it.
@@ -76,9 +77,7 @@ class HttpRelay:
 
     async def live_games(self, query: Query) -> list[tuple[int, models.Game]]:
         """The other nodes' part of a list."""
-        everyone, asked = self.peers.membership.peers.values(), ListGames(query, request.host)
-        answers = await self.peers.ask_each(everyone, asked, list[tuple[int, models.Game]])
-        return [listed for _, theirs in answers for listed in theirs]
+        return await list_live_games(self.peers, query, request.host, models.Game)
 
 
 async def answer_http(app: Quart, asked: Http) -> HttpReply:

@@ -77,12 +77,15 @@ class Finder:
 
     def lightest(self, kind: str) -> Peer | None:
         """The node for a new game. It counts there at once, as the registry is a beat behind."""
-        able = [peer for peer in self._membership.adopters() if peer.info.plays(kind)]
-        peer = min(able, key=lambda one: one.games, default=None)
+        membership = self._membership
+        able = [peer for peer in membership.adopters(membership.sample) if peer.info.plays(kind)]
         we_can = kind in self._lobby.kinds and not self._lobby.refusal
+        if not (able or we_can):
+            able = [peer for peer in membership.adopters() if peer.info.plays(kind)]
+        peer = min(able, key=lambda one: one.games, default=None)
         if peer is None or (we_can and len(self._lobby.games) <= peer.games):
             return None
-        peer.games += 1
+        peer.games, peer.placed_at = peer.games + 1, trio.current_time()
         return peer
 
     def _waits_for_us_all(self, where: Location) -> bool:

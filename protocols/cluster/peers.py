@@ -3,7 +3,7 @@
 import math
 import secrets
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import Any
 
@@ -21,6 +21,7 @@ log = structlog.get_logger()
 
 ANSWER_WITHIN_S = 2.0
 _IDLE_CHANNELS = 8  # To each node.
+_ASKED_A_TURN = 8  # A tick may have to wait for them.
 
 
 class NotSent(PeerError):
@@ -136,15 +137,25 @@ class Peers:
         answer: Any,
         within_s: float = ANSWER_WITHIN_S,
     ) -> list[tuple[Peer, Any]]:
-        """All at once. Those that do not answer in time are left out."""
+        return await self.ask_all([(peer, request) for peer in peers], answer, within_s)
+
+    async def ask_all(
+        self,
+        requests: Sequence[tuple[Peer, Request]],
+        answer: Any,
+        within_s: float = ANSWER_WITHIN_S,
+    ) -> list[tuple[Peer, Any]]:
+        """None waits for another. Those that do not answer in time are left out."""
         answers = []
 
-        async def ask(peer: Peer) -> None:
+        async def ask(peer: Peer, request: Request) -> None:
             with suppress(PeerError):
                 answers.append((peer, await self.ask(peer, request, answer)))
 
         with trio.move_on_after(within_s):
             async with trio.open_nursery() as nursery:
-                for peer in peers:
-                    nursery.start_soon(ask, peer)
+                for count, (peer, request) in enumerate(requests, 1):
+                    nursery.start_soon(ask, peer, request)
+                    if count % _ASKED_A_TURN == 0:
+                        await trio.lowlevel.checkpoint()
         return answers

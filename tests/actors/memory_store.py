@@ -1,6 +1,6 @@
 import trio
 
-from actors.storage.store import Location, Orphan, StoreError
+from actors.storage.store import Location, Orphan, StoreError, random_game_id
 
 
 class MemoryStore:
@@ -11,6 +11,9 @@ class MemoryStore:
         self.trouble = None
         self.batches = []
         self.kept = {}
+
+    def new_game_id(self, node_id=""):
+        return random_game_id()
 
     async def write(self, writes):
         while self.trouble == "hangs":  # noqa: ASYNC110

@@ -85,11 +85,41 @@ async def test_a_tls_url_for_a_plain_port(redis, monkeypatch):
     assert "does not speak TLS" in await claim(redis.url.replace("redis://", "rediss://"))
 
 
+@pytest.fixture
+def start_sentinel(start_redis, tmp_path):
+    def start(*lines):
+        (config := tmp_path / "sentinel.conf").write_text("\n".join(lines))
+        return start_redis("--appendonly", "no", config=[config, "--sentinel"])
+
+    return start
+
+
 @pytest.mark.parametrize("database", "01")
-async def test_a_sentinel(start_redis, tmp_path, database):
-    (config := tmp_path / "sentinel.conf").touch()
-    sentinel = start_redis("--appendonly", "no", config=[config, "--sentinel"])
-    assert "is a Sentinel" in await claim(sentinel.url[:-1] + database)
+async def test_a_sentinel_with_no_primary(start_sentinel, database):
+    assert "watches no primary" in await claim(start_sentinel().url[:-1] + database)
+
+
+async def test_a_sentinel_with_two_primaries_and_a_password_of_its_own(start_redis, start_sentinel):
+    primary = start_redis("--requirepass", PASSWORD)
+    sentinel = start_sentinel(
+        "requirepass other",
+        f"sentinel monitor games 127.0.0.1 {primary.port} 1",
+        f"sentinel monitor shop 127.0.0.1 {free_port()} 1",
+    )
+    url = f"redis://:{PASSWORD}@127.0.0.1:{sentinel.port}/1"
+    assert "password" in await claim(url)
+    url += "?sentinel_password=other"
+    assert "set sentinel_primary in the URL to games or shop" in await claim(url)
+    assert await claim(f"{url}&sentinel_primary=games") == SECRET
+
+
+async def test_a_fallback_is_asked_when_the_first_server_is_down(redis, start_sentinel):
+    sentinel = start_sentinel(f"sentinel monitor games 127.0.0.1 {redis.port} 1")
+    down = f"redis://127.0.0.1:{free_port()}/0?fallback="
+    assert await claim(f"{down}127.0.0.1:{free_port()},127.0.0.1:{sentinel.port}") == SECRET
+    assert "take fallback out" in await claim(f"{redis.url}?fallback=127.0.0.1:{free_port()}")
+    with pytest.raises(StoreError, match="fallback must be HOST:PORT"):
+        await claim(f"{down}127.0.0.1")
 
 
 async def test_a_replica(start_redis):
@@ -97,9 +127,10 @@ async def test_a_replica(start_redis):
     assert "is a replica" in await claim(replica.url)
 
 
-async def test_a_node_of_a_redis_cluster(start_redis):
+async def test_a_redis_cluster_that_cannot_be_used(start_redis):
     node = start_redis("--cluster-enabled", "yes", "--cluster-port", free_port())
-    assert "Redis Cluster" in await claim(node.url)
+    assert "has no slots assigned yet" in await claim(node.url)
+    assert "end the URL with /0" in await claim(node.url[:-1] + "1")
 
 
 async def test_a_closed_port():

@@ -42,7 +42,7 @@ async def test_a_write_that_arrives_late_undoes_no_later_one(store):
     await store.write([begin(1)])
     await store.write([Write(header(1), [], (), (5, b"newer"))])
     await store.write_documents({"a": b"newer"})
-    store._order = itertools.repeat(1)
+    store._new.shards.of("g1")._number, store._new._documents._numbers = 0, itertools.repeat(0)
     with pytest.raises(StoreError, match="came first"):
         await store.write([begin(1)])
     with pytest.raises(StoreError, match="came first"):
@@ -65,8 +65,8 @@ async def test_a_forgotten_game_leaves_no_key_behind(redis, store):
     await store.write([finish(1)])
     await store.prune(Retention(0, 0, 0))
     await store.node_registry.leave()
-    left = {line.split(":")[1] for line in redis.say("KEYS *").split() if ":" in line}
-    assert left == {"order", "history_bytes"}
+    left = {line.split(":")[-1] for line in redis.say("KEYS *").split() if ":" in line}
+    assert left == {"format", "facts", "changes", "counted_at"}
 
 
 async def test_a_password_is_used_and_never_shown(tmp_path):

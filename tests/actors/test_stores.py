@@ -1,7 +1,8 @@
 """The same tests for both stores. Each store object is one node's view."""
 
 import math
-from contextlib import AsyncExitStack, closing
+from contextlib import AsyncExitStack, ExitStack, closing
+from functools import cache
 
 import pytest
 import trio
@@ -10,13 +11,36 @@ from actors.storage.redis_store import open_redis_store
 from actors.storage.sqlite_file import FILE_NAME
 from actors.storage.sqlite_store import SqliteStore
 from actors.storage.store import Location, Orphan, Playable, Query, Retention, StoreError, Write
-from tests.actors.writes import BIG, PLAYABLE, adopt_own, beat, begin, finish, header
+from tests.actors.writes import BIG, PLAYABLE, adopt_own, beat, beat_until, begin, finish, header
+from tests.support.redis import RedisCluster
 
 FOR_EVER = 10**9
 
 
-@pytest.fixture(params=["sqlite", "redis"])
-def place(request, tmp_path):
+@pytest.fixture(scope="module")
+def clusters(tmp_path_factory):
+    with ExitStack() as stack:
+        yield cache(
+            lambda program: stack.enter_context(
+                RedisCluster(tmp_path_factory.mktemp("cluster"), program=program)
+            )
+        )
+
+
+@pytest.fixture(
+    params=[
+        "sqlite",
+        "redis",
+        pytest.param("redis-server cluster", marks=pytest.mark.long),
+        pytest.param("valkey-server cluster", marks=pytest.mark.long),
+    ]
+)
+def place(request, tmp_path, clusters):
+    if request.param.endswith("cluster"):
+        cluster = clusters(request.param.split()[0])
+        for primary in cluster.primaries:
+            primary.say("FLUSHALL")
+        return cluster.url
     return request.getfixturevalue("redis").url if request.param == "redis" else tmp_path
 
 
@@ -60,10 +84,10 @@ async def test_a_live_game_comes_back_from_its_last_snapshot(ours):
 
 
 async def test_a_live_nodes_games_stay_its_own(ours, theirs):
-    await beat(ours)
     await ours.write([begin(1)])
+    await beat(ours)
     cluster = await beat(theirs, info=b"other")
-    assert {(one.id, one.info, one.games) for one in cluster.members} == {
+    assert {(one, info, cluster.loads[one]) for one, info in cluster.members.items()} == {
         (ours.node_registry.node_id, b"card", 1),
         (theirs.node_registry.node_id, b"other", 0),
     }
@@ -81,8 +105,8 @@ async def test_a_dead_nodes_games_and_duty_wait_until_it_is_buried(ours, theirs)
         0,
         ours.node_registry.node_id,
     )
-    cluster = await beat(theirs, wants_to_lead=True)
-    assert (cluster.waiting, cluster.leader) == (3, theirs.node_registry.node_id)
+    assert (await beat(theirs, wants_to_lead=True)).leader == theirs.node_registry.node_id
+    await beat_until(theirs, lambda cluster: cluster.waiting == 3, wants_to_lead=True)
     assert [len(await theirs.adopt(PLAYABLE, 2)) for _ in range(3)] == [2, 1, 0]
     assert await theirs.owned() == {"g1", "g2", "g3"}
 

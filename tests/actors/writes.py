@@ -1,6 +1,9 @@
 """Writes for the tests of stores."""
 
+import trio
+
 from actors.storage.store import GameHeader, Playable, Write
+from tests.support.waiting import PATIENCE_S
 
 BIG = bytes(range(256)) * 20
 PLAYABLE = Playable(["tally", "other"])
@@ -22,6 +25,13 @@ def finish(number, state="finished", **facts):
 
 async def beat(store, *, wants_to_lead=False, evict=True, info=b"card"):
     return await store.node_registry.beat(info, wants_to_lead=wants_to_lead, evict=evict)
+
+
+async def beat_until(store, condition, **how):
+    with trio.fail_after(PATIENCE_S):
+        while not condition(cluster := await beat(store, **how)):  # noqa: ASYNC110
+            await trio.sleep(0.02)
+    return cluster
 
 
 async def adopt_own(store):

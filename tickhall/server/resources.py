@@ -70,6 +70,7 @@ async def open_resources(
             admin_token = await _share_token(settings, node_registry, admin_token)
         address = node_socket.getsockname()[:2] if node_socket else None
         info = NodeInfo(
+            format=node_registry.format,
             family=slot.family if slot else secrets.token_hex(6),
             worker=slot.number if slot else 0,
             address=address,

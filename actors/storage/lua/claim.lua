@@ -1,4 +1,3 @@
 #!lua
-local key, value, keep_ms = "claim:" .. ARGV[2], ARGV[3], ARGV[4]
-call("SET", key, value, "NX", "PX", keep_ms)
-return call("GET", key)
+redis.call("SET", KEYS[1], ARGV[2], "NX", "PX", ARGV[3])
+return redis.call("GET", KEYS[1])

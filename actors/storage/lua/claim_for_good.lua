@@ -1,5 +1,4 @@
 #!lua flags=allow-oom
 -- There are only a few of these, and no node can start without them.
-local key, value = "claim:" .. ARGV[2], ARGV[3]
-call("SET", key, value, "NX")
-return call("GET", key)
+redis.call("SET", KEYS[1], ARGV[2], "NX")
+return redis.call("GET", KEYS[1])

@@ -7,10 +7,12 @@ import trio
 
 from actors.cluster.node_info import NodeInfo
 from actors.runtime.recovery import Recovery
+from actors.storage.redis_keys import REGISTRY
 from actors.storage.replay import Playback, read_replay
 from actors.storage.store import StoreError
 from tests.support.clients import Bomber, HttpBot, Miner
 from tests.support.competing import finished, get, open_tournament
+from tests.support.redis import shard_key
 from tests.support.servers import run_tickhall
 from tests.support.three_games import ThreeGames, verify
 from tests.support.waiting import PATIENCE_S, eventually
@@ -85,7 +87,7 @@ def test_games_paused_by_a_stall_go_on_while_redis_is_full(redis, start_node):
     node = start_node()
     kept, lost = (node.create("arena", bots=["builtin"], tick_ms=20, ticks=99_999) for _ in "ab")
     redis.say("CONFIG SET maxmemory 1")
-    adoption = f"redis.call('HSET', 'tickhall:game:{lost['id']}', 'owner', 'other', 'epoch', 2)"
+    adoption = f"redis.call('HSET', '{shard_key(lost['id'], 'owners')}', '{lost['id']}', '2 other')"
     assert redis.say(f'EVAL "#!lua flags=allow-oom\\nreturn {adoption}" 0') == ":0\r\n"
     redis.process.send_signal(signal.SIGSTOP)
     paused = node.wait_for(kept, "paused")
@@ -115,7 +117,8 @@ def test_live_games_survive_a_redis_that_has_lost_its_data(redis, start_node):
     game = node.create("arena", bots=["builtin"], tick_ms=10, ticks=100_000)
     live = node.api("GET").json["games"]
     redis.say("FLUSHALL")
-    eventually(lambda: redis.say(f"HEXISTS tickhall:game:{game['id']} snapshot") == ":1\r\n")
+    key = shard_key(game["id"], f"game:{game['id']}")
+    eventually(lambda: redis.say(f"HEXISTS {key} snapshot") == ":1\r\n")
     adopter = start_node()
     eventually(
         lambda: (
@@ -177,13 +180,13 @@ def test_a_house_game_that_is_slow_to_take_up_is_not_let_go_meanwhile(nodes, mon
 def test_once_a_newer_format_has_joined_older_nodes_take_no_games(redis, start_node):
     old, leaving = start_node(), start_node()
     game_id = leaving.call(leaving.lobby.create, "arena").id
-    redis.say("SET tickhall:format 2")
-    eventually(lambda: old.node.membership.cluster.newest_format == 2)
+    redis.say(f"HSET {REGISTRY}facts format 3")
+    eventually(lambda: old.node.membership.cluster.newest_format == 3)
     leaving.stop()
     eventually(lambda: old.node.membership.cluster.waiting == 1)
     time.sleep(2)
     assert game_id not in old.lobby.games
-    with refused_with(r"newer release \(format 2; this one reads 1\)"):
+    with refused_with(r"newer release \(format 3; this one reads 2\)"):
         start_node()
 
 

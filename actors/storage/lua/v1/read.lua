@@ -37,27 +37,6 @@ function reads.locate(id_or_key)
     return owner and not state and { id, owner, kind } or {}
 end
 
-function reads.result(id)
-    return call("HGET", "game:" .. id, "result")
-end
-
-function reads.results(index, start, newest_first, limit)
-    local command, last = "ZRANGEBYSCORE", "+inf"
-    if newest_first == "1" then
-        command, last = "ZREVRANGEBYSCORE", "-inf"
-    end
-    local rows = call(command, "ended:" .. index, start, last, "LIMIT", 0, limit)
-    for at, id in ipairs(rows) do
-        rows[at] = call("HMGET", "game:" .. id, "number", "result")
-    end
-    return rows
-end
-
-function reads.history(id)
-    local state, expired = unpack(call("HMGET", "game:" .. id, "state", "expired"))
-    return state and not expired and call("HGETALL", "chunks:" .. id) or {}
-end
-
 function reads.documents(start, last, limit)
     local rows = call("ZRANGEBYLEX", "document_names", start, last, "LIMIT", 0, limit)
     for at, name in ipairs(rows) do

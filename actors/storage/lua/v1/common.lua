@@ -1,3 +1,4 @@
+-- Format 1, which a node uses for as long as it shares Redis with nodes that know no other.
 -- Every key starts with "tickhall:". Blobs are packed as in packing.py.
 --
 --   game:ID        hash: number, kind, house, epoch, owner, bytes of history, expired; then
@@ -18,6 +19,10 @@ local me = ARGV[1]
 
 local function call(command, key, ...)
     return redis.call(command, "tickhall:" .. key, ...)
+end
+
+if call("GET", "upgrade") ~= "shared" then
+    return redis.error_reply("format 1 has been left behind")
 end
 
 local function now_ms()
