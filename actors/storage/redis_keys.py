@@ -18,7 +18,10 @@ REGISTRY = f"{ROOT}{{nodes}}:"
 # Never written. While a slot moves, Redis runs no script that declares a missing key. Without this
 # one a script could start, empty a key, and be stopped halfway when it next touched that key.
 _ABSENT = "absent"
-_SHARD_KEYS = "owners owned kinds house parts seats ended sizes growing replays writers facts"
+_SHARD_KEYS = (
+    "owners owned kinds house positions log unsure parts seats ended growing replays sizes writers"
+    " facts"
+)
 _REGISTRY_KEYS = (
     "leases infos loads changes evicted waiting counted_at facts documents document_names writers"
 )

@@ -1,10 +1,11 @@
-"""Turns writes into the arguments of `lua/shard/write.lua`."""
+"""The arguments of `lua/shard/write.lua`, for the writes that Redis checks one by one."""
 
 from collections.abc import Sequence
 
 import msgspec
 
 from actors.storage.packing import pack
+from actors.storage.redis_log import entries_of, has_only_parts
 from actors.storage.store import Write
 
 
@@ -14,25 +15,19 @@ class Plan:
     def __init__(self, writes: Sequence[Write]) -> None:
         self.keys: list[str] = []  # Those of games, beside the shard's own.
         self._blobs = bytearray()
-        self.arguments = msgspec.json.encode(list(map(self._entry, writes))), bytes(self._blobs)
+        plan = [(one.header.id, str(one.header.epoch), self._beside_parts(one)) for one in writes]
+        self.arguments = entries_of(writes), msgspec.json.encode(plan), bytes(self._blobs)
 
     def _span(self, data: bytes) -> tuple[int, int]:
         first = len(self._blobs) + 1
         self._blobs += pack(data)
         return first, len(self._blobs)
 
-    def _entry(self, write: Write) -> list[object]:
-        parts: list[object] = []
-        for position, part in () if write.result else write.parts:
-            parts += str(position), *self._span(part)
-        entry: list[object] = [write.header.id, str(write.header.epoch), parts]
-        if write.snapshot or write.record or write.result or write.chunks or write.keys:
-            entry.append(self._rare(write))
-        return entry
-
-    def _rare(self, write: Write) -> dict[str, object]:
+    def _beside_parts(self, write: Write) -> dict[str, object]:
         header = write.header
         rare: dict[str, object] = {}
+        if has_only_parts(write):
+            return rare
         self.keys.append(f"game:{header.id}")
         if write.snapshot or write.result:
             rare["title"] = str(header.number), header.kind, int(header.house)

@@ -21,6 +21,7 @@ from actors.storage.redis_shards import Shards, ask_each
 from actors.storage.store import StoreError
 
 _CHECK_EVERY_S = 1.0
+_CHECKS_A_TURN = 2  # So every shard has its turn in about a minute.
 
 
 class RedisRegistry:
@@ -98,9 +99,11 @@ class RedisRegistry:
     async def _check_shards(self) -> None:
         """Any that is in doubt, and one in turn to find what a crash or a failover has left."""
         shards = self._shards
-        for turn in itertools.count(random.randrange(SHARDS)):
+        for turn in itertools.count(random.randrange(SHARDS * _CHECKS_A_TURN)):
             await trio.sleep(_CHECK_EVERY_S)
-            due = {shards.all[turn % SHARDS], *(one for one in shards.all if one.needs_a_check)}
+            due = {one for one in shards.all if one.needs_a_check}
+            if turn % _CHECKS_A_TURN == 0:
+                due.add(shards.all[turn // _CHECKS_A_TURN % SHARDS])
             with suppress(StoreError):
                 await ask_each(due, self._check)
             with suppress(StoreError):

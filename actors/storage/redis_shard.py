@@ -16,6 +16,7 @@ from msgspec.structs import replace
 from actors.storage.packing import unpack_orphan
 from actors.storage.redis_keys import SHARD_KEYS, SHARD_PREFIXES
 from actors.storage.redis_link import Argument, RedisLink
+from actors.storage.redis_log import Log
 from actors.storage.redis_plan import Plan
 from actors.storage.redis_waiting import WaitingCounts
 from actors.storage.store import GameHeader, Orphan, Playable, StoreError, Write
@@ -37,7 +38,7 @@ def in_scripts(items: Sequence[T]) -> Iterator[Sequence[T]]:
 class Shard:
     def __init__(self, link: RedisLink, index: int, waiting: WaitingCounts) -> None:
         self._link, self.index, self._waiting = link, index, waiting
-        self._changing = trio.Lock()
+        self._changing, self._log = trio.Lock(), Log()
         self._number = self._acknowledged = 0
         self._results: deque[tuple[float, Write]] = deque(maxlen=_KEPT_RESULTS)
         self._lacks_results = False
@@ -63,22 +64,44 @@ class Shard:
         """Returns the games that are not ours, and the seat keys that have come or gone."""
         refused: set[str] = set()
         seats: list[Seat] = []
-        for some in in_scripts(writes):
-            plan = Plan(some)
-            not_ours, freed = await self._change("write", [term, *plan.arguments], plan.keys)
-            refused |= {game_id.decode() for game_id in not_ours}
-            seats += [(key.decode(), game_id.decode(), False) for key, game_id in freed]
-            for write in some:
-                if write.result and write.header.id not in refused:
-                    kept = replace(write, parts=[], snapshot=None, record=None)
-                    self._results.append((trio.current_time() + _KEEP_RESULTS_S, kept))
-                elif write.keys and write.header.id not in refused:
-                    seats += [(key, write.header.id, True) for key in write.keys]
+        async with self._changing:
+            logged, checked = self._log.split(writes)
+            fits = len(checked) <= A_SCRIPT  # A game's parts and snapshot must be in one script.
+            if logged and fits and await self._write(logged, checked, term, refused, seats):
+                return refused, seats
+            for some in in_scripts(writes):
+                await self._write([], some, term, refused, seats)
         return refused, seats
 
+    async def _write(
+        self,
+        logged: Sequence[Write],
+        checked: Sequence[Write],
+        term: int,
+        refused: set[str],
+        seats: list[Seat],
+    ) -> bool:
+        """Adds to the last two. False if Redis would not take the log, and so did nothing."""
+        plan = Plan(checked)
+        arguments = [term, *self._log.arguments(logged), *plan.arguments]
+        if not (answer := await self._change("write", arguments, plan.keys)):
+            self._log.distrust()
+            return False
+        refused.update(game_id.decode() for game_id in answer[0])
+        self._log.stored(logged, checked, refused)
+        seats += [(key.decode(), game_id.decode(), False) for key, game_id in answer[1]]
+        for write in checked:
+            if write.result and write.header.id not in refused:
+                kept = replace(write, parts=[], snapshot=None, record=None)
+                self._results.append((trio.current_time() + _KEEP_RESULTS_S, kept))
+            elif write.keys and write.header.id not in refused:
+                seats += [(key, write.header.id, True) for key in write.keys]
+        return True
+
     async def write_seats(self, seats: Sequence[Seat]) -> None:
-        for some in in_scripts(seats):
-            await self._change("seats", [_json(some)])
+        async with self._changing:
+            for some in in_scripts(seats):
+                await self._change("seats", [_json(some)])
 
     async def refused(self, headers: Sequence[GameHeader], term: int) -> set[str]:
         refused: set[str] = set()
@@ -93,36 +116,42 @@ class Shard:
         return stored - {write.header.id for _, write in self._results}
 
     async def adopt(self, playable: Playable, most: int) -> list[Orphan]:
-        taken = await self._change("own", ["take_waiting", most, _json(playable)])
-        return await self._read_orphans(taken)
+        return await self._take("take_waiting", most, _json(playable))
 
     async def adopt_house_games(self, term: int) -> list[Orphan]:
-        return await self._read_orphans(await self._change("own", ["take_house", term]))
+        return await self._take("take_house", term)
 
-    async def _read_orphans(self, taken: list[tuple[bytes, int]]) -> list[Orphan]:
+    async def _take(self, *which: Argument) -> list[Orphan]:
+        """In two steps, since a script must declare the keys of the games that it reads."""
+        async with self._changing:
+            taken = await self._change("own", which)
         ids = [game_id.decode() for game_id, _ in taken]
         keys = (f"game:{game_id}" for game_id in ids)
         rows = await self.read("orphans", _json(ids), keys=keys) if ids else []
         orphans = []
-        for game_id, (_, epoch), (game, parts) in zip(ids, taken, rows, strict=True):
-            number, kind, house, record, position, snapshot = game
+        for game_id, (_, epoch), (game, at, parts) in zip(ids, taken, rows, strict=True):
+            number, kind, house, record, snapshot = game
             header = GameHeader(
                 game_id, int(number or 0), (kind or b"").decode(), epoch, house == b"1"
             )
-            at = int(position or 0)
             orphans.append(unpack_orphan(header, record, at, snapshot, dict(enumerate(parts, at))))
         return orphans
 
     async def release(self, game_ids: Sequence[str]) -> None:
-        for some in in_scripts(game_ids):
-            await self._change("own", ["release", _json(some)])
+        async with self._changing:
+            self._log.distrust(game_ids)
+            for some in in_scripts(game_ids):
+                while await self._change("own", ["release", _json(some)]):
+                    pass
 
     async def free(self, node_ids: Sequence[str]) -> None:
         """Leaves all their games for others to adopt."""
         async with self._changing:
+            if is_leaving := self._link.node_id in node_ids:
+                self._log.distrust()
             while self._take_in(await self.call("free", [A_SCRIPT, *node_ids]), moves_games=True):
                 pass
-            if self._link.node_id in node_ids:
+            if is_leaving:
                 self._acknowledged = 0
 
     async def check(self, *, wants_writers: bool = False) -> list[str]:
@@ -130,8 +159,8 @@ class Shard:
         async with self._changing:
             answer = await self._ask("read", lambda last: ["check", last, int(wants_writers)])
             writers: bytes = self._take_in(answer)
-        if self._lacks_results:
-            await self._write_results_again()
+            if self._lacks_results:
+                await self._write_results_again()
         while self._results and self._results[0][0] < self._heard_at:
             self._results.popleft()
         return writers.decode().split()
@@ -141,7 +170,9 @@ class Shard:
         try:
             for some in in_scripts(list({one.header.id: one for _, one in self._results}.values())):
                 plan = Plan(some)
-                await self._change("write", [ANY_TERM, *plan.arguments], plan.keys)
+                await self._change(
+                    "write", [ANY_TERM, *self._log.arguments([]), *plan.arguments], plan.keys
+                )
         except StoreError:
             self._lacks_results = True
             raise
@@ -149,11 +180,11 @@ class Shard:
     async def _change(
         self, name: str, arguments: Sequence[Argument], keys: Sequence[str] = ()
     ) -> Any:
-        async with self._changing:
-            self._number += 1
-            answer = await self._ask(name, lambda last: [self._number, last, *arguments], keys)
-            self._acknowledged = self._number
-            return self._take_in(answer, moves_games=name == "own")
+        """The caller holds the lock."""
+        self._number += 1
+        answer = await self._ask(name, lambda last: [self._number, last, *arguments], keys)
+        self._acknowledged = self._number
+        return self._take_in(answer, moves_games=name == "own")
 
     async def _ask(
         self, name: str, arguments: Callable[[int], Sequence[Argument]], keys: Sequence[str] = ()
@@ -163,6 +194,7 @@ class Shard:
             while not (answer := await self.call(name, arguments(self._acknowledged), keys)):
                 self._acknowledged, self.lost_writes = 0, True
                 self._lacks_results = bool(self._results)
+                self._log.distrust()
         except BaseException:
             self.is_failing = True
             raise

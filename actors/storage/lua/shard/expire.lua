@@ -1,7 +1,7 @@
 #!lua flags=allow-oom
 -- Removes the replays of the games in ARGV[2], and all that is left of those in ARGV[3].
 local function expire(id)
-    call("HINCRBY", "facts", "history_bytes", 0 - (call("HGET", "sizes", id) or 0))
+    call("HINCRBY", "facts", "history_bytes", 0 - history_bytes(id))
     call("HDEL", "sizes", id)
     call("UNLINK", "history:" .. id)
     call("ZREM", "replays", id)

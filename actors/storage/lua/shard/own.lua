@@ -2,14 +2,6 @@
 -- Changes of owner. Those that take games return each one's id and new epoch.
 local changes = {}
 
-local function as_set(list)
-    local set = {}
-    for _, item in ipairs(list) do
-        set[item] = true
-    end
-    return set
-end
-
 local function take(ids)
     for at, id in ipairs(ids) do
         local epoch, owner = holder_of(call("HGET", "owners", id))
@@ -42,13 +34,17 @@ function changes.take_house(term)
     return take(call("SMEMBERS", "house"))
 end
 
+-- Answers 1 if it must be asked again.
 function changes.release(ids)
+    if not empty_the_log(me) then
+        return 1
+    end
     for _, id in ipairs(cjson.decode(ids)) do
         if call("ZSCORE", "owned", me .. " " .. id) then
             hand(id, holder_of(call("HGET", "owners", id)), me, "")
         end
     end
-    return 1
+    return 0
 end
 
 return in_order(function()

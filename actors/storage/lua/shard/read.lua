@@ -16,17 +16,15 @@ end
 function reads.orphans(ids)
     local orphans = {}
     for at, id in ipairs(cjson.decode(ids)) do
-        local game = call(
-            "HMGET", "game:" .. id, "number", "kind", "house", "record", "position", "snapshot"
-        )
-        local parts = {}
-        for position = tonumber(game[5] or 0), tonumber(call("HGET", "parts", id) or -1) do
+        local game = call("HMGET", "game:" .. id, "number", "kind", "house", "record", "snapshot")
+        local first, parts = tonumber(call("HGET", "positions", id) or 0), {}
+        for position = first, tonumber(call("HGET", "parts", id) or -1) do
             parts[#parts + 1] = call("HGET", "parts", ("%s %d"):format(id, position))
             if not parts[#parts] then
                 break
             end
         end
-        orphans[at] = { game, parts }
+        orphans[at] = { game, first, parts }
     end
     return orphans
 end
@@ -105,8 +103,7 @@ function reads.first_to_go(which, limit)
     end
     local page = call(command, which, 0, limit - 1, "WITHSCORES")
     for at = 1, #page, 2 do
-        local size = call("HGET", "sizes", page[at]) or 0
-        rows[#rows + 1] = sign .. page[at + 1] .. " " .. page[at] .. " " .. size
+        rows[#rows + 1] = sign .. page[at + 1] .. " " .. page[at] .. " " .. history_bytes(page[at])
     end
     return table.concat(rows, " ")
 end

@@ -1,7 +1,7 @@
 #!lua
--- Most games bring only a part, so those of all games are checked and stored in one command each.
-local term, plan, blobs = ARGV[4], cjson.decode(ARGV[5]), ARGV[6]
-local new_parts, old_parts, refused, freed_keys = {}, {}, {}, {}
+-- The games of the plan are checked one by one. Those of the log are the node's unless it is unsure.
+local term, round, logged, still_needed, parts, plan, blobs = unpack(ARGV, 4)
+local refused, freed_keys, positions, last_parts, added_bytes = {}, {}, {}, {}, 0
 
 local function blob(span)
     return blobs:sub(span[1], span[2])
@@ -20,20 +20,20 @@ local function add_chunks(id, chunks)
     local added = 0
     for _, chunk in ipairs(chunks) do
         local data = blob(chunk[2])
-        added = added + #data - call("HSTRLEN", "history:" .. id, chunk[1])
-        call("HSET", "history:" .. id, chunk[1], data)
+        added = added + #data * call("HSET", "history:" .. id, chunk[1], data)
     end
-    call("HINCRBY", "facts", "history_bytes", added)
-    call("ZADD", "growing", call("HINCRBY", "sizes", id, added), id)
+    added_bytes = added_bytes + added
+    call("ZINCRBY", "growing", added, id)
 end
 
 local function drop_parts(id)
-    local last = call("HGET", "parts", id)
+    local last = last_parts[id]
     if last then
-        old_parts[#old_parts + 1] = id
-        for position = tonumber(call("HGET", "game:" .. id, "position") or 0), tonumber(last) do
-            old_parts[#old_parts + 1] = ("%s %d"):format(id, position)
+        local fields = { id }
+        for position = tonumber(call("HGET", "positions", id) or 0), tonumber(last) do
+            fields[#fields + 1] = ("%s %d"):format(id, position)
         end
+        call_with_all("HDEL", "parts", fields)
     end
 end
 
@@ -54,12 +54,16 @@ local function finish(id, epoch, number, kind, state, result)
         freed_keys[#freed_keys + 1] = { key, id }
     end
     call("HSET", game, "state", state, "result", result)
-    call("HDEL", game, "record", "position", "snapshot", "keys")
+    call("HDEL", game, "record", "snapshot", "keys")
+    call("HDEL", "positions", id)
     call("HSET", "owners", id, epoch .. " " .. me .. " ended")
     call("ZREM", "owned", me .. " " .. id)
     call("HDEL", "kinds", id)
     call("SREM", "house", id)
-    if call("ZREM", "growing", id) == 1 then
+    local size = call("ZSCORE", "growing", id)
+    if size then
+        call("ZREM", "growing", id)
+        call("HSET", "sizes", id, tonumber(size))
         call("ZADD", "replays", call("HEXISTS", game, "expired") == 1 and 0 or now_ms(), id)
     end
     for _, entry in ipairs(index_entries(id, number, kind, state)) do
@@ -67,20 +71,22 @@ local function finish(id, epoch, number, kind, state, result)
     end
 end
 
-local function store_rare(id, epoch, rare)
+local function store(id, epoch, rare)
     if rare.chunks then
         add_chunks(id, rare.chunks)
     end
     if rare.result then
         return finish(id, epoch, rare.title[1], rare.title[2], rare.result[1], blob(rare.result[2]))
     end
+    local fields = rare.record and { "record", blob(rare.record) } or {}
     if rare.snapshot then
         drop_parts(id)
-        call("HSET", "game:" .. id, "position", rare.snapshot[1], "snapshot", blob(rare.snapshot[2]))
+        fields[#fields + 1] = "snapshot"
+        fields[#fields + 1] = blob(rare.snapshot[2])
+        positions[#positions + 1] = id
+        positions[#positions + 1] = rare.snapshot[1]
     end
-    if rare.record then
-        call("HSET", "game:" .. id, "record", blob(rare.record))
-    end
+    call_with_all("HSET", "game:" .. id, fields)
     if rare.keys then
         add_keys(id, rare.keys)
     end
@@ -107,29 +113,44 @@ local function settle(id, epoch, entry, title)
     return false
 end
 
-return in_order(function()
-    local ids, count, by_me = {}, 0, " " .. me
-    for at, write in ipairs(plan) do
+local function check_and_store(writes)
+    local ids = {}
+    for at, write in ipairs(writes) do
         ids[at] = write[1]
     end
-    for at, entry in ipairs(call("HMGET", "owners", unpack(ids))) do
-        local id, epoch, parts, rare = unpack(plan[at])
-        if entry == epoch .. by_me or settle(id, epoch, entry, rare and rare.title) then
-            if rare then
-                store_rare(id, epoch, rare)
-            end
-            for part = 1, #parts, 3 do
-                new_parts[count + 1] = id .. " " .. parts[part]
-                new_parts[count + 2] = blobs:sub(parts[part + 1], parts[part + 2])
-                count = count + 2
-            end
-            if #parts > 0 then
-                new_parts[count + 1], new_parts[count + 2] = id, parts[#parts - 2]
-                count = count + 2
-            end
+    local entries, lasts = call("HMGET", "owners", unpack(ids)), call("HMGET", "parts", unpack(ids))
+    for at, write in ipairs(writes) do
+        local id, epoch, rare = unpack(write)
+        last_parts[id] = lasts[at]
+        if entries[at] == epoch .. " " .. me or settle(id, epoch, entries[at], rare.title) then
+            store(id, epoch, rare)
         end
     end
-    call_with_all("HDEL", "parts", old_parts)
-    call_with_all("HSET", "parts", new_parts)
+    call_with_all("HSET", "positions", positions)
+    if added_bytes > 0 then
+        call("HINCRBY", "facts", "history_bytes", added_bytes)
+    end
+end
+
+local function add_to_the_log()
+    if still_needed ~= "[]" then
+        local oldest = call("HGET", "log", me .. " " .. round)
+        store_parts(me, oldest or "", as_set(cjson.decode(still_needed)))
+    end
+    call("HSET", "log", me .. " " .. round, logged)
+end
+
+return in_order(function()
+    if round == "trusts none" then
+        call("SREM", "unsure", me)
+    elseif logged ~= "" and (ARGV[3] == "0" or call("SISMEMBER", "unsure", me) == 1) then
+        return {} -- Its trust dates from before a loss, or from before a game was taken.
+    elseif logged ~= "" then
+        add_to_the_log()
+    end
+    if plan ~= "[]" then
+        check_and_store(cjson.decode(plan))
+    end
+    store_parts(me, parts)
     return { refused, freed_keys }
 end)

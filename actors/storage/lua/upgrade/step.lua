@@ -28,9 +28,9 @@ end
 
 local function move_history(id, shard, size)
     rename("chunks:" .. id, shard .. "history:" .. id)
-    if size > 0 then
+    call("HINCRBY", shard .. "facts", "history_bytes", size)
+    if call("ZSCORE", "replays", id) then
         call("HSET", shard .. "sizes", id, size)
-        call("HINCRBY", shard .. "facts", "history_bytes", size)
     end
     for _, set in ipairs({ "growing", "replays" }) do
         local score = call("ZSCORE", set, id)
@@ -52,6 +52,8 @@ local function move_live(id, shard, kind, house, owner)
     if owner ~= "" then
         call("HSETNX", shard .. "writers", owner, 0)
     end
+    call("HSET", shard .. "positions", id, call("HGET", shard .. "game:" .. id, "position") or 0)
+    call("HDEL", shard .. "game:" .. id, "position")
     local last = -1
     for position, part in pairs(as_table(call("HGETALL", "parts:" .. id))) do
         call("HSET", shard .. "parts", id .. " " .. position, part)
