@@ -87,15 +87,20 @@ class Discovery:
         return Cluster(endpoint, frozenset((*slots, nodes[0]) for slots, nodes in ranges.items()))
 
     async def _ask_a_sentinel(self, client: coredis.Redis[bytes], endpoint: Endpoint) -> Primary:
-        names, name = sorted(await client.sentinel_masters()), self._address.primary_name
-        if not name and len(names) == 1:
-            name = names[0]
+        names = sorted(map(_text, await client.sentinel_masters()))
         if not names:
             raise StoreError(f"{endpoint} is a Sentinel that watches no primary")
+        name = self._address.primary_name or (names[0] if len(names) == 1 else "")
         if name not in names or not (found := await client.sentinel_get_master_addr_by_name(name)):
             raise StoreError(
                 f"{endpoint} is a Sentinel: set sentinel_primary in the URL to {' or '.join(names)}"
             )
         others: Any = await client.sentinel_sentinels(name)
-        self._learned = sorted({endpoint, *(Endpoint(one["ip"], one["port"]) for one in others)})
-        return Primary(Endpoint(*found), is_watched=True)
+        learned = (Endpoint(_text(one["ip"]), int(one["port"])) for one in others)
+        self._learned = sorted({endpoint, *learned})
+        return Primary(Endpoint(_text(found[0]), found[1]), is_watched=True)
+
+
+def _text(word: str | bytes) -> str:
+    """coredis decodes some of a Sentinel's answers and not others."""
+    return word if isinstance(word, str) else word.decode()

@@ -9,44 +9,12 @@ import pytest
 
 from actors.storage.redis_store import LEASE_S
 from tests.support.servers import TICKHALL, TOKEN
+from tests.support.services import Service, listed
 from tests.support.three_games import verify
 from tests.support.waiting import PATIENCE_S, eventually
 
 pytestmark = pytest.mark.long
 ADOPTED_WITHIN_S = 10
-
-
-def listed(node, state):
-    return {
-        game["id"]: game for game in node.api("GET", f"?limit=1000&state={state}").json["games"]
-    }
-
-
-class Service:
-    def __init__(self, redis, launch):
-        self._flags = f"--store={redis.url}", "--no-demo"
-        self._launch, self.nodes = launch, []
-        self.live, self.ended = set(), {}
-
-    def add_node(self):
-        self.nodes.append(self._launch(*self._flags, env={"TICKHALL_ADMIN_TOKEN": TOKEN}))
-        return self.nodes[-1]
-
-    def take_stock(self, node):
-        """Whatever has been shown for a second must never be lost, nor a result change."""
-        live = listed(node, "live")
-        time.sleep(1.5)
-        self.live |= live.keys()
-        for game_id, game in listed(node, "ended").items():
-            assert self.ended.setdefault(game_id, game) == game
-
-    def all_are_back(self, node):
-        live = listed(node, "live")
-        paused = any(game["state"] == "paused" for game in live.values())
-        return not paused and self.live <= {*live, *listed(node, "ended")}
-
-    def endings_logged(self):
-        return [line["game"] for node in self.nodes for line in node.events("game ended")]
 
 
 def test_no_game_is_lost_or_counted_twice(redis, launch, tmp_path):

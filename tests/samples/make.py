@@ -1,4 +1,4 @@
-"""Makes the samples of a new format version: `python -m tests.samples.make`."""
+"""Makes the samples of each format version that has none: `python -m tests.samples.make`."""
 
 import json
 import shutil
@@ -7,11 +7,14 @@ import time
 from pathlib import Path
 
 from actors.storage.formats import VERSION
+from actors.storage.redis_keys import FORMAT
 from actors.storage.sqlite_file import FILE_NAME, copy_store
 from tests.samples import SAMPLES
 from tests.support.redis import RedisServer
 from tests.support.servers import TOKEN, ServerThread
 from tests.support.three_games import ThreeGames
+
+PORTS = {"udp_port_range": "19900-19909"}
 
 
 def play(games, seconds):
@@ -38,18 +41,20 @@ def fill(server, listing):
     return replays
 
 
-def main(scratch):
-    (folder := SAMPLES / str(VERSION)).mkdir()
-    ports = {"udp_port_range": "19900-19909"}
-    replays = fill(ServerThread(data_dir=scratch, **ports), folder / "games.json")
+def make_the_data_folder(scratch):
+    (folder := SAMPLES / str(VERSION)).mkdir(exist_ok=True)
+    replays = fill(ServerThread(data_dir=scratch, **PORTS), folder / "games.json")
     for kind, replay in replays.items():
         (folder / f"{kind}.replay").write_bytes(replay)
     copy_store(Path(scratch) / FILE_NAME, folder / FILE_NAME)
     (folder / "admin-token").write_text("0123456789abcdef" * 3 + "\n")
 
+
+def make_the_redis_dump(scratch):
+    (folder := SAMPLES / str(FORMAT)).mkdir(exist_ok=True)
     redis = RedisServer(scratch)
     try:
-        fill(ServerThread(store=redis.url, admin_token=TOKEN, **ports), folder / "redis-games.json")
+        fill(ServerThread(store=redis.url, admin_token=TOKEN, **PORTS), folder / "redis-games.json")
         redis.say("SAVE")
         shutil.copy(Path(scratch) / "dump.rdb", folder)
     finally:
@@ -58,4 +63,7 @@ def main(scratch):
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as temporary:
-        main(temporary)
+        if not (SAMPLES / str(VERSION) / FILE_NAME).exists():
+            make_the_data_folder(temporary)
+        if not (SAMPLES / str(FORMAT) / "dump.rdb").exists():
+            make_the_redis_dump(temporary)

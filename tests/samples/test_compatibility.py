@@ -10,6 +10,7 @@ from tests.support.servers import run_tickhall
 from tests.support.three_games import verify
 
 VERSIONS = sorted(path.parent for path in SAMPLES.glob("*/games.json"))
+REDIS_VERSIONS = sorted(path.parent for path in SAMPLES.glob("*/dump.rdb"))
 
 
 @pytest.mark.parametrize("kind", ["arena", "dynablaster", "nuggets"])
@@ -32,7 +33,7 @@ def test_an_old_data_folder_opens_whole(launch, tmp_path, folder):
     check_games(server, folder / "games.json")
 
 
-@pytest.mark.parametrize("folder", VERSIONS, ids=lambda path: path.name)
+@pytest.mark.parametrize("folder", REDIS_VERSIONS, ids=lambda path: path.name)
 def test_an_old_redis_opens_whole(start_server, tmp_path, folder):
     shutil.copy(folder / "dump.rdb", tmp_path)
     redis = RedisServer(tmp_path, "--appendonly", "no")

@@ -1,8 +1,9 @@
 """Real Redis servers on loopback: alone, as a cluster, or with Sentinels."""
 
+import signal
 import socket
 import subprocess
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 
 from actors.storage.redis_keys import SHARD_PREFIXES, shard_of
 from tests.support.ports import free_port
@@ -61,6 +62,17 @@ class RedisServer:
     def kill(self):
         self.process.kill()
         self.process.wait()
+
+    @contextmanager
+    def ahead_of_its_replica(self):
+        """The primary is killed after the block, and its replica has nothing of what it did."""
+        self.replica.process.send_signal(signal.SIGSTOP)
+        try:
+            self.say("CLIENT KILL TYPE replica")
+            yield
+            self.kill()
+        finally:
+            self.replica.process.send_signal(signal.SIGCONT)
 
 
 def _read_answer(lines):
@@ -178,7 +190,7 @@ class WatchedRedis(_Group):
     def _set_up(self):
         self.primary = self._start()
         self.replica = self._start("--replicaof", "127.0.0.1", self.primary.port)
-        self.replica.primary = self.primary
+        self.replica.primary, self.primary.replica = self.primary, self.replica
         self.replica.wait_until_in_step()
         config = (
             f"sentinel monitor games 127.0.0.1 {self.primary.port} 2\n"
