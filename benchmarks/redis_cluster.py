@@ -17,7 +17,7 @@ from pathlib import Path
 import msgspec
 import trio
 
-from actors.storage import redis_registry
+from actors.storage.redis import registry as redis_registry
 from actors.storage.store import GameHeader, Query
 from benchmarks.meter import WARM_UP_S, start_tickhall
 from benchmarks.redis_stand_in import KIND, ROUNDS_A_SNAPSHOT, StandIn, ending, open_stand_in

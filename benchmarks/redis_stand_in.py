@@ -16,7 +16,7 @@ from actors.cluster.node_info import NodeInfo
 from actors.cluster.ownership import Ownership
 from actors.runtime.metrics import Metrics
 from actors.storage.formats import GameState
-from actors.storage.redis_store import RedisStore, open_redis_store
+from actors.storage.redis.store import RedisStore, open_redis_store
 from actors.storage.store import GameHeader, Orphan, Playable, Write
 from protocols.api import models
 from protocols.cluster.finder import Finder

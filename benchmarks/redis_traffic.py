@@ -5,7 +5,7 @@ from typing import NamedTuple
 import coredis
 import trio
 
-from actors.storage.redis_keys import SHARD_PREFIXES
+from actors.storage.redis.keys import SHARD_PREFIXES
 from benchmarks.meter import WARM_UP_S, Cost, start_redis, start_tickhall
 from tickhall.load.plan import Behaviour
 from tickhall.load.pool import open_pool

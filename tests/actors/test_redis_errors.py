@@ -8,8 +8,8 @@ from contextlib import ExitStack, suppress
 import pytest
 import trustme
 
-from actors.storage import redis_link
-from actors.storage.redis_store import open_redis_store
+from actors.storage.redis import link as redis_link
+from actors.storage.redis.store import open_redis_store
 from actors.storage.store import StoreError
 from tests.support.ports import free_port
 from tests.support.redis import RedisServer

@@ -6,9 +6,9 @@ from contextlib import AsyncExitStack
 import pytest
 import trio
 
-from actors.storage.redis_keys import FORMAT_KEY, REGISTRY, SHARD_SLOTS, SHARDS, shard_of
-from actors.storage.redis_log import ROUNDS
-from actors.storage.redis_store import open_redis_store
+from actors.storage.redis.keys import FORMAT_KEY, REGISTRY, SHARD_SLOTS, SHARDS, shard_of
+from actors.storage.redis.log import ROUNDS
+from actors.storage.redis.store import open_redis_store
 from actors.storage.store import GameHeader, Query, Retention, StoreError, Write
 from tests.actors.writes import PLAYABLE, adopt_own, beat, beat_until, begin, finish, header
 from tests.support.ports import free_port

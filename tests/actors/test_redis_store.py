@@ -6,7 +6,7 @@ import signal
 
 import pytest
 
-from actors.storage.redis_store import open_redis_store
+from actors.storage.redis.store import open_redis_store
 from actors.storage.store import Retention, StoreError, Write
 from tests.actors.writes import adopt_own, beat, begin, finish, header
 from tests.support.redis import RedisServer

@@ -5,7 +5,7 @@ from contextlib import AsyncExitStack
 import pytest
 import trio
 
-from actors.storage.redis_store import open_redis_store
+from actors.storage.redis.store import open_redis_store
 from actors.storage.store import Location, Orphan, Query, Retention, StoreError, Write
 from tests.actors.writes import BIG, PLAYABLE, beat, begin, finish, header
 from tests.support.waiting import PATIENCE_S

@@ -7,7 +7,7 @@ from functools import cache
 import pytest
 import trio
 
-from actors.storage.redis_store import open_redis_store
+from actors.storage.redis.store import open_redis_store
 from actors.storage.sqlite_file import FILE_NAME
 from actors.storage.sqlite_store import SqliteStore
 from actors.storage.store import Location, Orphan, Playable, Query, Retention, StoreError, Write

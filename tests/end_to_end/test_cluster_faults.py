@@ -7,7 +7,7 @@ import time
 
 import pytest
 
-from actors.storage.redis_store import LEASE_S
+from actors.storage.redis.store import LEASE_S
 from tests.support.servers import TICKHALL, TOKEN
 from tests.support.services import Service, listed
 from tests.support.three_games import verify

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 import pytest
 
-from actors.storage.redis_keys import REGISTRY, SHARD_PREFIXES
+from actors.storage.redis.keys import REGISTRY, SHARD_PREFIXES
 from tests.support.redis import RedisCluster, WatchedRedis, shard_key
 from tests.support.servers import TICKHALL, TOKEN
 from tests.support.services import Service, check_the_tournament, listed, open_a_long_tournament

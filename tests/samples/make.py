@@ -7,7 +7,7 @@ import time
 from pathlib import Path
 
 from actors.storage.formats import VERSION
-from actors.storage.redis_keys import FORMAT
+from actors.storage.redis.keys import FORMAT
 from actors.storage.sqlite_file import FILE_NAME, copy_store
 from tests.samples import SAMPLES
 from tests.support.redis import RedisServer

@@ -5,7 +5,7 @@ import socket
 import subprocess
 from contextlib import ExitStack, contextmanager
 
-from actors.storage.redis_keys import SHARD_PREFIXES, shard_of
+from actors.storage.redis.keys import SHARD_PREFIXES, shard_of
 from tests.support.ports import free_port
 from tests.support.programs import need
 from tests.support.waiting import eventually

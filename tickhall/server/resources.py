@@ -110,7 +110,7 @@ async def _open_store(
     settings: ServerSettings, stack: AsyncExitStack, *, lock: bool
 ) -> tuple[Store, NodeRegistry]:
     if settings.store:
-        from actors.storage.redis_store import open_redis_store  # It takes a second to import.
+        from actors.storage.redis.store import open_redis_store  # It takes a second to import.
 
         redis = await stack.enter_async_context(open_redis_store(settings.store))
         return redis, redis.node_registry

@@ -1,6 +1,6 @@
 import pytest
 
-from actors.storage import redis_store
+from actors.storage.redis import store as redis_store
 
 
 @pytest.fixture

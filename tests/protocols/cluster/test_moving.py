@@ -7,7 +7,7 @@ import trio
 
 from actors.cluster.node_info import NodeInfo
 from actors.runtime.recovery import Recovery
-from actors.storage.redis_keys import REGISTRY
+from actors.storage.redis.keys import REGISTRY
 from actors.storage.replay import Playback, read_replay
 from actors.storage.store import StoreError
 from tests.support.clients import Bomber, HttpBot, Miner

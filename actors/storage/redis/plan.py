@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import msgspec
 
 from actors.storage.packing import pack
-from actors.storage.redis_log import entries_of, has_only_parts
+from actors.storage.redis.log import entries_of, has_only_parts
 from actors.storage.store import Write
 
 

@@ -11,8 +11,8 @@ from collections.abc import Callable, Sequence
 import msgspec
 import trio
 
-from actors.storage.redis_shard import A_SCRIPT, Shard
-from actors.storage.redis_shards import ask_each
+from actors.storage.redis.shard import A_SCRIPT, Shard
+from actors.storage.redis.shards import ask_each
 from actors.storage.store import Retention
 
 _FIRST_PAGE = 8  # Most shards have little to give up. Each later page is longer.

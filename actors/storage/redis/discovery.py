@@ -6,8 +6,8 @@ import coredis
 import trio
 from msgspec import Struct
 
-from actors.storage.redis_address import Endpoint, RedisAddress
-from actors.storage.redis_errors import describe
+from actors.storage.redis.address import Endpoint, RedisAddress
+from actors.storage.redis.errors import describe
 from actors.storage.store import StoreError
 
 _ANSWER_WITHIN_S = 2.0

@@ -17,7 +17,7 @@ local function rename(old, new)
     end
 end
 
--- As in redis_keys.py.
+-- As in keys.py.
 local function shard_of(name)
     local sum = 0
     for at = 1, #name do

@@ -11,9 +11,9 @@ import coredis
 import trio
 from coredis.exceptions import NoScriptError, RedisClusterError, RedisError, ResponseError
 
-from actors.storage.redis_address import RedisAddress
-from actors.storage.redis_discovery import Cluster, Discovery, Primary
-from actors.storage.redis_errors import describe, diagnose
+from actors.storage.redis.address import RedisAddress
+from actors.storage.redis.discovery import Cluster, Discovery, Primary
+from actors.storage.redis.errors import describe, diagnose
 from actors.storage.store import StoreError
 
 _ANSWER_WITHIN_S = 2.0
@@ -32,7 +32,7 @@ logging.getLogger("coredis").propagate = False
 @cache
 def _script(name: str) -> tuple[str, str]:
     """Its hash and source. What it shares goes after its first line, which says what it may do."""
-    lua, (folder, _, _) = files("actors.storage") / "lua", name.rpartition("/")
+    lua, (folder, _, _) = files("actors.storage.redis") / "lua", name.rpartition("/")
     first, rest = (lua / f"{name}.lua").read_text("utf-8").split("\n", 1)
     shared = ["declared"] * (folder in ("shard", "registry")) + [f"{folder}/common"] * bool(folder)
     source = "\n".join([first, *((lua / f"{one}.lua").read_text("utf-8") for one in shared), rest])

@@ -12,12 +12,12 @@ from typing import Any
 import trio
 
 from actors.storage.node_registry import ClusterState
-from actors.storage.redis_documents import Documents
-from actors.storage.redis_keys import FORMAT, REGISTRY_KEYS, SHARDS
-from actors.storage.redis_link import Argument, RedisLink
-from actors.storage.redis_members import Members
-from actors.storage.redis_shard import Shard
-from actors.storage.redis_shards import Shards, ask_each
+from actors.storage.redis.documents import Documents
+from actors.storage.redis.keys import FORMAT, REGISTRY_KEYS, SHARDS
+from actors.storage.redis.link import Argument, RedisLink
+from actors.storage.redis.members import Members
+from actors.storage.redis.shard import Shard
+from actors.storage.redis.shards import Shards, ask_each
 from actors.storage.store import StoreError
 
 _CHECK_EVERY_S = 1.0

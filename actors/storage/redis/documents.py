@@ -7,9 +7,9 @@ from typing import Any
 
 from actors.storage.node_registry import OTHER_LEADER
 from actors.storage.packing import pack, unpack
-from actors.storage.redis_keys import REGISTRY, REGISTRY_KEYS
-from actors.storage.redis_link import Argument, RedisLink
-from actors.storage.redis_shard import A_SCRIPT
+from actors.storage.redis.keys import REGISTRY, REGISTRY_KEYS
+from actors.storage.redis.link import Argument, RedisLink
+from actors.storage.redis.shard import A_SCRIPT
 from actors.storage.store import StoreError
 
 

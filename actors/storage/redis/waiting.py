@@ -6,8 +6,8 @@ shard at odds with it corrects it.
 
 import msgspec
 
-from actors.storage.redis_keys import REGISTRY_KEYS
-from actors.storage.redis_link import RedisLink
+from actors.storage.redis.keys import REGISTRY_KEYS
+from actors.storage.redis.link import RedisLink
 
 
 class WaitingCounts:

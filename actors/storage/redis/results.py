@@ -6,8 +6,8 @@ from operator import itemgetter
 import msgspec
 
 from actors.storage.packing import unpack, unpack_or_nothing
-from actors.storage.redis_shard import Shard, in_scripts
-from actors.storage.redis_shards import Shards, ask_each
+from actors.storage.redis.shard import Shard, in_scripts
+from actors.storage.redis.shards import Shards, ask_each
 from actors.storage.store import Query
 
 

@@ -14,7 +14,7 @@ import msgspec
 from msgspec.structs import replace
 
 from actors.storage.packing import pack
-from actors.storage.redis_link import Argument
+from actors.storage.redis.link import Argument
 from actors.storage.store import Write
 
 ROUNDS = 32  # As in `lua/shard/common.lua`. At two a second, they outlast a snapshot.

@@ -14,11 +14,11 @@ import trio
 from msgspec.structs import replace
 
 from actors.storage.packing import unpack_orphan
-from actors.storage.redis_keys import SHARD_KEYS, SHARD_PREFIXES
-from actors.storage.redis_link import Argument, RedisLink
-from actors.storage.redis_log import Log
-from actors.storage.redis_plan import Plan
-from actors.storage.redis_waiting import WaitingCounts
+from actors.storage.redis.keys import SHARD_KEYS, SHARD_PREFIXES
+from actors.storage.redis.link import Argument, RedisLink
+from actors.storage.redis.log import Log
+from actors.storage.redis.plan import Plan
+from actors.storage.redis.waiting import WaitingCounts
 from actors.storage.store import GameHeader, Orphan, Playable, StoreError, Write
 
 T = TypeVar("T")

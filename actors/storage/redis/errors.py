@@ -9,7 +9,7 @@ from contextlib import suppress
 import trio
 from coredis.exceptions import ClusterError, RedisError, UnknownCommandError
 
-from actors.storage.redis_address import RedisAddress
+from actors.storage.redis.address import RedisAddress
 
 _OLDEST = 7  # For the flags on a script's first line.
 _NEEDED = f"Tickhall needs Redis {_OLDEST} or later, or Valkey"

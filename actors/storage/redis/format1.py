@@ -1,6 +1,6 @@
 """Format 1, which a node uses until the last node that knows no other has gone.
 
-`lua/v1/common.lua` describes its keys.
+`lua/format1/common.lua` describes its keys.
 """
 
 import itertools
@@ -13,11 +13,11 @@ import msgspec
 
 from actors.storage.node_registry import OTHER_LEADER, ClusterState
 from actors.storage.packing import pack, unpack, unpack_or_nothing, unpack_orphan
-from actors.storage.redis_documents import names_and_blobs, read_documents
-from actors.storage.redis_keys import FORMAT
-from actors.storage.redis_link import Argument, RedisLink
-from actors.storage.redis_results import by_position, index_of, unpack_history
-from actors.storage.redis_shard import A_SCRIPT, in_scripts
+from actors.storage.redis.documents import names_and_blobs, read_documents
+from actors.storage.redis.keys import FORMAT
+from actors.storage.redis.link import Argument, RedisLink
+from actors.storage.redis.results import by_position, index_of, unpack_history
+from actors.storage.redis.shard import A_SCRIPT, in_scripts
 from actors.storage.store import GameHeader, Location, Orphan, Playable, Query, StoreError, Write
 
 
@@ -27,7 +27,7 @@ class Upgraded(StoreError):
 
 async def _call(link: RedisLink, name: str, arguments: Sequence[Argument] = ()) -> Any:
     try:
-        return await link.call(f"v1/{name}", (), arguments)
+        return await link.call(f"format1/{name}", (), arguments)
     except StoreError as error:
         if "has been left behind" in str(error):
             raise Upgraded(*error.args) from None

@@ -7,7 +7,7 @@
 --   owned        sorted set of "NODE ID", for live games but the house's that wait
 --   kinds        hash: id -> kind, for live games; house is the set of those of the leader
 --   positions    hash: id -> the position of a live game's snapshot
---   log          hash: "NODE ROUND" -> many games' parts, as redis_log.py explains
+--   log          hash: "NODE ROUND" -> many games' parts, as log.py explains
 --   unsure       set of the nodes that have had a game taken from them, and may not know it
 --   parts        hash: "ID POSITION" -> a part since the snapshot, and ID -> the last position
 --   seats        hash: seat key -> id. A key's shard is its own, and not its game's

@@ -9,10 +9,10 @@ from typing import TypeVar
 
 import trio
 
-from actors.storage.redis_keys import SHARD_SLOTS, SHARDS, shard_of
-from actors.storage.redis_link import RedisLink
-from actors.storage.redis_shard import Shard
-from actors.storage.redis_waiting import WaitingCounts
+from actors.storage.redis.keys import SHARD_SLOTS, SHARDS, shard_of
+from actors.storage.redis.link import RedisLink
+from actors.storage.redis.shard import Shard
+from actors.storage.redis.waiting import WaitingCounts
 from actors.storage.store import StoreError, random_game_id
 
 T = TypeVar("T")

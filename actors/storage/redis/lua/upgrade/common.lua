@@ -1,4 +1,4 @@
--- Carries format 1 (see v1/common.lua) over to format 2. That format runs only on a single Redis,
+-- Carries format 1 (see format1/common.lua) over to format 2. That format runs only on a single Redis,
 -- so these scripts, like its own, work out their keys as they go.
 --
 --   upgrade            the stage: "shared", "live" or "ended". It is absent at any other time

@@ -5,13 +5,13 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 
-from actors.storage.redis_documents import Documents
-from actors.storage.redis_link import RedisLink
-from actors.storage.redis_pruning import prune
-from actors.storage.redis_registry import RedisRegistry
-from actors.storage.redis_results import Results
-from actors.storage.redis_shard import A_SCRIPT, ANY_TERM, Seat, Shard
-from actors.storage.redis_shards import Shards, ask_each
+from actors.storage.redis.documents import Documents
+from actors.storage.redis.link import RedisLink
+from actors.storage.redis.pruning import prune
+from actors.storage.redis.registry import RedisRegistry
+from actors.storage.redis.results import Results
+from actors.storage.redis.shard import A_SCRIPT, ANY_TERM, Seat, Shard
+from actors.storage.redis.shards import Shards, ask_each
 from actors.storage.store import (
     GameHeader,
     Location,

@@ -9,11 +9,11 @@ from typing import TypeVar
 import trio
 
 from actors.storage.node_registry import ClusterState
-from actors.storage.redis_keys import FORMAT, claim_key
-from actors.storage.redis_link import RedisLink
-from actors.storage.redis_upgrade import Stage, Upgrade
-from actors.storage.redis_v1 import Format1, Upgraded
-from actors.storage.redis_v2 import Format2
+from actors.storage.redis.format1 import Format1, Upgraded
+from actors.storage.redis.format2 import Format2
+from actors.storage.redis.keys import FORMAT, claim_key
+from actors.storage.redis.link import RedisLink
+from actors.storage.redis.upgrade import Stage, Upgrade
 from actors.storage.store import GameHeader, Location, Orphan, Playable, Query, Retention, Write
 
 T = TypeVar("T")

@@ -11,10 +11,10 @@ from contextlib import suppress
 import msgspec
 import trio
 
-from actors.storage import redis_keys as keys
-from actors.storage.redis_link import RedisLink
-from actors.storage.redis_shard import Shard
-from actors.storage.redis_shards import Shards, ask_each
+from actors.storage.redis import keys
+from actors.storage.redis.link import RedisLink
+from actors.storage.redis.shard import Shard
+from actors.storage.redis.shards import Shards, ask_each
 from actors.storage.store import StoreError
 
 _LOOK_EVERY_S = 0.5  # For the older nodes to have gone, or for Redis to be back.
