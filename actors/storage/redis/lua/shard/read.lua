@@ -82,20 +82,15 @@ function reads.history(id)
     return state and not expired and call("HGETALL", "history:" .. id) or {}
 end
 
-function reads.totals()
-    local results = call("ZLEXCOUNT", "ended", starting_with(":"))
-    return { tonumber(call("HGET", "facts", "history_bytes") or 0), results, now_ms() }
-end
-
--- "RANK ID BYTES" for the games that retention comes to first.
+-- "RANK ID SIZE" for the games that retention comes to first, the size of all, and the time.
 function reads.first_to_go(which, limit)
     local rows = {}
     if which == "results" then
         local first, last = starting_with(":")
         for at, entry in ipairs(call("ZRANGEBYLEX", "ended", first, last, "LIMIT", 0, limit)) do
-            rows[at] = entry:sub(3) .. " 0"
+            rows[at] = entry:sub(3) .. " 1"
         end
-        return table.concat(rows, " ")
+        return { table.concat(rows, " "), call("ZLEXCOUNT", "ended", first, last), now_ms() }
     end
     local command, sign = "ZRANGE", ""
     if which == "growing" then
@@ -105,7 +100,8 @@ function reads.first_to_go(which, limit)
     for at = 1, #page, 2 do
         rows[#rows + 1] = sign .. page[at + 1] .. " " .. page[at] .. " " .. history_bytes(page[at])
     end
-    return table.concat(rows, " ")
+    local total = tonumber(call("HGET", "facts", "history_bytes") or 0)
+    return { table.concat(rows, " "), total, now_ms() }
 end
 
 return reads[ARGV[2]](unpack(ARGV, 3))
