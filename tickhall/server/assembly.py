@@ -94,6 +94,7 @@ async def open_server(
         sockets = {**hosting.sockets, **Watching(lobby).routes()}
         listener = Listener(resources.ports.tcp, http, sockets, metrics, spare.turn)
         jobs = [*_house_jobs(plugins, lobby, resources, demo=settings.demo), competition.run]
+        spare.load.resume()  # Or the work of starting would keep the first games out.
         await nursery.start(node.serve, app, listener)
         await nursery.start(node.play, jobs, settings.workers or 1)
         async with trio.open_nursery() as listening:
