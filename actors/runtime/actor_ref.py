@@ -34,6 +34,10 @@ class ActorRef:
     ) -> None:
         self._requests, self.inputs, self.metrics = requests, inputs, metrics
 
+    @property
+    def wakes_on_input(self) -> bool:
+        return self.inputs is self._requests
+
     def wake(self) -> None:
         offer(self._requests, None)
 

@@ -60,12 +60,25 @@ class Recipient(Protocol):
 class Outbox(Generic[T]):
     """A `Recipient` with a channel of its own. The client's task reads `updates`."""
 
-    __slots__ = ("_send", "updates")
+    __slots__ = ("_offers", "_send", "updates")
 
     def __init__(self, size: int) -> None:
         self._send, self.updates = trio.open_memory_channel[T](size)
+        self._offers = 0  # Since the last `receive_all`. Finding a channel empty is slow.
+
+    @property
+    def is_half_full(self) -> bool:
+        statistics = self._send.statistics()
+        return statistics.current_buffer_used * 2 >= statistics.max_buffer_size
+
+    async def receive_all(self) -> list[T]:
+        """Waits for one item, and takes the rest with no further turn of the scheduler."""
+        first = await self.updates.receive()
+        offers, self._offers = self._offers, 0
+        return [first] if offers == 1 else [first, *drain(self.updates)]
 
     def offer(self, item: T) -> bool:
+        self._offers += 1
         try:
             self._send.send_nowait(item)
         except trio.WouldBlock:

@@ -56,6 +56,11 @@ class GameHandle:
         return self._actor.summary
 
     @property
+    def wakes_on_input(self) -> bool:
+        """If not, an input does nothing until the next tick."""
+        return self._actor.wakes_on_input
+
+    @property
     def ending(self) -> Reason | None:
         """None while the game is live."""
         return self._actor.summary.ending

@@ -3,6 +3,9 @@
 A sleeping task for each world would cost a cancel scope and a turn of the event loop each tick.
 Here worlds that are due together share one wake-up, and their beats are spread over slots so that
 few are due together. Times are whole milliseconds on trio's clock.
+
+Before its calls it reads the sockets of its `reader`, so what came before a deadline counts in
+that tick. While they bring input it looks at them once a slot, and after a lull, at once.
 """
 
 import heapq
@@ -12,6 +15,7 @@ from collections.abc import Callable
 import trio
 
 from actors.runtime.metrics import Metrics
+from actors.runtime.slot_reader import SlotReader
 from actors.runtime.supervision import report_fault
 
 SLOT_MS = 10
@@ -20,19 +24,23 @@ _PULSE_S = 1.0
 _STOPPED_AFTER_S = 5.0
 
 
+def slot_after(time_s: float) -> int:
+    return (int(time_s * 1000) // SLOT_MS + 1) * SLOT_MS
+
+
 class Metronome:
     def __init__(self, metrics: Metrics) -> None:
-        self.metrics = metrics
+        self.metrics, self.reader = metrics, SlotReader(metrics)
         self.beats, self.lateness_s = 0, 0.0  # In all, of every game's ticks that had a deadline.
         self._calls: dict[int, list[Callable[[], None]]] = {}
         self._times: list[int] = []
         self._sleep = trio.CancelScope()
         self._turn = 0
-        self._last_pulse = -math.inf
+        self.reached = -math.inf  # All that was due by this time, in seconds, has been called.
 
     @property
     def ticking(self) -> bool:
-        return trio.current_time() - self._last_pulse < _STOPPED_AFTER_S
+        return trio.current_time() - self.reached < _STOPPED_AFTER_S
 
     def first_beat(self, interval_ms: int) -> int:
         """A slot within one interval from now. Each call takes the next slot in turn."""
@@ -58,11 +66,16 @@ class Metronome:
     async def run(self) -> None:
         times = self._times
         while True:
-            self._last_pulse = now = trio.current_time()
+            self.reached = now = trio.current_time()
+            had_input = self.reader.read(now)
             self._call_all_due(now)
             deadline = min(now + _PULSE_S, times[0] / 1000 if times else math.inf)
+            if had_input:
+                deadline = min(deadline, slot_after(now) / 1000)
             with trio.CancelScope(deadline=deadline) as self._sleep:
-                await trio.sleep_forever()
+                if had_input:
+                    await trio.sleep_forever()
+                await trio.lowlevel.wait_readable(self.reader.fileno())
 
     def _call_all_due(self, now: float) -> None:
         while self._times and self._times[0] / 1000 <= now:

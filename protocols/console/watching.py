@@ -12,8 +12,10 @@ from actors.runtime.channels import Outbox, Wakeup
 from actors.runtime.handle import GameHandle
 from actors.runtime.lobby import Lobby
 from actors.runtime.subscriber import Feed
+from actors.runtime.supervision import Job
 from actors.runtime.updates import CANNOT_SHOW, Dismissal, Drawing, Reason
-from protocols.transport.websocket import NORMAL, SocketRoutes, WebSocket
+from protocols.transport.served import ServedSocket, SocketRoutes
+from protocols.transport.websocket import NORMAL
 from protocols.wires.seating import CLOSE_CODES
 
 PATH = "/ws/watch/"
@@ -70,9 +72,9 @@ class Watching:
     def routes(self) -> SocketRoutes:
         return {PATH: self._serve}
 
-    async def _serve(self, socket: WebSocket, query: Mapping[str, str]) -> None:
+    async def _serve(self, socket: ServedSocket, query: Mapping[str, str]) -> None:
         if (game := self._lobby.find(query.get("game", ""))) is None:
-            await socket.close(NORMAL, "there is no such live game")
+            socket.close(NORMAL, "there is no such live game")
             return
         if (broadcast := self._broadcasts.get(game)) is None:
             broadcast = self._broadcasts[game] = Broadcast(game)
@@ -87,7 +89,7 @@ class Watching:
                 self._broadcasts.pop(game).stop()
 
 
-async def _write(socket: WebSocket, broadcast: Broadcast, wakeup: Wakeup) -> tuple[int, str]:
+async def _write(socket: ServedSocket, broadcast: Broadcast, wakeup: Wakeup) -> tuple[int, str]:
     sent = b""
     while broadcast.ending is None or sent != broadcast.frame:
         if sent == broadcast.frame:
@@ -98,5 +100,6 @@ async def _write(socket: WebSocket, broadcast: Broadcast, wakeup: Wakeup) -> tup
     return CLOSE_CODES.get(broadcast.ending.reason, NORMAL), broadcast.ending.text
 
 
-async def _ignore(_: str | bytes) -> None:
-    await trio.sleep(0.1)  # A watcher has nothing to say, so one that chatters is read slowly.
+def _ignore(_: bytes) -> Job:
+    """A watcher has nothing to say, so one that chatters is read slowly."""
+    return partial(trio.sleep, 0.1)

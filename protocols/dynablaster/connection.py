@@ -1,18 +1,19 @@
-"""The actor for one Dynablaster socket. One task reads commands, and another writes frames."""
+"""The actor for one Dynablaster socket. It reads commands, and its task writes frames."""
 
 from functools import partial
 from typing import Protocol
 
 import trio
 
-from actors.runtime.channels import Outbox, receive_all
+from actors.runtime.channels import Outbox
 from actors.runtime.handle import GameHandle
 from actors.runtime.metrics import KindMetrics
 from actors.runtime.spare_time import SpareTime
+from actors.runtime.supervision import Job
 from actors.runtime.updates import Dismissal, Reason
 from protocols.dynablaster.codec import ACTIONS, BadCommand, Framing, read_command
 from protocols.limits.gate import Quota
-from protocols.transport.websocket import WebSocket
+from protocols.transport.served import ServedSocket
 from protocols.wires.options import WireOptions, trace
 from protocols.wires.seating import CLOSE_CODES, NoSeat, Place, Seating, Ticket
 from worlds.dynablaster.view import Frame
@@ -35,13 +36,25 @@ class _Service(Protocol):
 
 
 class Connection:
+    __slots__ = (
+        "_awaits_map",
+        "_framing",
+        "_name",
+        "_outbox",
+        "_place",
+        "_service",
+        "_socket",
+        "_ticket",
+    )
+
     def __init__(
-        self, service: _Service, socket: WebSocket, ticket: Ticket, framing: Framing, name: str
+        self, service: _Service, socket: ServedSocket, ticket: Ticket, framing: Framing, name: str
     ) -> None:
         self._service, self._socket, self._ticket, self._framing = service, socket, ticket, framing
         self._outbox: Outbox[_Outgoing] = Outbox(OUTBOX_LIMIT)
         self._place: Place | None = None
         self._name = name
+        self._awaits_map = False  # If so, an error must wait, so that answers keep their order.
 
     async def run(self) -> None:
         """Returns when the socket closes. Cancellation counts as a dropped connection."""
@@ -59,23 +72,48 @@ class Connection:
     def may_be_silent(self) -> bool:
         return self._place is not None and self._place.game.summary.paused_by_operator
 
-    async def _receive(self, message: str | bytes) -> None:
-        why = {}
+    def _receive(self, message: bytes) -> Job | None:
+        """What may come in mid-game takes no task, so that the commands behind it make the tick."""
+        options, place = self._service.options, self._place
         try:
-            data = message.encode() if isinstance(message, str) else message
-            if too_deep := self._service.options.gate.check_nesting(data):
+            if too_deep := options.gate.check_nesting(message):
                 raise BadCommand(too_deep)
-            command = read_command(data)
-            if self._place is not None and command in ACTIONS:
-                self._place.link.act(ACTIONS[command])
-            else:
-                await self._obey(command)
-        except (BadCommand, NoSeat) as error:
-            why["refused"] = str(error)
-            self.refuse(str(error))
-            await trio.lowlevel.checkpoint()  # The writer's turn, or a burst would fill the outbox.
+            command = read_command(message)
+        except BadCommand as error:
+            if self._awaits_map or self._outbox.is_half_full:
+                return partial(self._turn_down_in_turn, message, str(error))
+            self._turn_down(message, str(error))
+            return None
+        if place is not None and command in ACTIONS:
+            place.link.act(ACTIONS[command])
+        elif place is not None and command == "GETMAP" and not self._awaits_map:
+            self._awaits_map = True
+            place.link.refresh()
+        elif place is None or command != "START":
+            return partial(self._obey_or_turn_down, message, command)
+        if options.trace:
+            trace("dynablaster", self._socket.peer, message)
+        return None
+
+    def _turn_down(self, message: bytes, why: str) -> None:
+        self.refuse(why)
         if self._service.options.trace:
-            trace("dynablaster", self._socket.peer, message, **why)
+            trace("dynablaster", self._socket.peer, message, refused=why)
+
+    async def _turn_down_in_turn(self, message: bytes, why: str) -> None:
+        if self._awaits_map and self._place is not None:
+            await self._place.game.settled()
+        self._turn_down(message, why)
+        await trio.lowlevel.checkpoint()  # The writer's turn, or a burst would fill the outbox.
+
+    async def _obey_or_turn_down(self, message: bytes, command: str) -> None:
+        try:
+            await self._obey(command)
+        except (BadCommand, NoSeat) as error:
+            await self._turn_down_in_turn(message, str(error))
+            return
+        if self._service.options.trace:
+            trace("dynablaster", self._socket.peer, message)
 
     async def _obey(self, command: str) -> None:
         """Waits for the world each time, so that answers keep the order of their commands."""
@@ -90,38 +128,30 @@ class Connection:
             self._place = place
         elif command == "GETMAP":
             place.link.refresh()
-        elif command == "QUIT":
-            seating.release(place)
         else:
-            return
+            seating.release(place)
         await place.game.settled()
         dismissal = place.link.dismissal
-        if dismissal and dismissal.reason in (
-            Reason.LEFT,
-            Reason.REFUSED,
-        ):
+        if dismissal and dismissal.reason in (Reason.LEFT, Reason.REFUSED):
             seating.release(place)
             self._place = None
             if dismissal.reason is Reason.REFUSED:
                 raise BadCommand(dismissal.text)
 
     async def _write(self) -> tuple[int, str]:
-        while not (last := await self._send(await receive_all(self._outbox.updates))):
-            pass
+        framing, last = self._framing, None
+        while last is None:
+            messages, texts = await self._outbox.receive_all(), []
+            place = self._place
+            game, seat = (place.game.id, place.link.subscriber.seat) if place else ("", "")
+            for message in messages:
+                if isinstance(message, Frame):
+                    self._awaits_map &= not message.whole
+                    texts.append(framing.frame(message, game, seat))
+                elif isinstance(message, str):
+                    texts.append(framing.error(message, game, seat))
+                elif message.reason in CLOSE_CODES:
+                    texts.append(framing.error(message.text, game, seat))
+                    last = message
+            await self._socket.send(texts)
         return CLOSE_CODES[last.reason], last.text
-
-    async def _send(self, messages: list[_Outgoing]) -> Dismissal | None:
-        """Returns the dismissal that ends the connection, if one was among them."""
-        place, framing = self._place, self._framing
-        ids = (place.game.id, place.link.seat) if place else ("", "")
-        texts, last = [], None
-        for message in messages:
-            if isinstance(message, Frame):
-                texts.append(framing.frame(message, *ids))
-            elif isinstance(message, str):
-                texts.append(framing.error(message, *ids))
-            elif message.reason in CLOSE_CODES:
-                texts.append(framing.error(message.text, *ids))
-                last = message
-        await self._socket.send(texts)
-        return last

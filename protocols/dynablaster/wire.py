@@ -9,7 +9,7 @@ from protocols.dynablaster.codec import BrowserFraming, Framing
 from protocols.dynablaster.connection import Connection
 from protocols.limits.gate import Quota
 from protocols.transport.addresses import Addresses
-from protocols.transport.websocket import SocketRoutes, WebSocket
+from protocols.transport.served import ServedSocket, SocketRoutes
 from protocols.wires.seating import Seating, Ticket, read_name
 from protocols.wires.wire import Wire, WireHost, WireService
 
@@ -55,7 +55,7 @@ class _Service(WireService):
         return {PATH: plain, "/": plain, "/websocket/bomberman": browser}
 
     async def _serve(
-        self, form: type[Framing], socket: WebSocket, query: Mapping[str, str]
+        self, form: type[Framing], socket: ServedSocket, query: Mapping[str, str]
     ) -> None:
         framing = form(names_seat="game" in query or "seat" in query)
         with self._connections.track_inprogress():

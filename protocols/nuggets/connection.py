@@ -7,7 +7,7 @@ from typing import Protocol
 import trio
 from msgspec.structs import replace
 
-from actors.runtime.channels import Outbox, receive_all
+from actors.runtime.channels import Outbox
 from actors.runtime.handle import GameHandle
 from actors.runtime.metrics import KindMetrics
 from actors.runtime.spare_time import SpareTime
@@ -15,7 +15,8 @@ from actors.runtime.updates import Dismissal, Reason
 from protocols.limits.gate import Quota
 from protocols.nuggets.codec import BadMessage, Dialect, Key, Play, Request
 from protocols.nuggets.guest import KIND, NO_SEAT, Guest
-from protocols.transport.websocket import NORMAL, WebSocket
+from protocols.transport.served import ServedSocket
+from protocols.transport.websocket import NORMAL
 from protocols.wires.options import WireOptions, trace
 from protocols.wires.seating import CLOSE_CODES, NoSeat, Place, Seating, Ticket
 from worlds.contract.world import Role
@@ -49,7 +50,7 @@ def _end_if_unplayed(game: GameHandle) -> None:
 class Connection:
     """It closes when its seat is gone."""
 
-    def __init__(self, service: _Service, socket: WebSocket, query: Mapping[str, str]) -> None:
+    def __init__(self, service: _Service, socket: ServedSocket, query: Mapping[str, str]) -> None:
         self._service, self._socket, self._ticket = service, socket, Ticket.from_query(query)
         self._bots, self._tells_game = query.get("bots"), query.get("tell") == "game"
         self._dialect = service.dialect_for(self._ticket)
@@ -60,7 +61,9 @@ class Connection:
 
     async def run(self) -> None:
         try:
-            await self._socket.converse(self._receive, self._write, self)
+            await self._socket.converse(
+                lambda message: partial(self._receive, message), self._write, self, is_urgent=True
+            )
         finally:
             if self._place is not None:
                 self._service.seating.abandon(self._place, self._outbox)
@@ -74,13 +77,10 @@ class Connection:
         """A spectator may, and a player's silence is its game's to judge."""
         return self._guest is not None
 
-    async def _receive(self, message: str | bytes) -> None:
+    async def _receive(self, message: bytes) -> None:
         why = {}
         try:
-            request = self._dialect.read_request(
-                message if isinstance(message, bytes) else message.encode()
-            )
-            await self._obey(request)
+            await self._obey(self._dialect.read_request(message))
         except (BadMessage, NoSeat) as error:
             why["refused"] = str(error)
             self.refuse(str(error))
@@ -136,7 +136,7 @@ class Connection:
     async def _next_messages(self) -> list[News | Dismissal | bytes]:
         guest = self._guest
         with trio.move_on_at(guest.check_silence(trio.current_time()) if guest else float("inf")):
-            return await receive_all(self._outbox.updates)
+            return await self._outbox.receive_all()
         return []
 
     async def _send(self, messages: list[News | Dismissal | bytes]) -> Dismissal | None:

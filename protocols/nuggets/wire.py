@@ -16,7 +16,7 @@ from protocols.nuggets.guest import KIND, PATH
 from protocols.nuggets.port import Port
 from protocols.transport.addresses import Addresses
 from protocols.transport.descriptors import FOR_PLAY, SHORTAGE, too_few_left
-from protocols.transport.websocket import SocketRoutes, WebSocket
+from protocols.transport.served import ServedSocket, SocketRoutes
 from protocols.wires.seating import NoSeat, Seating, Ticket
 from protocols.wires.wire import Wire, WireHost, WireService
 from worlds.contract.settings import BadSetting
@@ -83,7 +83,7 @@ class _Service(WireService):
     def routes(self) -> SocketRoutes:
         return {PATH: self._serve}
 
-    async def _serve(self, socket: WebSocket, query: Mapping[str, str]) -> None:
+    async def _serve(self, socket: ServedSocket, query: Mapping[str, str]) -> None:
         with self._lobby.metrics.connections.labels(KIND).track_inprogress():
             await Connection(self, socket, query).run()
 

@@ -1,49 +1,70 @@
-"""A short cut for plain text messages, beneath trio-websocket.
+"""Reads and writes WebSocket frames. No I/O.
 
-Nearly every message is one whole text frame. Those are written and read here, which saves a parser,
-a lock and two turns of the scheduler each. The library keeps the handshake and the control frames.
-At the first data frame of any other sort, it gets that and all that follows, so order is kept and
-every protocol error is its to answer.
+Nearly every message is one whole text frame. Those are taken apart here, which is several times as
+fast as wsproto and keeps no parser for each socket. Every other frame is wsproto's to judge. At the
+first data frame of another sort it gets that and all that follows, since a message may then span
+frames.
 """
 
 import os
-import re
 import struct
-from collections.abc import Awaitable, Callable
-from typing import Protocol
 
-import trio
+from msgspec import Struct
+from wsproto import events
+from wsproto.connection import Connection, ConnectionState, ConnectionType
 
-OnText = Callable[[str | bytes], Awaitable[None]]
-
-END_OF_HEAD = re.compile(rb"\n\r?\n")
-PING = b"\x89\0"  # From a server.
+TOO_BIG = 1009
 _WHOLE_TEXT = 0x81
-_CLOSE = 0x88
-_CONTROL = (_CLOSE, 0x89, 0x8A)
+_CONTROL = (0x88, 0x89, 0x8A)
 _MASKED = 0x80
 _SHORT, _MEDIUM, _LONG = 125, 126, 127
-_LONGEST_HEAD = 1 << 17
-_BYTES_A_FRAME = 32  # A guess, for frames that only the library takes apart.
+_short_head, _medium_head, _long_head = (struct.Struct(f"!BB{x}").pack for x in ("", "H", "Q"))
 
 
-def text_frame(payload: bytes, *, masked: bool = False) -> bytes:
+class Ping(Struct, frozen=True):
+    payload: bytes
+
+
+class Close(Struct, frozen=True):
+    """Nothing follows it."""
+
+    code: int
+    reason: str
+    is_fault: bool = False  # If so, the peer sent no close, but something that we must close on.
+
+
+Event = bytes | Ping | Close | None  # Bytes are a message, and None is a pong or part of a message.
+
+
+def text_frame(payload: bytes, masked: bool = False) -> bytes:
     size, flag = len(payload), _MASKED if masked else 0
     if size <= _SHORT:
-        head = struct.pack("!BB", _WHOLE_TEXT, flag | size)
+        head = _short_head(_WHOLE_TEXT, flag | size)
     elif size < 1 << 16:
-        head = struct.pack("!BBH", _WHOLE_TEXT, flag | _MEDIUM, size)
+        head = _medium_head(_WHOLE_TEXT, flag | _MEDIUM, size)
     else:
-        head = struct.pack("!BBQ", _WHOLE_TEXT, flag | _LONG, size)
+        head = _long_head(_WHOLE_TEXT, flag | _LONG, size)
     if not masked:
         return head + payload
     key = os.urandom(4)
     return head + key + _mask(payload, key)
 
 
-def close_frame(code: int, reason: str) -> bytes:
-    payload = struct.pack("!H", code) + reason.encode("ascii", "replace")[: _SHORT - 2]
-    return struct.pack("!BB", _CLOSE, len(payload)) + payload
+def ping_frame() -> bytes:
+    """From a server."""
+    return _library(is_client=False).send(events.Ping())
+
+
+def pong_frame(ping: Ping, *, masked: bool = False) -> bytes:
+    return _library(is_client=masked).send(events.Pong(ping.payload))
+
+
+def close_frame(code: int, reason: str, *, masked: bool = False) -> bytes:
+    return _library(is_client=masked).send(events.CloseConnection(code, reason or None))
+
+
+def _library(*, is_client: bool) -> Connection:
+    return Connection(ConnectionType.CLIENT if is_client else ConnectionType.SERVER)
 
 
 def _mask(payload: bytes, key: bytes) -> bytes:
@@ -51,128 +72,85 @@ def _mask(payload: bytes, key: bytes) -> bytes:
     return (int.from_bytes(payload) ^ int.from_bytes((key * (size // 4 + 1))[:size])).to_bytes(size)
 
 
-async def _ignore(_: str | bytes) -> None:
-    pass
+def _is_utf8(payload: bytes) -> bool:
+    try:
+        payload.decode()
+    except UnicodeError:
+        return False
+    return True
 
 
-class Owner(Protocol):
-    def count_other_frames(self, frames: int) -> None:
-        """Those that go to the library. It may raise, which ends the library's reading task."""
+class FrameReader:
+    """One direction of one socket."""
 
-    async def before_closing(self) -> None:
-        """The peer has gone or is going, and the library is about to learn of it."""
+    __slots__ = ("_flag", "_longest", "_parser", "_parts", "_rest", "_size")
 
-    def has_broken_the_protocol(self) -> bool:
-        """If the peer has, the owner closes the stream, once it has said so."""
+    def __init__(self, longest: int, *, peer_masks: bool) -> None:
+        self._longest, self._flag = longest, _MASKED if peer_masks else 0
+        self._rest = b""
+        self._parser: Connection | None = None
+        self._parts: bytearray | None = None  # Of the message that the parser is reading.
+        self._size = 0
 
-
-class TextShortcut(trio.abc.Stream):
-    """The stream that trio-websocket is given. It holds all frames back until `deliver_to`."""
-
-    def __init__(self, inner: trio.abc.Stream, max_bytes: int, *, peer_masks: bool) -> None:
-        self._inner, self._max_bytes = inner, max_bytes
-        self._flag, self._key_bytes = (_MASKED, 4) if peer_masks else (0, 0)
-        self._buffer = b""
-        self._in_head = True
-        self._handed_over = False
-        self._on_text: OnText = _ignore
-        self._gate: trio.Event | None = trio.Event()
-        self.owner: Owner | None = None
-        self.has_sent_close = False
-
-    def deliver_to(self, on_text: OnText | None) -> None:
-        """It is called in the library's reading task, which reads no further until it returns."""
-        self._on_text = on_text or _ignore
-        if self._gate is not None:
-            self._gate.set()
-            self._gate = None
-
-    async def receive_some(self, max_bytes: int | None = None) -> bytes:
-        if self._in_head:
-            return await self._receive_head()
-        if self._gate is not None:
-            await self._gate.wait()
-        try:
-            data = await self._receive_for_the_library(max_bytes)
-        except trio.BrokenResourceError:
-            await self._before_closing()
-            raise
-        if not data or data[0] == _CLOSE:
-            await self._before_closing()
-        if self.owner is not None:
-            self.owner.count_other_frames(1 + len(data) // _BYTES_A_FRAME)
-        return data
-
-    async def _before_closing(self) -> None:
-        if self.owner is not None:
-            await self.owner.before_closing()
-
-    async def _receive_for_the_library(self, max_bytes: int | None) -> bytes:
-        while not self._handed_over:
-            first, start, end = self._measure() if self._buffer else (0, 0, 1)
-            if end > len(self._buffer):
-                if not (data := await self._inner.receive_some(max_bytes)):
-                    return b""
-                self._buffer += data
-            elif first in _CONTROL:
-                return self._take(end)
-            elif not first or (text := self._read_text(start, end)) is None:
-                self._handed_over = True
-                return self._take(len(self._buffer))
+    def feed(self, data: bytes) -> list[Event]:
+        """What the data completes. It must not be called again after a `Close`."""
+        if self._parser is not None:
+            return self._parse(self._parser, data)
+        found: list[Event] = []
+        data, flag, at = self._rest + data, self._flag, 0
+        while at + 2 <= len(data):
+            first, size, start = data[at], data[at + 1] ^ flag, at + (6 if flag else 2)
+            if size == _MEDIUM and first == _WHOLE_TEXT:
+                if at + 4 > len(data):
+                    break
+                size, start = data[at + 2] << 8 | data[at + 3], start + 2
+                is_plain = _SHORT < size <= self._longest
             else:
-                self._buffer = self._buffer[end:]
-                await self._on_text(text)
-        return bytes(await self._inner.receive_some(max_bytes))
+                is_short_text = first == _WHOLE_TEXT and size <= self._longest
+                is_plain = size <= _SHORT and (is_short_text or first in _CONTROL)
+            if not is_plain:
+                return found + self._hand_over(data[at:])
+            if (end := start + size) > len(data):
+                break
+            if first == _WHOLE_TEXT:
+                text = _mask(data[start:end], data[start - 4 : start]) if flag else data[start:end]
+                if not (text.isascii() or _is_utf8(text)):
+                    return found + self._hand_over(data[at:])
+                found.append(text)
+            else:
+                found += self._parse(_library(is_client=not flag), data[at:end])
+                if isinstance(found[-1], Close):
+                    break
+            at = end
+        self._rest = data[at:]
+        return found
 
-    async def _receive_head(self) -> bytes:
-        while not (end := END_OF_HEAD.search(self._buffer)):
-            data = await self._inner.receive_some()
-            self._buffer += data
-            if not data or len(self._buffer) > _LONGEST_HEAD:
-                self._in_head, self._handed_over = False, True
-                return self._take(len(self._buffer))
-        self._in_head = False
-        if self._buffer.startswith(b"HTTP/") and self._buffer[9:12] != b"101":
-            self.deliver_to(None)  # A refusal's body must get through.
-        return self._take(end.end())
+    def _hand_over(self, data: bytes) -> list[Event]:
+        self._rest, self._parser = b"", _library(is_client=not self._flag)
+        return self._parse(self._parser, data)
 
-    def _measure(self) -> tuple[int, int, int]:
-        """The next frame's first byte (0 if it is not for us), and where its payload lies."""
-        buffer = self._buffer
-        if buffer[0] != _WHOLE_TEXT and buffer[0] not in _CONTROL:
-            return 0, 0, 0
-        if len(buffer) < 2:
-            return 0, 0, 2
-        size, start = buffer[1] ^ self._flag, 2 + self._key_bytes
-        if size == _MEDIUM:
-            if len(buffer) < 4:
-                return 0, 0, 4
-            size, start = buffer[2] << 8 | buffer[3], start + 2
-            if not _SHORT < size <= self._max_bytes:
-                return 0, 0, 0
-        elif size > _SHORT:
-            return 0, 0, 0
-        return buffer[0], start, start + size
+    def _parse(self, parser: Connection, data: bytes) -> list[Event]:
+        found: list[Event] = []
+        parser.receive_data(data)
+        for event in parser.events():
+            if isinstance(event, events.Message):
+                found.append(self._add_part(event.data, event.message_finished))
+            elif isinstance(event, events.CloseConnection):
+                is_fault = parser.state is ConnectionState.OPEN
+                found.append(Close(event.code, event.reason or "", is_fault))
+            else:
+                found.append(Ping(bytes(event.payload)) if isinstance(event, events.Ping) else None)
+            if isinstance(found[-1], Close):
+                break
+        return found
 
-    def _read_text(self, start: int, end: int) -> str | None:
-        payload = self._buffer[start:end]
-        try:
-            key = self._buffer[start - self._key_bytes : start]
-            return (_mask(payload, key) if key else payload).decode()
-        except UnicodeError:
+    def _add_part(self, part: str | bytes, is_last: bool) -> Event:
+        self._size += len(part)
+        if self._size > self._longest:
+            return Close(TOO_BIG, f"Exceeded maximum message size: {self._longest} bytes", True)
+        parts = self._parts = self._parts or bytearray()
+        parts += part.encode() if isinstance(part, str) else part
+        if not is_last:
             return None
-
-    def _take(self, count: int) -> bytes:
-        data, self._buffer = self._buffer[:count], self._buffer[count:]
-        return data
-
-    async def send_all(self, data: bytes | bytearray | memoryview) -> None:
-        self.has_sent_close |= data[:1] == bytes([_CLOSE])
-        await self._inner.send_all(data)
-
-    async def wait_send_all_might_not_block(self) -> None:
-        await self._inner.wait_send_all_might_not_block()
-
-    async def aclose(self) -> None:
-        if self.owner is None or not self.owner.has_broken_the_protocol():
-            await self._inner.aclose()
+        self._parts, self._size = None, 0
+        return bytes(parts)

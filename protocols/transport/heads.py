@@ -10,7 +10,7 @@ import msgspec
 import trio
 
 from protocols.limits.gate import Gate
-from protocols.transport.frames import END_OF_HEAD
+from protocols.transport.handshake import END_OF_HEAD
 from protocols.transport.stream import LeanStream
 
 _METHOD_LETTERS, _LONGEST_METHOD = f"{string.ascii_letters}-".encode(), 20

@@ -8,7 +8,7 @@ from http import HTTPStatus
 import structlog
 import trio
 
-from actors.runtime.metrics import Metrics
+from actors.runtime.metronome import Metronome
 from actors.runtime.stalls import name_this_task
 from actors.runtime.supervision import Boundary
 from protocols.limits.gate import EXEMPT, OverLimit
@@ -23,9 +23,8 @@ from protocols.transport.descriptors import (
 from protocols.transport.heads import Head, Rejection, peek_at_head
 from protocols.transport.hypercorn_bridge import HypercornBridge
 from protocols.transport.refusals import NO_SUCH_SOCKET
-from protocols.transport.served import ShutdownSignal, serve_websocket
+from protocols.transport.served import OpenSockets, SocketRoutes
 from protocols.transport.stream import STUCK_S, LeanStream, set_option
-from protocols.transport.websocket import SocketRoutes
 
 log = structlog.get_logger()
 
@@ -44,18 +43,18 @@ class Listener:
         sock: socket.socket,
         http: HypercornBridge,
         routes: SocketRoutes,
-        metrics: Metrics,
+        metronome: Metronome,
         take_a_turn: Callable[[], Awaitable[None]] = trio.lowlevel.checkpoint,
     ) -> None:
         """Accepting, and reading anything but play, wait for `take_a_turn`."""
-        self._take_a_turn = take_a_turn
+        self._take_a_turn, metrics = take_a_turn, metronome.metrics
         self._socket, self._http, self._routes, self._metrics = sock, http, routes, metrics
         self._gate = http.gate
         self._http_connections = metrics.connections.labels("http")
         self._streams: set[LeanStream] = set()
         self._http_streams: set[LeanStream] = set()
         self._accepting = trio.CancelScope()
-        self._shutdown = ShutdownSignal()
+        self._sockets = OpenSockets(http.gate, metronome, take_a_turn)
         self.divert: Divert | None = None
 
     async def run(self) -> None:
@@ -64,7 +63,7 @@ class Listener:
             try:
                 with self._accepting:
                     await self._accept_for_ever(nursery)
-                await self._shutdown.wait()
+                await self._sockets.stopping.wait()
                 with trio.move_on_after(_GOODBYES_WITHIN_S):
                     while self._streams - self._http_streams:  # noqa: ASYNC110
                         await trio.sleep(0.01)
@@ -79,7 +78,7 @@ class Listener:
 
     def stop(self) -> None:
         self.stop_accepting()
-        self._shutdown.begin()
+        self._sockets.stop()
 
     async def _accept_for_ever(self, nursery: trio.Nursery) -> None:
         while True:
@@ -164,8 +163,11 @@ class Listener:
             quota.request()
             uncounted.connect()
         try:
-            if relayed or not (self.divert and await self.divert(stream, peer, path, query)):
-                await serve_websocket(stream, client, handler, query, self._shutdown, gate, quota)
+            if not relayed and self.divert and await self.divert(stream, peer, path, query):
+                return
+            if served := await self._sockets.open(stream, client, quota):
+                await handler(served, query)
+                await served.finish()
         finally:
             uncounted.disconnect()
 

@@ -1,184 +1,302 @@
-"""The server's end of a game socket: it holds the client to the limits, and says why it closes."""
+"""The server's end of a game socket: it holds the client to the limits, and says why it closes.
+
+The connection's task writes. Input that can wait a few milliseconds is read by the metronome, with
+no task of its own. A second task reads while input is urgent, or needs more than a quick answer.
+"""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from contextlib import suppress
+from functools import partial
 from http import HTTPStatus
+from itertools import count
+from typing import Protocol
 
 import trio
-from trio_websocket import ConnectionClosed, WebSocketConnection, wrap_server_stream
-from wsproto.utilities import ProtocolError
 
+from actors.runtime.metronome import Metronome, slot_after
+from actors.runtime.supervision import Job
 from protocols.limits.gate import Gate, Quota
-from protocols.transport.frames import PING, OnText, TextShortcut, close_frame
+from protocols.transport import frames, handshake
+from protocols.transport.frames import Close, Event, FrameReader, Ping, text_frame
 from protocols.transport.heads import Rejection
-from protocols.transport.stream import LeanStream
-from protocols.transport.websocket import GOING_AWAY, SocketClosed, SocketHandler, WebSocket
+from protocols.transport.stream import GONE, LeanStream
+from protocols.transport.websocket import GOING_AWAY, SocketClosed
 
 PING_AFTER_S = 20.0
 PONG_WITHIN_S = 20.0
-_POLICY_VIOLATION, _TOO_BIG = 1008, 1009
-_PEER_FAULTS = (1002, 1007, _TOO_BIG)
+_CLOSE_WITHIN_S = 0.5
+_POLICY_VIOLATION = 1008
 # What comes beside or beyond a client's rate limit still has to be read. At this many times the
 # limit, for this long, the client is cut off.
 _FLOOD_TIMES, _FLOOD_S = 4, 4
+_MOST_IN_A_SLOT = 64  # Frames. The rest of a longer burst must not hold up the slot's ticks.
+_DROPPED = Close(1006, "")  # Stands for the end of a connection that had no close frame.
+
+SocketHandler = Callable[["ServedSocket", Mapping[str, str]], Awaitable[None]]  # With the query.
+SocketRoutes = Mapping[str, SocketHandler]  # By path.
+OnMessage = Callable[[bytes], Job | None]  # Nothing more is read until the job is done.
+Writer = Callable[[], Awaitable[tuple[int, str]]]  # It returns the code and reason to close with.
 
 
-class _Flood(Exception):
+class Speaker(Protocol):
+    """The actor of a socket whose client is there to play, and not just to watch."""
+
+    def refuse(self, why: str) -> None:
+        """Tells the client, in its protocol's own form, that a message was dropped."""
+
+    def may_be_silent(self) -> bool: ...
+
+
+class OpenSockets:
+    """What one listener's sockets share."""
+
+    def __init__(self, gate: Gate, metronome: Metronome, take_a_turn: Job) -> None:
+        """A socket's end waits for `take_a_turn`, since many may end at once."""
+        self.gate, self.metronome, self.take_a_turn = gate, metronome, take_a_turn
+        self.read_bytes = gate.limits.message_bytes + 16  # The longest message, with its head.
+        self.sockets: dict[int, ServedSocket] = {}
+        self.numbers = count()
+        self.stopping = trio.Event()
+
+    def stop(self) -> None:
+        self.stopping.set()
+        for socket in self.sockets.values():
+            socket.close(GOING_AWAY, "the server is shutting down")
+
+    def look_at(self, number: int) -> None:
+        """By number, so that a timer does not keep a closed socket."""
+        if (socket := self.sockets.get(number)) is not None:
+            socket.look(number)
+
+    async def open(self, stream: LeanStream, peer: str, quota: Quota) -> "ServedSocket | None":
+        """Answers the handshake that waits unread in the stream. Raises `Rejection`."""
+        try:
+            if not await handshake.accept(stream):
+                return None
+        except UnicodeError:
+            raise Rejection(HTTPStatus.BAD_REQUEST, "the handshake is not ASCII") from None
+        stream.before_reading = None  # The handshake waited for spare time. Play does not.
+        return ServedSocket(self, stream, peer, quota)
+
+
+def _ignore(_: bytes) -> None:
     pass
 
 
-class ShutdownSignal:
-    """Tells every served socket that the server is stopping. An event would need a task in each."""
-
-    def __init__(self) -> None:
-        self.has_begun = False
-        self.waits: set[trio.CancelScope] = set()
-
-    def begin(self) -> None:
-        self.has_begun = True
-        for wait in self.waits:
-            wait.cancel()
-
-    async def wait(self) -> None:
-        if not self.has_begun:
-            with trio.CancelScope() as wait:
-                self.waits.add(wait)
-                await trio.sleep_forever()
+async def _raise(error: Exception) -> None:
+    raise error
 
 
-class _ServedSocket(WebSocket):
-    """It pings a quiet peer and closes on an idle one, for as long as it is being read."""
+class ServedSocket:
+    __slots__ = (
+        "_closing",
+        "_excess",
+        "_frames",
+        "_is_urgent",
+        "_messages",
+        "_nursery",
+        "_on_message",
+        "_peer_is_done",
+        "_pinged_at",
+        "_shared",
+        "_speaker",
+        "_spoke_at",
+        "_tcp",
+        "_warned_at",
+        "peer",
+        "quota",
+    )
 
-    _on_message: OnText
-    _has_flooded = False
-
-    def __init__(
-        self,
-        connection: WebSocketConnection,
-        shortcut: TextShortcut,
-        tcp: LeanStream,
-        peer: str,
-        gate: Gate,
-        shutdown: ShutdownSignal,
-    ) -> None:
-        super().__init__(connection, shortcut, tcp, peer)
-        self._gate, self._shutdown, rate = gate, shutdown, gate.limits.messages_per_second
+    def __init__(self, shared: OpenSockets, tcp: LeanStream, peer: str, quota: Quota) -> None:
+        self._shared, self._tcp, self.peer, self.quota = shared, tcp, peer, quota
+        gate, rate = shared.gate, shared.gate.limits.messages_per_second
+        self._frames = FrameReader(gate.limits.message_bytes, peer_masks=True)
         self._messages = gate.rate_limit(rate)
         self._excess = gate.rate_limit(rate * _FLOOD_TIMES, _FLOOD_S)
-        self._spoke_at, self._warned_at, self._pinged_at = tcp.last_heard, -math.inf, -math.inf
-        shortcut.owner = self
-        # The handshake waited for spare time, and so will the end. Play does not.
-        self._take_a_turn, tcp.before_reading = tcp.before_reading, None
+        self._spoke_at = tcp.last_heard
+        self._warned_at = self._pinged_at = -math.inf
+        self._on_message: OnMessage = _ignore
+        self._speaker: Speaker | None = None
+        self._nursery: trio.Nursery | None = None
+        self._closing: Close | None = None
+        self._is_urgent = self._peer_is_done = False
 
-    async def read(self, on_message: OnText) -> None:
-        self._on_message = on_message
+    async def converse(
+        self,
+        on_message: OnMessage,
+        write: Writer,
+        speaker: Speaker | None = None,
+        *,
+        is_urgent: bool = False,
+    ) -> None:
+        """Runs `write`, and passes on messages meanwhile, until the socket is to close.
+
+        Unless it `is_urgent`, a message may wait for the metronome's next slot, but no tick
+        will come before it.
+        """
+        self._on_message, self._speaker, self._is_urgent = on_message, speaker, is_urgent
+        self._shared.sockets[number := next(self._shared.numbers)] = self
         try:
-            await super().read(self._screen)
-        finally:
-            del self._on_message  # Its owner holds us, and the cycle would wait for the collector.
-
-    async def _screen(self, message: str | bytes) -> None:
-        self._spoke_at = now = self.tcp.last_heard
-        if self._messages is None or self._messages.spend():
-            await self._on_message(message)
-            return
-        why = self._gate.refusal("messages_per_second", "too many messages")
-        self.count_other_frames(1)
-        if self.speaker is not None and now >= self._warned_at + 1:
-            self._warned_at = now
-            self.speaker.refuse(str(why))
-
-    def count_other_frames(self, frames: int) -> None:
-        if self._excess is not None and not self._excess.spend(frames):
-            self._has_flooded = True  # A cancellation may replace the exception on its way out.
-            raise _Flood
-
-    async def before_closing(self) -> None:
-        if self._take_a_turn is not None:
-            await self._take_a_turn()
-
-    def has_broken_the_protocol(self) -> bool:
-        closed = self._connection.closed
-        return closed is not None and closed.code in _PEER_FAULTS
-
-    def last_words(self) -> bytes | None:
-        """trio-websocket notes why it gave up on a peer, and mostly does not tell the peer."""
-        if self._has_flooded:
-            why = self._gate.refusal("messages_per_second", "far too many frames")
-            return close_frame(_POLICY_VIOLATION, str(why))
-        if (closed := self._connection.closed) is None or not self.has_broken_the_protocol():
-            return None
-        if closed.code == _TOO_BIG:
-            self._gate.count("message_bytes")
-        return close_frame(closed.code, closed.reason or "")
-
-    async def _next_message(self) -> str | bytes:
-        shutdown = self._shutdown
-        while not shutdown.has_begun:
-            with trio.move_on_at(self._next_look()) as wait:
-                shutdown.waits.add(wait)
+            async with trio.open_nursery() as self._nursery:
+                self._tcp.on_close = self._drop
+                self._nursery.start_soon(self._read, None, ())
+                self._look_later(number)
+                if self._shared.stopping.is_set():
+                    self._shared.stop()
                 try:
-                    return await self._connection.get_message()
-                finally:
-                    shutdown.waits.discard(wait)
-            await self._look()
-        await self.close(GOING_AWAY, "the server is shutting down")
-        raise SocketClosed
+                    self.close(*await write())
+                except SocketClosed:
+                    self._drop()
+        finally:
+            del self._shared.sockets[number]
+            self._tcp.stop_reading_in_slots()
+            # Its owner holds us, and the cycle would wait for the collector.
+            self._on_message, self._speaker = _ignore, None
+            self._nursery = self._tcp.on_close = None
 
-    def _next_look(self) -> float:
-        heard, idle_at = self.tcp.last_heard, self._spoke_at + self._gate.limits.idle_s
-        if self._pinged_at > heard:
-            return min(idle_at, self._pinged_at + PONG_WITHIN_S)
-        return min(idle_at, heard + PING_AFTER_S)
+    async def send(self, texts: Sequence[bytes]) -> None:
+        """Sends each as a text message. Waits only for a slow peer; raises `SocketClosed`."""
+        data = text_frame(texts[0]) if len(texts) == 1 else b"".join(map(text_frame, texts))
+        try:
+            if not self._tcp.send_nowait(data):
+                await self._tcp.flush()
+        except GONE:
+            raise SocketClosed from None
 
-    async def _look(self) -> None:
-        """Raises `SocketClosed` if the peer is idle, or shows no sign of life."""
-        now, heard, idle_s = trio.current_time(), self.tcp.last_heard, self._gate.limits.idle_s
-        if now >= self._spoke_at + idle_s:
-            if self.speaker is not None and not self.speaker.may_be_silent():
-                why = self._gate.refusal("idle_s", f"no message in {idle_s:g} s")
-                await self.close(_POLICY_VIOLATION, str(why))
-                raise SocketClosed
+    def close(self, code: int, reason: str) -> None:
+        """Ends the conversation. The client is told once the handler has returned."""
+        self._end(Close(code, reason))
+
+    async def finish(self) -> None:
+        """Sends the close frame, and gives the client a moment to answer it."""
+        if (closing := self._closing) is None or closing is _DROPPED:
+            return
+        last_words = frames.close_frame(closing.code, closing.reason)
+        if closing.is_fault:
+            await self._tcp.part(last_words)
+            return
+        with trio.move_on_after(_CLOSE_WITHIN_S), suppress(*GONE):
+            await self._tcp.send_all(last_words)
+            while not self._peer_is_done and (data := await self._tcp.receive_some()):
+                self._events_in(data)
+
+    def _drop(self) -> None:
+        self._end(_DROPPED)
+
+    def _end(self, closing: Close) -> None:
+        self._closing = self._closing or closing
+        self._tcp.stop_reading_in_slots()
+        if self._nursery is not None:
+            self._nursery.cancel_scope.cancel()
+
+    def _events_in(self, data: bytes) -> Sequence[Event]:
+        events = self._frames.feed(data) if data else (_DROPPED,)
+        if events and isinstance(events[-1], Close):
+            self._peer_is_done = True
+        return events
+
+    async def _read(self, job: Job | None, events: Sequence[Event]) -> None:
+        """Returns once the metronome can read in its place."""
+        tcp = self._tcp
+        if job is not None:
+            await job()
+        while True:
+            for event in events:
+                if self._closing is None and (job := self._take(event)) is not None:
+                    await job()
+            if self._closing is not None:
+                return
+            if not (self._is_urgent or tcp.has_unread or len(events) > _MOST_IN_A_SLOT):
+                tcp.read_in_slots(self._shared.metronome.reader, self._read_now)
+                return
+            try:
+                events = self._events_in(await tcp.receive_some())
+            except GONE:
+                events = (_DROPPED,)
+
+    def _read_now(self, now: float) -> None:
+        """For the metronome. It leaves to a task whatever is slow, and whatever raises."""
+        self._tcp.last_heard, done, job = now, 0, None
+        events: Sequence[Event] = ()
+        try:
+            if (data := self._tcp.receive_nowait(self._shared.read_bytes)) is None:
+                return
+            for event in (events := self._events_in(data)):
+                done += 1
+                if (job := self._take(event)) or done == _MOST_IN_A_SLOT or self._closing:
+                    break
+            else:
+                return
+        except trio.BrokenResourceError:
+            events = (_DROPPED,)
+        except Exception as error:
+            job = partial(_raise, error)
+        assert self._nursery is not None
+        self._tcp.stop_reading_in_slots()
+        self._nursery.start_soon(self._read, job, events[done:])
+
+    def _take(self, event: Event) -> Job | None:
+        if isinstance(event, bytes):
+            self._spoke_at = self._tcp.last_heard
+            if self._messages is None or self._messages.spend():
+                return self._on_message(event)
+            self._warn_of_the_rate()
+        if isinstance(event, Close):
+            return partial(self._answer_close, event)
+        if self._excess is not None and not self._excess.spend():
+            why = self._shared.gate.refusal("messages_per_second", "far too many frames")
+            self._end(Close(_POLICY_VIOLATION, str(why), is_fault=True))
+        elif isinstance(event, Ping):
+            return self._send_control(frames.pong_frame(event))
+        return None
+
+    def _warn_of_the_rate(self) -> None:
+        why = self._shared.gate.refusal("messages_per_second", "too many messages")
+        if self._speaker is not None and self._spoke_at >= self._warned_at + 1:
+            self._warned_at = self._spoke_at
+            self._speaker.refuse(str(why))
+
+    async def _answer_close(self, close: Close) -> None:
+        if close.is_fault and close.code == frames.TOO_BIG:
+            self._shared.gate.count("message_bytes")
+        await self._shared.take_a_turn()
+        self._end(close)
+
+    def _send_control(self, frame: bytes) -> Job | None:
+        try:
+            return None if self._tcp.send_nowait(frame) else self._flush
+        except GONE:
+            self._drop()
+            return None
+
+    async def _flush(self) -> None:
+        try:
+            await self._tcp.flush()
+        except GONE:
+            self._drop()
+
+    def _look_later(self, number: int) -> None:
+        heard, idle_at = self._tcp.last_heard, self._spoke_at + self._shared.gate.limits.idle_s
+        is_pinged = self._pinged_at > heard
+        at = min(idle_at, self._pinged_at + PONG_WITHIN_S if is_pinged else heard + PING_AFTER_S)
+        self._shared.metronome.call_at(slot_after(at), partial(self._shared.look_at, number))
+
+    def look(self, number: int) -> None:
+        """Pings a quiet peer, and closes on one that is idle or shows no sign of life."""
+        if self._nursery is None or self._closing is not None:
+            return
+        now, heard, gate = trio.current_time(), self._tcp.last_heard, self._shared.gate
+        if now >= self._spoke_at + (idle_s := gate.limits.idle_s):
+            if self._speaker is not None and not self._speaker.may_be_silent():
+                why = gate.refusal("idle_s", f"no message in {idle_s:g} s")
+                self.close(_POLICY_VIOLATION, str(why))
             self._spoke_at = now
         if self._pinged_at > heard:
             if now >= self._pinged_at + PONG_WITHIN_S:
-                raise SocketClosed
+                self._drop()
         elif now >= heard + PING_AFTER_S:
             self._pinged_at = now
-            try:
-                await self.tcp.send_all(PING)  # The library's own would wait for the pong.
-            except (trio.BrokenResourceError, trio.ClosedResourceError):
-                raise SocketClosed from None
-
-
-async def serve_websocket(
-    stream: LeanStream,
-    peer: str,
-    handler: SocketHandler,
-    query: Mapping[str, str],
-    shutdown: ShutdownSignal,
-    gate: Gate,
-    quota: Quota,
-) -> None:
-    """Serves one connection, whose whole handshake waits unread in the stream."""
-    most = gate.limits.message_bytes
-    shortcut, socket, last_words = TextShortcut(stream, most, peer_masks=True), None, None
-    try:
-        async with trio.open_nursery() as nursery:
-            # After refusing a handshake, trio-websocket closes the stream and tells nobody.
-            stream.on_close = nursery.cancel_scope.cancel
-            connection = await (await wrap_server_stream(nursery, shortcut, 0, most)).accept()
-            socket = _ServedSocket(connection, shortcut, stream, peer, gate, shutdown)
-            socket.quota, stream.on_close = quota, None
-            await handler(socket, query)
-            nursery.cancel_scope.cancel()
-    except* UnicodeError:
-        last_words = Rejection(HTTPStatus.BAD_REQUEST, "the handshake is not ASCII").reply()
-    except* (_Flood, ConnectionClosed, ProtocolError):
-        pass
-    finally:
-        shortcut.owner = None
-    if socket is not None:
-        last_words = socket.last_words() or last_words
-    if last_words is not None:
-        await stream.part(b"" if shortcut.has_sent_close else last_words)
+            if flush := self._send_control(frames.ping_frame()):
+                self._nursery.start_soon(flush)
+        self._look_later(number)

@@ -11,6 +11,9 @@ from contextlib import suppress
 import trio
 from trio import lowlevel
 
+from actors.runtime.slot_reader import OnReadable, SlotReader
+
+GONE = (trio.BrokenResourceError, trio.ClosedResourceError)
 STUCK_S = 10.0  # A peer that takes nothing for this long is cut off.
 _RECEIVE_BYTES = 4096
 _PART_WITHIN_S = 0.5
@@ -25,6 +28,18 @@ def set_option(sock: socket.socket, level: int, name: str, value: int) -> None:
 class LeanStream(trio.abc.Stream):
     """Several tasks may send: each `send_all` goes out whole and in order, even if cancelled."""
 
+    __slots__ = (
+        "_closed",
+        "_flushing",
+        "_slot_reader",
+        "_unread",
+        "_unsent",
+        "before_reading",
+        "last_heard",
+        "on_close",
+        "socket",
+    )
+
     def __init__(self, sock: socket.socket) -> None:
         sock.setblocking(False)
         set_option(sock, socket.IPPROTO_TCP, "TCP_NODELAY", 1)
@@ -36,6 +51,22 @@ class LeanStream(trio.abc.Stream):
         self._unread = b""
         self._unsent = b""
         self._flushing: trio.Lock | None = None
+        self._slot_reader: SlotReader | None = None
+
+    @property
+    def has_unread(self) -> bool:
+        return bool(self._unread)
+
+    def read_in_slots(self, reader: SlotReader, call: OnReadable) -> None:
+        """In place of a task that waits to receive. It lasts until stopped, or closed."""
+        if self._slot_reader is None and not self._closed:
+            self._slot_reader = reader
+            reader.add(self.socket.fileno(), call)
+
+    def stop_reading_in_slots(self) -> None:
+        if self._slot_reader is not None:
+            self._slot_reader.remove(self.socket.fileno())
+            self._slot_reader = None
 
     def unread(self, data: bytes) -> None:
         self._unread = data + self._unread
@@ -65,24 +96,27 @@ class LeanStream(trio.abc.Stream):
             raise trio.BrokenResourceError from error
 
     async def send_all(self, data: bytes | bytearray | memoryview) -> None:
+        if not self.send_nowait(data):
+            await self.flush()
+
+    def send_nowait(self, data: bytes | bytearray | memoryview) -> bool:
+        """False if some of it has to wait for `flush`."""
         if self._unsent:
             self._unsent += data
-        else:
-            self._unsent = bytes(data[self._send_some(data) :])
-        if self._unsent:
-            await self._flush()
-
-    def _send_some(self, data: bytes | bytearray | memoryview) -> int:
-        if self._closed:
-            raise trio.ClosedResourceError
+            return False
         try:
-            return self.socket.send(data)
+            if (sent := self.socket.send(data)) == len(data):
+                return True
         except BlockingIOError:
-            return 0
+            sent = 0
         except OSError as error:
-            raise trio.BrokenResourceError from error
+            raise (
+                trio.ClosedResourceError if self._closed else trio.BrokenResourceError
+            ) from error
+        self._unsent = bytes(data[sent:])
+        return False
 
-    async def _flush(self) -> None:
+    async def flush(self) -> None:
         self._flushing = self._flushing or trio.Lock()
         async with self._flushing:
             while self._unsent:
@@ -91,7 +125,8 @@ class LeanStream(trio.abc.Stream):
                 if stuck.cancelled_caught:
                     self.close()
                     raise trio.BrokenResourceError("the peer has stopped reading")
-                self._unsent = self._unsent[self._send_some(self._unsent) :]
+                unsent, self._unsent = self._unsent, b""
+                self.send_nowait(unsent)
 
     async def wait_send_all_might_not_block(self) -> None:
         if self._closed:
@@ -108,8 +143,7 @@ class LeanStream(trio.abc.Stream):
 
     async def part(self, last_words: bytes) -> None:
         """Closing with input unread resets the connection, and the peer may lose our last words."""
-        gone = (OSError, trio.BrokenResourceError, trio.ClosedResourceError)
-        with trio.move_on_after(_PART_WITHIN_S), suppress(*gone):
+        with trio.move_on_after(_PART_WITHIN_S), suppress(OSError, *GONE):
             await self.send_all(last_words)
             self.socket.shutdown(socket.SHUT_WR)
             while await self.receive_some(1 << 16):
@@ -120,6 +154,7 @@ class LeanStream(trio.abc.Stream):
         """Tasks that wait on the stream get `ClosedResourceError`."""
         if not self._closed:
             self._closed = True
+            self.stop_reading_in_slots()
             lowlevel.notify_closing(self.socket.fileno())
             self.socket.close()
             if self.on_close is not None:

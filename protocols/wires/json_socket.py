@@ -4,20 +4,22 @@ A socket has one seat, and is sent that seat's view and nothing else of the worl
 """
 
 from collections.abc import Mapping
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
 import trio
 
-from actors.runtime.channels import Outbox, receive_all
+from actors.runtime.channels import Outbox
 from actors.runtime.handle import Attachment, GameHandle
 from actors.runtime.kind import BUILT_IN, Entrant
 from actors.runtime.subscriber import Feed
-from actors.runtime.supervision import Boundary
+from actors.runtime.supervision import Boundary, Job
 from actors.runtime.updates import CANNOT_SHOW, Dismissal, Reason, View
 from actors.storage.formats import GameState
 from protocols.transport.addresses import Addresses
-from protocols.transport.websocket import NORMAL, SocketClosed, SocketRoutes, WebSocket
+from protocols.transport.served import ServedSocket, SocketRoutes
+from protocols.transport.websocket import NORMAL, SocketClosed
 from protocols.wires.actions import BadAction, action_and_view, read_action
 from protocols.wires.json_messages import (
     Complaint,
@@ -82,7 +84,7 @@ class _Service(WireService):
     def routes(self) -> SocketRoutes:
         return {path_of(self.host.kind): self._serve}
 
-    async def _serve(self, socket: WebSocket, query: Mapping[str, str]) -> None:
+    async def _serve(self, socket: ServedSocket, query: Mapping[str, str]) -> None:
         with self._connections.track_inprogress():
             outbox = Outbox[_Outgoing](OUTBOX_LIMIT)
             try:
@@ -95,7 +97,7 @@ class _Service(WireService):
             finally:
                 self.seating.abandon(place, outbox)
 
-    def _claim(self, socket: WebSocket, query: Mapping[str, str], outbox: Outbox[Any]) -> Place:
+    def _claim(self, socket: ServedSocket, query: Mapping[str, str], outbox: Outbox[Any]) -> Place:
         lobby, kind, ticket = self.host.lobby, self.host.kind, Ticket.from_query(query)
 
         def start(note: str) -> GameHandle:
@@ -134,15 +136,10 @@ def _mind_desertion(game: GameHandle) -> None:
         game.spawn("connection", end_if_deserted)
 
 
-async def _refuse(socket: WebSocket, why: str) -> None:
-    async def ignore(_: str | bytes) -> None:
-        pass
-
-    async def write() -> tuple[int, str]:
+async def _refuse(socket: ServedSocket, why: str) -> None:
+    with suppress(SocketClosed):
         await socket.send([_goodbye(Dismissal(Reason.REFUSED, why))])
-        return NORMAL, Reason.REFUSED.value
-
-    await socket.converse(ignore, write)
+        socket.close(NORMAL, Reason.REFUSED.value)
 
 
 def _goodbye(dismissal: Dismissal) -> bytes:
@@ -150,12 +147,12 @@ def _goodbye(dismissal: Dismissal) -> bytes:
 
 
 class _Connection:
-    """The actor for one socket. One task reads actions, and another writes views."""
+    """The actor for one socket. It reads actions, and its task writes views."""
 
     def __init__(
         self,
         host: WireHost,
-        socket: WebSocket,
+        socket: ServedSocket,
         place: Place,
         outbox: Outbox[_Outgoing],
         wants_scenes: bool,
@@ -165,7 +162,8 @@ class _Connection:
         self._awaits_turn = self._has_awaited_turn = False
 
     async def run(self) -> None:
-        await self._socket.converse(self._receive, self._write, self)
+        is_urgent = self._game.wakes_on_input
+        await self._socket.converse(self._receive, self._write, self, is_urgent=is_urgent)
 
     def refuse(self, why: str) -> None:
         self._game.kind_metrics.refused.inc()
@@ -177,21 +175,22 @@ class _Connection:
         has_waited, self._has_awaited_turn = self._has_awaited_turn, self._awaits_turn
         return has_waited or self._game.summary.paused_by_operator
 
-    async def _receive(self, message: str | bytes) -> None:
-        data, why = message.encode() if isinstance(message, str) else message, {}
+    def _receive(self, message: bytes) -> Job | None:
+        why = {}
         try:
-            if too_deep := self._options.gate.check_nesting(data):
+            if too_deep := self._options.gate.check_nesting(message):
                 raise BadAction(too_deep)
-            if (command := read_command(data)).leave:
+            if (command := read_command(message)).leave:
                 self._link.leave()
             else:
                 self._link.act(read_action(command.action, self._game.rules))
         except BadAction as error:
             why["refused"] = str(error)
             self.refuse(str(error))
-            await trio.lowlevel.checkpoint()  # The writer's turn, or a burst would fill the outbox.
         if self._options.trace:
             trace(self._game.kind.name, self._socket.peer, message, **why)
+        # The writer's turn, or a burst would fill the outbox.
+        return trio.lowlevel.checkpoint if why and self._outbox.is_half_full else None
 
     async def _write(self) -> tuple[int, str]:
         """A view that cannot be drawn or encoded ends this connection alone."""
@@ -208,7 +207,7 @@ class _Connection:
         is_greeted = False
         while True:
             texts: list[bytes] = []
-            for message in await receive_all(self._outbox.updates):
+            for message in await self._outbox.receive_all():
                 if isinstance(message, Dismissal):
                     await self._socket.send(texts)
                     return message

@@ -9,7 +9,7 @@ from actors.runtime.handle import Attachment, GameHandle
 from actors.runtime.lobby import Lobby
 from protocols.transport.addresses import Addresses
 from protocols.transport.datagrams import Datagrams, PortRange
-from protocols.transport.websocket import SocketRoutes
+from protocols.transport.served import SocketRoutes
 from protocols.wires.options import WireOptions
 from worlds.contract.world import AnyWorld
 

@@ -92,7 +92,7 @@ async def open_server(
         )
         http = HypercornBridge(app := build_app(site), options.gate)
         sockets = {**hosting.sockets, **Watching(lobby).routes()}
-        listener = Listener(resources.ports.tcp, http, sockets, metrics, spare.turn)
+        listener = Listener(resources.ports.tcp, http, sockets, metronome, spare.turn)
         jobs = [*_house_jobs(plugins, lobby, resources, demo=settings.demo), competition.run]
         spare.load.resume()  # Or the work of starting would keep the first games out.
         await nursery.start(node.serve, app, listener)

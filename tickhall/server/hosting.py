@@ -2,7 +2,7 @@
 
 from actors.runtime.kind import GameKind
 from protocols.api.openapi import GameTypes
-from protocols.transport.websocket import SocketHandler
+from protocols.transport.served import SocketHandler
 from protocols.wires.wire import WireHost, WireService
 from tickhall.plugin import GamePlugin
 from worlds.contract.settings import Settings

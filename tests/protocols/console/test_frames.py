@@ -64,7 +64,7 @@ def test_watchers_leave_the_spectator_seat_alone_and_no_task_behind(server):
 
 def test_a_watcher_that_does_not_read_skips_frames_and_holds_up_nobody(server, monkeypatch):
     monkeypatch.setattr(watching, "_BETWEEN_FRAMES_S", 0)
-    released, send = trio.Event(), watching.WebSocket.send
+    released, send = trio.Event(), watching.ServedSocket.send
 
     async def stall_the_first(socket, texts, first=[]):  # noqa: B006
         first.append(socket)
@@ -72,7 +72,7 @@ def test_a_watcher_that_does_not_read_skips_frames_and_holds_up_nobody(server, m
         if socket is first[0]:
             await released.wait()
 
-    monkeypatch.setattr(watching.WebSocket, "send", stall_the_first)
+    monkeypatch.setattr(watching.ServedSocket, "send", stall_the_first)
     game = server.create("arena", bots=["builtin"], tick_ms=10, ticks=100_000)
     with watch(server, game) as slow:
         stalled_at = until(slow, lambda frame: "tick" in frame)["tick"]

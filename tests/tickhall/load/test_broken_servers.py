@@ -13,7 +13,7 @@ from actors.runtime.link import Link
 from protocols.arena.codec import RequestBodies
 from protocols.dynablaster.codec import Framing
 from protocols.nuggets.codec import Dialect
-from protocols.transport import listener
+from protocols.transport import handshake
 from protocols.transport.datagrams import DatagramSocket
 from tests.support.servers import TOKEN
 from tickhall.games.arena import load_test as arena
@@ -184,7 +184,7 @@ async def refuse_upgrade(stream, *_):
         ("arena", (Audience, "ask", lambda *_: []), "not polled.*--bot-host"),
         (
             "dynablaster",
-            (listener, "serve_websocket", lambda _, *a: refuse_upgrade(*a)),
+            (handshake, "accept", lambda _, *a: refuse_upgrade(*a)),
             "502.*proxy",
         ),
     ],

@@ -8,6 +8,7 @@ from quart_trio import QuartTrio
 from typer import Option
 
 from actors.runtime.metrics import Metrics
+from actors.runtime.metronome import Metronome
 from protocols.arena.codec import read_request
 from protocols.transport.addresses import Addresses
 from protocols.transport.binding import CannotListen, bind
@@ -53,7 +54,7 @@ def _bot_app(power: int) -> Quart:
 
 
 async def _serve(listening: socket.socket, app: Quart) -> None:
-    listener = Listener(listening, HypercornBridge(app), {}, Metrics())
+    listener = Listener(listening, HypercornBridge(app), {}, Metronome(Metrics()))
     url = Addresses(*listening.getsockname()[:2]).http
     with stop_signals() as signals:
         async with trio.open_nursery() as nursery:

@@ -60,7 +60,7 @@ class _FailoverPlayer(DynablasterPlayer):
             self._beat = Beat(self._beat.interval)
             await trio.sleep(RECONNECT_AFTER_S * (0.5 + self.random.random()))
 
-    def _read(self, message: str | bytes, now: float) -> None:
+    def _read(self, message: bytes, now: float) -> None:
         self._heard_at = trio.current_time()
         super()._read(message, now)
 

@@ -8,7 +8,7 @@ import msgspec
 import trio
 
 from protocols.dynablaster.codec import ACTIONS, COMMANDS, write_command
-from protocols.transport.websocket import SocketClosed, WebSocket, open_websocket
+from protocols.transport.websocket import ClientSocket, SocketClosed, open_websocket
 from tickhall.games.dynablaster.checks import CheckedBoard, read_frame
 from tickhall.games.dynablaster.sent_commands import SentCommands
 from tickhall.load.player import LOST_INPUT, NO_ANSWER, PATIENCE_S, Player, Violation
@@ -119,7 +119,7 @@ class DynablasterPlayer(Player):
             self._fail("the server closed the connection")
             nursery.cancel_scope.cancel()
 
-    async def _act(self, socket: WebSocket) -> None:
+    async def _act(self, socket: ClientSocket) -> None:
         with suppress(SocketClosed):
             await socket.send(_MESSAGES["START"])
             with trio.move_on_after(PATIENCE_S):
@@ -172,7 +172,7 @@ class DynablasterPlayer(Player):
             self._count("dropped_connections")
             self._connection.cancel()
 
-    async def _receive(self, message: str | bytes) -> None:
+    async def _receive(self, message: bytes) -> None:
         now = trio.current_time()
         if now < self._deaf_until:
             await trio.sleep_until(self._deaf_until)
@@ -183,7 +183,7 @@ class DynablasterPlayer(Player):
             self._violated(violation)
             self._stop()
 
-    def _read(self, message: str | bytes, now: float) -> None:
+    def _read(self, message: bytes, now: float) -> None:
         board, sent_commands, frame = self._board, self._sent_commands, read_frame(message)
         if frame.error is not None:
             self._stop(frame.error)

@@ -10,7 +10,7 @@ import msgspec
 import trio
 
 from actors.storage.formats import GameState
-from protocols.transport.websocket import SocketClosed, WebSocket, open_websocket
+from protocols.transport.websocket import ClientSocket, SocketClosed, open_websocket
 from protocols.wires.json_messages import Complaint, Goodbye, Seated, Shown
 from protocols.wires.json_socket import path_of
 from tickhall.load.nodes import RECONNECT_AFTER_S, websocket_url
@@ -118,7 +118,7 @@ class SocketPlayer(Player):
                 self._answered(now - turn)
         self._unanswered.clear()
 
-    async def _act(self, socket: WebSocket) -> None:
+    async def _act(self, socket: ClientSocket) -> None:
         period_s, turns_used = self._shared.period_s, 0
         schedule = Schedule(period_s, self.random.random(), self.recorder)
         with suppress(SocketClosed):
@@ -166,7 +166,7 @@ class SocketPlayer(Player):
             self._has_dropped = True
             self._hang_up()
 
-    async def _receive(self, message: str | bytes) -> None:
+    async def _receive(self, message: bytes) -> None:
         if trio.current_time() < self._deaf_until:
             await trio.sleep_until(self._deaf_until)
         self._heard_at = now = trio.current_time()
@@ -178,7 +178,7 @@ class SocketPlayer(Player):
             self._is_done = True
             self._hang_up()
 
-    def _read(self, message: str | bytes, now: float) -> None:
+    def _read(self, message: bytes, now: float) -> None:
         try:
             news = _decode(message)
         except (msgspec.DecodeError, UnicodeError) as error:
