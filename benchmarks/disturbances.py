@@ -73,8 +73,8 @@ async def _join_all_at_once(server: Program) -> None:
     """Four to a game. Then they all drop at once."""
     unseated, seated = set(range(_CROWD)), trio.Event()
 
-    async def note(number: int, frame: str | bytes) -> None:
-        if '"error"' in str(frame):
+    async def note(number: int, frame: bytes) -> None:
+        if b'"error"' in frame:
             raise RuntimeError(frame)
         unseated.discard(number)
         if not unseated:
