@@ -3,7 +3,6 @@
 import trio
 
 from actors.runtime import messages
-from actors.runtime.channels import offer
 from actors.runtime.messages import Input, Message, Request
 from actors.runtime.metrics import KindMetrics
 from actors.runtime.updates import Reason, Summary
@@ -21,25 +20,48 @@ _REFUSABLE = (messages.Join, messages.Watch, messages.Refresh)
 
 
 class ActorRef:
-    """No method waits. `summary` is the actor's to replace."""
+    """No method waits. `summary` is the actor's to replace.
 
-    __slots__ = ("_requests", "inputs", "metrics", "summary")
+    Finding a channel empty costs an exception, so it counts what it sends. The actor sets a count
+    to zero when it has emptied that channel.
+    """
+
+    __slots__ = ("_inputs", "_requests", "inputs_sent", "metrics", "requests_sent", "summary")
     summary: Summary
 
     def __init__(
         self,
         requests: trio.MemorySendChannel[Message],
-        inputs: trio.MemorySendChannel[Input],
+        inputs: trio.MemorySendChannel[Input] | None,
         metrics: KindMetrics,
     ) -> None:
-        self._requests, self.inputs, self.metrics = requests, inputs, metrics
+        """With no channel for `inputs`, they go with the requests."""
+        self._requests, self._inputs, self.metrics = requests, inputs, metrics
+        self.requests_sent = self.inputs_sent = 0
 
     @property
     def wakes_on_input(self) -> bool:
-        return self.inputs is self._requests
+        return self._inputs is None
 
     def wake(self) -> None:
-        offer(self._requests, None)
+        try:
+            self._requests.send_nowait(None)
+        except trio.WouldBlock:
+            return
+        self.requests_sent += 1
+
+    def offer_input(self, one: Input) -> bool:
+        """False if there is no room."""
+        try:
+            if self._inputs is None:
+                self._requests.send_nowait(one)
+                self.requests_sent += 1
+            else:
+                self._inputs.send_nowait(one)
+                self.inputs_sent += 1
+        except trio.WouldBlock:
+            return False
+        return True
 
     def request(self, request: Request) -> None:
         if (ending := self.summary.ending) is not None:
@@ -49,6 +71,7 @@ class ActorRef:
             self.turn_away(request, Reason.REFUSED, "the game is too busy")
         else:
             self._requests.send_nowait(request)
+            self.requests_sent += 1
 
     def turn_away(self, message: Message, reason: Reason, text: str = "") -> None:
         """Answers a request that will not be obeyed, so that nobody waits for it."""

@@ -1,43 +1,27 @@
 """Everyone whom a world tells things, and what happens when one of them falls behind."""
 
-from collections.abc import Callable
-
-from actors.runtime.kind import PollTally, Renderer
-from actors.runtime.metrics import KindMetrics
+from actors.runtime.kind import PollTally
+from actors.runtime.services import Services
 from actors.runtime.subscriber import Feed, Subscriber
+from actors.runtime.supervision import report_fault
 from actors.runtime.updates import CANNOT_SHOW, Drawing, Question, Reason, Summary, View
 from actors.storage.formats import GameState
 from actors.storage.journal import Journal
 from worlds.contract.world import Seat, Updates
 
+_UPDATES = Feed.UPDATES  # An enum's members are slow to look up.
+
 
 class Audience:
     """Part of the world actor."""
 
-    __slots__ = (
-        "_changes",
-        "_journal",
-        "_metrics",
-        "_on_fault",
-        "_renderer",
-        "_viewers",
-        "polled",
-        "polls",
-        "seated",
-    )
+    __slots__ = ("_changes", "_journal", "_services", "polled", "polls", "seated", "viewers")
 
-    def __init__(
-        self,
-        journal: Journal,
-        renderer: Renderer,
-        metrics: KindMetrics,
-        on_fault: Callable[[str, Exception], None],
-    ) -> None:
-        self._journal, self._renderer = journal, renderer
-        self._metrics, self._on_fault = metrics, on_fault
+    def __init__(self, journal: Journal, services: Services) -> None:
+        self._journal, self._services = journal, services
         self.seated: dict[Seat, Subscriber] = {}
         self.polled: tuple[Subscriber, ...] = ()  # Those that are fed questions.
-        self._viewers: tuple[Subscriber, ...] = ()  # Those that are fed views or drawings.
+        self.viewers: tuple[Subscriber, ...] = ()  # Those that are fed views or drawings.
         self.polls: dict[Seat, PollTally] = {}
         self._changes = 0
 
@@ -50,7 +34,7 @@ class Audience:
         if client.feed is Feed.QUESTIONS:
             self.polled += (client,)
         elif client.feed is not Feed.UPDATES:
-            self._viewers += (client,)
+            self.viewers += (client,)
 
     def dismiss_seat(self, seat: Seat, reason: Reason) -> None:
         if client := self.seated.pop(seat, None):
@@ -59,19 +43,19 @@ class Audience:
     def dismiss(self, client: Subscriber, reason: Reason, text: str = "") -> None:
         client.dismiss(reason, text)
         self.polled = tuple(one for one in self.polled if one is not client)
-        self._viewers = tuple(one for one in self._viewers if one is not client)
+        self.viewers = tuple(one for one in self.viewers if one is not client)
 
     def dismiss_all(self, reason: Reason) -> None:
-        for client in (*self.seated.values(), *self._viewers):
+        for client in (*self.seated.values(), *self.viewers):
             client.dismiss(reason)
-        self.seated, self.polled, self._viewers = {}, (), ()
+        self.seated, self.polled, self.viewers = {}, (), ()
 
     def tell(self, updates: Updates[object]) -> None:
         """Notes a change. A reader whose channel is full gets one fresh view in place of it all."""
         self._changes += 1
         for seat, update in updates:
             client = self.seated.get(seat)
-            if client and client.feed is Feed.UPDATES and not client.outbox.offer(update):
+            if client and client.feed is _UPDATES and not client.outbox.offer(update):
                 world = self._journal.world
                 # No view stands for a game's last words.
                 self._replace_backlog(client, update if world.state.over else world.view(seat))
@@ -85,7 +69,7 @@ class Audience:
 
     def show_changes(self, summary: Summary) -> None:
         """Once at the end of a turn, since one view stands for all changes before it."""
-        for client in self._viewers:
+        for client in self.viewers:
             if client.shown != self._changes and (client.wants or summary.ending):
                 if client.feed is Feed.VIEWS:
                     self._send(client, self._view_for(client.seat, summary))
@@ -102,12 +86,12 @@ class Audience:
 
     def _draw_for(self, watcher: Subscriber, summary: Summary) -> None:
         """Drawing that raises ends the watching, and not the game."""
-        world, renderer, watcher.wants = self._journal.world, self._renderer, False
+        world, renderer, watcher.wants = self._journal.world, self._services.kind.renderer, False
         try:
             scenery = renderer.scenery(world) if watcher.shown < 0 else b""
             watcher.outbox.force(Drawing(scenery, renderer.frame(world, summary.state, self.polls)))
         except Exception as error:
-            self._on_fault("broadcast", error)
+            report_fault(self._services.metrics, "broadcast", error, self._journal.header.id)
             self.dismiss(watcher, Reason.FAILED, CANNOT_SHOW)
 
     def await_all(self) -> list[Subscriber]:
@@ -130,5 +114,5 @@ class Audience:
             self._replace_backlog(client, whole)
 
     def _replace_backlog(self, client: Subscriber, whole: object) -> None:
-        self._metrics.backlogged.inc()
+        self._services.kind_metrics.backlogged.inc()
         client.outbox.replace(whole)

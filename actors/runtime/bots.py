@@ -66,11 +66,12 @@ class _Player:
 class Bots:
     """Part of the world actor."""
 
-    __slots__ = ("_journal", "_kind", "_threads", "players")
+    __slots__ = ("_journal", "_kind", "_threads", "may_have_slow", "players")
 
     def __init__(self, journal: Journal, kind: GameKind, threads: BotThreads) -> None:
         self._journal, self._kind, self._threads = journal, kind, threads
         self.players: dict[Seat, _Player] = {}
+        self.may_have_slow = False  # If not, `ask_the_slow` has nothing to do.
 
     def review(self, seats: Mapping[Seat, Role]) -> None:
         self.players = {
@@ -78,6 +79,7 @@ class Bots:
             for seat, role in seats.items()
             if role is Role.BOT
         }
+        self.may_have_slow = True
 
     def forget(self) -> None:
         """After a fault, since a bot's plans may be what raised."""
@@ -107,6 +109,7 @@ class Bots:
         return actions
 
     def ask_the_slow(self, send: Callable[[Decision], None]) -> None:
+        self.may_have_slow = any(player.to_prove for player in self.players.values())
         for seat, player in self.players.items():
             if player.to_prove and not player.is_thinking and player.decided is None:
                 world = self._journal.world
@@ -130,6 +133,7 @@ class Bots:
             self._threads.quick_in_a_row[player.name] += 1
         elif player.was_slow or took_s > _TOO_SLOW_S:
             player.to_prove, self._threads.quick_in_a_row[player.name] = _QUICK_TO_BE_FORGIVEN, 0
+            self.may_have_slow = True
         player.was_slow = is_slow
 
     def _make(self, seat: Seat) -> _Player:

@@ -32,9 +32,7 @@ class Ticker(Protocol):
     metrics: KindMetrics
     wake: Callable[[], None]
     inputs: list[Input]  # Those that wait for a tick, in order.
-
-    @property
-    def running(self) -> bool: ...
+    running: bool
 
     @property
     def busy(self) -> bool: ...
@@ -93,17 +91,20 @@ class _Clock:
     def start(self, ticker: Ticker) -> None:
         self.set(ticker, ticker.metronome.first_beat(self.interval_ms))
 
-    def lateness(self) -> float:
-        """Negative until the deadline."""
-        return trio.current_time() - self.deadline_ms / 1000
+    def is_due(self, ticker: Ticker) -> bool:
+        """Only once the metronome has read the input that came before the deadline."""
+        return ticker.metronome.reached >= self.deadline_ms / 1000
 
-    def keep_the_beat(self, ticker: Ticker, lateness: float) -> None:
+    def keep_the_beat(self, ticker: Ticker) -> None:
         """After a stall, skips to the first beat that is at least half an interval away."""
+        metronome, lateness = ticker.metronome, trio.current_time() - self.deadline_ms / 1000
         ticker.metrics.ticks.note_lateness(lateness)
-        ticker.metronome.note_beat(lateness)
+        metronome.beats += 1
+        metronome.lateness_s += lateness
         if skipped := int(lateness * 1000 / self.interval_ms + 0.5):
             ticker.metrics.ticks_skipped.inc(skipped)
-        self.set(ticker, self.deadline_ms + (1 + skipped) * self.interval_ms)
+        self.deadline_ms += (1 + skipped) * self.interval_ms
+        metronome.call_at(self.deadline_ms, ticker.wake)
 
     def set(self, ticker: Ticker, time_ms: int) -> None:
         self.deadline_ms = time_ms
@@ -123,8 +124,8 @@ class OnClock(Cadence):
 
     def advance(self, ticker: Ticker) -> None:
         clock = self._clock
-        if (lateness := clock.lateness()) >= 0:
-            clock.keep_the_beat(ticker, lateness)
+        if clock.is_due(ticker):
+            clock.keep_the_beat(ticker)
             ticker.tick(len(ticker.inputs), ticker.bot_actions())
             ticker.ask(clock.deadline_ms / 1000, for_this_tick=True)
 
@@ -165,7 +166,7 @@ class OnReplies(Cadence):
         if self.is_unpaced and self._all_have_answered(ticker):
             self._allow_an_interval(ticker)
             return True
-        if (lateness := self._clock.lateness()) < 0:
+        if not self._clock.is_due(ticker):
             return False
         # After a stall, the tasks that hold timely answers wake in the same turn as we do.
         self._gave_a_turn = not self._gave_a_turn and self._awaits_anyone()
@@ -173,7 +174,7 @@ class OnReplies(Cadence):
             ticker.wake()
             return False
         if not self.is_unpaced:
-            self._clock.keep_the_beat(ticker, lateness)
+            self._clock.keep_the_beat(ticker)
             return True
         self._allow_an_interval(ticker)
         is_patient = trio.current_time() < self._asked_at + _LONGEST_THOUGHT_S
@@ -210,8 +211,8 @@ class OnInput(Cadence):
         if (began := trio.current_time()) < self._rests_until:
             return
         self.is_unpaced = False
-        if (clock := self._bot_clock) is not None and (lateness := clock.lateness()) >= 0:
-            clock.keep_the_beat(ticker, lateness)
+        if (clock := self._bot_clock) is not None and clock.is_due(ticker):
+            clock.keep_the_beat(ticker)
             if actions := ticker.bot_actions():
                 ticker.tick(0, actions)
             ticker.ask(began + self._bot_deadline_s, for_this_tick=False)
@@ -238,6 +239,8 @@ class OnInput(Cadence):
 
 def _one_from_each(inputs: list[Input]) -> int:
     """How many of the first have different senders. So each input gets an answer of its own."""
+    if len(inputs) < 2:
+        return len(inputs)
     senders = set()
     for one in inputs:
         if one.sender in senders:

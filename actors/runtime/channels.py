@@ -44,6 +44,31 @@ class Wakeup:
         offer(self._send, None)
 
 
+class LazyEvent:
+    """A `trio.Event` in a sixth of the memory, for those that seldom have a task waiting."""
+
+    __slots__ = ("_event", "_is_set")
+
+    def __init__(self) -> None:
+        self._event: trio.Event | None = None
+        self._is_set = False
+
+    def is_set(self) -> bool:
+        return self._is_set
+
+    def set(self) -> None:
+        self._is_set = True
+        if self._event is not None:
+            self._event.set()
+
+    async def wait(self) -> None:
+        if self._event is None:
+            self._event = trio.Event()
+        if self._is_set:
+            self._event.set()
+        await self._event.wait()
+
+
 class Recipient(Protocol):
     """Where a world leaves one client's messages. No method waits, so none holds up a world."""
 
@@ -64,7 +89,7 @@ class Outbox(Generic[T]):
 
     def __init__(self, size: int) -> None:
         self._send, self.updates = trio.open_memory_channel[T](size)
-        self._offers = 0  # Since the last `receive_all`. Finding a channel empty is slow.
+        self._offers = 0  # Since it was last emptied. Finding a channel empty is slow.
 
     @property
     def is_half_full(self) -> bool:
@@ -73,7 +98,10 @@ class Outbox(Generic[T]):
 
     async def receive_all(self) -> list[T]:
         """Waits for one item, and takes the rest with no further turn of the scheduler."""
-        first = await self.updates.receive()
+        return self.and_the_rest(await self.updates.receive())
+
+    def and_the_rest(self, first: T) -> list[T]:
+        """An item that was just received, and all that wait behind it."""
         offers, self._offers = self._offers, 0
         return [first] if offers == 1 else [first, *drain(self.updates)]
 

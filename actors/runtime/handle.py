@@ -7,7 +7,7 @@ import trio
 
 from actors.runtime import messages
 from actors.runtime.actor_ref import ActorRef
-from actors.runtime.channels import Outbox, Recipient
+from actors.runtime.channels import LazyEvent, Outbox, Recipient
 from actors.runtime.kind import Entrant
 from actors.runtime.link import Link
 from actors.runtime.services import Services
@@ -46,10 +46,10 @@ class GameHandle:
         self.settings: Any = journal.world.state.settings
         self.metrics, self.kind_metrics = services.metrics, services.kind_metrics
         self.metronome, self.spare = services.metronome, services.spare
-        self.attachments: list[Attachment] = []
+        self.attachments: list[Attachment] = []  # Until it has ended.
         self.tasks = TaskGroup(services.metrics, self.id)
-        self.over = trio.Event()  # Set when the world has stopped.
-        self.closed = trio.Event()  # Set when its wires have stopped too.
+        self.over = LazyEvent()  # Set when the world has stopped.
+        self.closed = LazyEvent()  # Set when its wires have stopped too.
 
     @property
     def summary(self) -> Summary:

@@ -1,7 +1,7 @@
 """One client's end of its tie to a world: it sends inputs, and learns its seat."""
 
 from actors.runtime.actor_ref import ActorRef
-from actors.runtime.channels import Recipient, offer
+from actors.runtime.channels import Recipient
 from actors.runtime.messages import Input, Leave, Refresh
 from actors.runtime.subscriber import Feed, Subscriber
 from actors.runtime.updates import Dismissal, Question
@@ -10,6 +10,7 @@ from worlds.contract.world import Seat
 
 # Inputs from one link that wait for a tick. When full, that link's newest input is dropped.
 INPUT_LIMIT = 256
+_PAUSED = GameState.PAUSED  # An enum's members are slow to look up.
 
 
 class Link:
@@ -32,10 +33,10 @@ class Link:
 
     def act(self, action: object) -> None:
         actor, subscriber = self._actor, self.subscriber
-        if subscriber.dismissal is not None or actor.summary.state is GameState.PAUSED:
+        if subscriber.dismissal is not None or actor.summary.state is _PAUSED:
             return
         has_room = self._inputs_sent - subscriber.inputs_done < INPUT_LIMIT
-        if has_room and offer(actor.inputs, Input(subscriber, action)):
+        if has_room and actor.offer_input(Input(subscriber, action)):
             self._inputs_sent += 1
         else:
             actor.metrics.flooded.inc()
@@ -48,7 +49,7 @@ class Link:
     def answer(self, question: Question, action: object, poll: PollRecord | None = None) -> None:
         """An action of None passes. `poll` goes into the replay, even if the answer is too late."""
         tick = question.tick if question.for_this_tick else None
-        self._inputs_sent += offer(self._actor.inputs, Input(self.subscriber, action, tick, poll))
+        self._inputs_sent += self._actor.offer_input(Input(self.subscriber, action, tick, poll))
 
     def refresh(self) -> None:
         """Asks for a whole view, or for the next drawing."""

@@ -14,6 +14,7 @@ import trio
 
 from actors.runtime.archive import STORE_WITHIN_S, Archive
 from actors.runtime.bots import BotThreads
+from actors.runtime.channels import LazyEvent
 from actors.runtime.drafts import Draft
 from actors.runtime.handle import Attach, GameHandle
 from actors.runtime.kind import Entrant, GameKind, Unavailable
@@ -59,8 +60,7 @@ class Lobby:
         self._wires: dict[str, Sequence[Attach]] = {}
         self.games: dict[str, GameHandle] = {}  # In order of creation. For others to read only.
         self.set_aside: dict[str, str] = {}  # Stored games that cannot go on here yet, and why.
-        self.games_gone = 0
-        self._gone: dict[str, trio.Event] = {}
+        self._gone: dict[str, LazyEvent] = {}
         self._labelled: dict[str, str] = {}  # The id of the latest game with each label.
         self._last_number = 0
         self.closed = False
@@ -122,7 +122,7 @@ class Lobby:
             except BadSetting as error:
                 raise error.under(f"bots[{index}]") from None
         log.info(event, game=game.id, kind=game.kind.name, tick=game.summary.tick)
-        self.games[game.id], self._gone[game.id] = game, trio.Event()
+        self.games[game.id], self._gone[game.id] = game, LazyEvent()
         self._labelled[game.label] = game.id
         self._last_number = max(self._last_number, game.number)
         start_apart(
@@ -165,11 +165,11 @@ class Lobby:
             game.end(Reason.SHUTDOWN)
 
     async def _run(self, game: GameHandle, actor: WorldActor) -> None:
-        async with trio.open_nursery() as wires:
-            game.tasks.open(wires)
-            await actor.run()
-            game.over.set()
-            wires.cancel_scope.relative_deadline = _FAREWELL_S
+        game.tasks.open(self._nursery)
+        await actor.run()
+        game.over.set()
+        await game.tasks.close(_FAREWELL_S)
+        game.attachments = []  # They refer to the game, and the cycle would wait for the collector.
         game.closed.set()
         if not self.closed:  # Many may end at once.
             await self.spare.turn()
@@ -178,7 +178,6 @@ class Lobby:
             self.metrics.games_ended.labels(result.kind, result.state).inc()
             log.info("game ended", game=game.id, state=result.state.value, tick=result.tick)
         del self.games[game.id]
-        self.games_gone += 1
         self._gone.pop(game.id).set()
 
 

@@ -5,7 +5,7 @@ from collections import deque
 import trio
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector
 
-from actors.runtime.tick_metrics import BUCKETS_S, TickMetrics
+from actors.runtime.tick_metrics import BUCKETS_S, PollMetrics, TickMetrics
 
 
 def _count_tasks() -> int:
@@ -29,7 +29,8 @@ class Metrics:
         self.overloaded = self._gauge("overloaded", "1 while load or lateness keeps new games out")
         self.load = self._gauge("load_ratio", "The share of a core that games on a clock take")
         self.stalls = self._counter("stalls", "Steps of a task that took over 50 ms")
-        self.bot_replies = self._counter("bot_replies", "Polls of bots", "outcome")
+        self.bot_replies = PollMetrics()
+        self.registry.register(self.bot_replies)
         self.errors = self._counter("errors", "Exceptions that ended a task", "part")
         self._gauge("tasks", "Tasks on the event loop").set_function(_count_tasks)
         self.log_lines_dropped = self._counter("log_lines_dropped", "Lost to a stalled log reader")

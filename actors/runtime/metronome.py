@@ -49,10 +49,6 @@ class Metronome:
         self._turn += 1
         return (soonest + (self._turn - soonest) % slots) * SLOT_MS
 
-    def note_beat(self, lateness_s: float) -> None:
-        self.beats += 1
-        self.lateness_s += lateness_s
-
     def call_at(self, time_ms: int, call: Callable[[], None]) -> None:
         """`call` must be quick, and cannot be withdrawn. If it raises, the others still come."""
         if calls := self._calls.get(time_ms):

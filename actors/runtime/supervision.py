@@ -54,28 +54,44 @@ class Boundary:
 
 
 class TaskGroup:
-    """The tasks of one game's wires, each behind a boundary. They can be named before it opens."""
+    """The tasks of one game's wires, each behind a boundary. They can be named before it opens.
 
-    __slots__ = ("_early", "_game", "_metrics", "_nursery")
+    Many games have none, so it keeps a scope for each task in place of a nursery of its own.
+    """
+
+    __slots__ = ("_early", "_emptied", "_game", "_metrics", "_nursery", "_scopes")
 
     def __init__(self, metrics: Metrics, game: str) -> None:
         self._metrics, self._game = metrics, game
         self._nursery: trio.Nursery | None = None
-        self._early: list[tuple[str, Job]] = []
+        self._early: tuple[tuple[str, Job], ...] = ()
+        self._scopes: tuple[trio.CancelScope, ...] = ()
+        self._emptied: trio.Event | None = None
 
     def open(self, nursery: trio.Nursery) -> None:
-        self._nursery = nursery
-        while self._early:
-            self.start(*self._early.pop())
+        self._nursery, early, self._early = nursery, self._early, ()
+        for part, job in early:
+            self.start(part, job)
 
     def start(self, part: str, job: Job) -> None:
         if self._nursery is None:
-            self._early.append((part, job))
+            self._early += ((part, job),)
         else:
-            start_apart(
-                self._nursery, partial(self._supervise, part, job), f"a {part} of game {self._game}"
-            )
+            self._scopes += (scope := trio.CancelScope(),)
+            name = f"a {part} of game {self._game}"
+            start_apart(self._nursery, partial(self._supervise, part, job, scope), name)
 
-    async def _supervise(self, part: str, job: Job) -> None:
-        with Boundary(self._metrics, part, self._game):
+    async def close(self, within_s: float) -> None:
+        """Waits for the tasks, and cancels those that take longer. None may start after it."""
+        if self._scopes:
+            for scope in self._scopes:
+                scope.deadline = trio.current_time() + within_s
+            self._emptied = trio.Event()
+            await self._emptied.wait()
+
+    async def _supervise(self, part: str, job: Job, scope: trio.CancelScope) -> None:
+        with scope, Boundary(self._metrics, part, self._game):
             await job()
+        self._scopes = tuple(one for one in self._scopes if one is not scope)
+        if self._emptied is not None and not self._scopes:
+            self._emptied.set()

@@ -1,9 +1,9 @@
-"""The metrics that every tick touches. They are plain numbers, which take no lock."""
+"""The metrics that every tick or poll touches. They are plain numbers, which take no lock."""
 
 import math
 import time
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import accumulate
 
 from prometheus_client.core import CounterMetricFamily, HistogramMetricFamily, Metric
@@ -46,3 +46,21 @@ class TickMetrics(Collector):
             lateness.add_metric([kind], buckets, counts.lateness_s)
             lateness.add_sample(f"{_LATENESS}_created", {"game": kind}, counts.created)
         yield from (ticks, lateness)
+
+
+class PollMetrics(Collector):
+    def __init__(self) -> None:
+        self._counts: dict[str, int] = {}
+        self._created = time.time()
+
+    def start(self, outcomes: Iterable[str]) -> dict[str, int]:
+        """Returns the counts, to be added to. Each of these has one."""
+        for outcome in outcomes:
+            self._counts.setdefault(str(outcome), 0)
+        return self._counts
+
+    def collect(self) -> Iterator[Metric]:
+        replies = CounterMetricFamily("tickhall_bot_replies", "Polls of bots", labels=["outcome"])
+        for outcome, count in self._counts.items():
+            replies.add_metric([outcome], count, self._created)
+        yield replies

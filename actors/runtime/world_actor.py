@@ -17,7 +17,7 @@ from actors.runtime.actor_ref import INPUTS, REQUESTS, ActorRef
 from actors.runtime.audience import Audience
 from actors.runtime.bots import Bots
 from actors.runtime.cadence import TURN_S
-from actors.runtime.channels import drain, offer
+from actors.runtime.channels import drain
 from actors.runtime.faults import FaultCount, seats_at_fault
 from actors.runtime.kind import BUILT_IN, count_poll
 from actors.runtime.messages import Input, Message, Request
@@ -35,20 +35,26 @@ _SAVE_AGAIN_MS = 100  # If the store writer's channel was full.
 
 
 class WorldActor:
+    __slots__ = (
+        *("_audience", "_bots", "_cadence", "_cut_short", "_ending", "_faults", "_held"),
+        *("_in_hand", "_journal", "_quiet_inputs", "_requests", "_resumed_at", "_saves", "_seats"),
+        *("_settles", "_spare", "_state", "_unread", "_unsent"),
+        *("inputs", "metrics", "metronome", "ref", "running", "wake"),
+    )
+
     def __init__(self, journal: Journal, services: Services) -> None:
         self._journal, self._saves, kind = journal, services.saves, services.kind
         self._spare = services.spare
         self.metronome, self.metrics = services.metronome, services.kind_metrics
-        self._report_fault = partial(report_fault, services.metrics, game=journal.header.id)
         self._cadence = kind.cadence(journal.world.state.settings)
         to_requests, self._requests = trio.open_memory_channel[Any](REQUESTS)
-        to_inputs, self._quiet_inputs = to_requests, None
+        to_inputs = self._quiet_inputs = None
         if not self._cadence.wakes_on_input:
             to_inputs, self._quiet_inputs = trio.open_memory_channel[Any](INPUTS)
         self.ref = ActorRef(to_requests, to_inputs, self.metrics)
         self.wake = self.ref.wake
         self.inputs: list[Input] = []
-        self._audience = Audience(journal, kind.renderer, self.metrics, self._report_fault)
+        self._audience = Audience(journal, services)
         self._bots = Bots(journal, kind, services.bot_threads)
         self._seats = Seats(journal, self._audience, self._bots)
         self._unread: list[Message] = []
@@ -58,7 +64,7 @@ class WorldActor:
         self._faults = FaultCount()
         self._state, self._resumed_at = GameState.WAITING, -math.inf
         self._ending: Reason | None = None
-        self._held = self._cut_short = False
+        self._held = self._cut_short = self.running = False
         self._publish()
 
     async def run(self) -> None:
@@ -72,15 +78,16 @@ class WorldActor:
                     self._restart(error)
         except Exception as error:  # The world cannot even be put back.
             self._report_fault("world", error)
-            self._ending = Reason.FAILED
+            self._end(Reason.FAILED)
         finally:
             self._close(self._ending or Reason.SHUTDOWN)
 
     async def save_the_end(self) -> Report | None:
         """Returns the result, or None if the game goes on later. The wires must be done."""
-        for message in (*drain(self._requests), *self._take_quiet_inputs()):
+        for message in drain(self._requests):
             if isinstance(message, Input):
                 self._read_input(message)  # A poll that outlasted the game belongs in its replay.
+        self._read_quiet_inputs()
         result = None
         if self._ending is not Reason.SHUTDOWN:
             on_fault = partial(self._report_fault, "world")
@@ -90,29 +97,49 @@ class WorldActor:
         return result
 
     async def _play(self) -> None:
-        requests, unread, is_only_the_beat = self._requests, self._unread, False
+        ref, requests, unread = self.ref, self._requests, self._unread
         self._seats.review()
         self._tell(())
         while True:
             if self._can_wait():
                 await self._spare.turn()
-            if not is_only_the_beat:
-                unread += drain(requests)
+            unread += drain(requests)
+            ref.requests_sent = 0
             if has_read_all := not unread or self._read_requests():
-                for one in self._take_quiet_inputs():
-                    self._read_input(one)
+                self._read_quiet_inputs()
                 self._advance()
             self._audience.show_changes(self._publish())
-            if self._ending is not None:
-                return
             # Stored without its first joins, a game would come back from a crash to wait for ever.
-            if has_read_all or self._settles or self._journal.is_open:
+            if self._ending is None and (has_read_all or self._settles or self._journal.is_open):
                 self._save()
-            message = await requests.receive()
-            # The usual turn. Whatever came since the beat can wait for the next, which is at once.
-            is_only_the_beat = message is None and not (unread or self._cadence.wakes_on_input)
+            while self._ending is None:
+                message = await requests.receive()
+                if not self._take_the_usual_turn(message):
+                    break
+            else:
+                return
             if message is not None:
                 unread.append(message)
+
+    def _take_the_usual_turn(self, message: Message) -> bool:
+        """A shorter turn, if a running game has only been sent its beat or one input."""
+        ref, cadence = self.ref, self._cadence
+        if ref.requests_sent != 1 or not self.running or self._unread or cadence.is_unpaced:
+            return False
+        if message is None:
+            self._read_quiet_inputs()
+        elif type(message) is Input:
+            self._read_input(message)
+        else:
+            return False
+        ref.requests_sent = 0
+        cadence.advance(self)
+        summary = self._publish()
+        if self._audience.viewers:
+            self._audience.show_changes(summary)
+        if self._ending is None:
+            self._save()
+        return True
 
     def _can_wait(self) -> bool:
         """Whether this turn has no deadline, and no player is waiting for it to answer a move."""
@@ -145,8 +172,11 @@ class WorldActor:
             del unread[:done]
         return True
 
-    def _take_quiet_inputs(self) -> list[Input]:
-        return [] if self._quiet_inputs is None else drain(self._quiet_inputs)
+    def _read_quiet_inputs(self) -> None:
+        ref, channel = self.ref, self._quiet_inputs
+        while ref.inputs_sent and channel is not None:
+            ref.inputs_sent -= 1
+            self._read_input(channel.receive_nowait())
 
     def _read_input(self, one: Input) -> None:
         sender = one.sender
@@ -186,7 +216,7 @@ class WorldActor:
                 self._cut_short = True
                 if reason is Reason.FINISHED:
                     self._tell(self._journal.end())
-                self._ending = reason
+                self._end(reason)
             case messages.Decision():
                 self._bots.take(request)
             case messages.Settle():
@@ -215,6 +245,7 @@ class WorldActor:
             self.metrics.games[self._state].dec()
             self.metrics.games[state].inc()
             self._state = state
+            self.running = state is GameState.RUNNING and self._ending is None
             self._audience.tell(())
             if self.running:
                 self._cadence.start(self)
@@ -224,7 +255,13 @@ class WorldActor:
             return
         self._audience.tell(updates)
         if self._journal.world.state.over:
-            self._ending = Reason.FINISHED
+            self._end(Reason.FINISHED)
+
+    def _end(self, reason: Reason) -> None:
+        self._ending, self.running = reason, False
+
+    def _report_fault(self, part: str, error: Exception) -> None:
+        report_fault(self.metronome.metrics, part, error, self._journal.header.id)
 
     def _publish(self) -> Summary:
         journal, record = self._journal, self._journal.record
@@ -245,13 +282,15 @@ class WorldActor:
     def _save(self) -> None:
         journal, unsent = self._journal, self._unsent
         if journal.has_news:
-            journal.snapshot_if_due()
+            journal.snapshot_if_due(self.metronome.reached)
             unsent.append(journal.take_progress())
-        while unsent:
-            if not offer(self._saves, unsent[0]):
-                self.metronome.call_at(int(trio.current_time() * 1000) + _SAVE_AGAIN_MS, self.wake)
-                return
-            del unsent[0]
+        try:
+            while unsent:
+                self._saves.send_nowait(unsent[0])
+                del unsent[0]
+        except trio.WouldBlock:
+            self.metronome.call_at(int(trio.current_time() * 1000) + _SAVE_AGAIN_MS, self.wake)
+            return
         while self._settles:
             self._settles.pop().reply.send_nowait(self.ref.summary)
 
@@ -262,7 +301,7 @@ class WorldActor:
         self.ref.turn_away(request, Reason.FAILED)
         actions = self._journal.rewind(error)
         if self._faults.is_one_too_many(self._journal.tick) or isinstance(request, messages.End):
-            self._ending = Reason.FAILED
+            self._end(Reason.FAILED)
             return
         if actions:
             self._drop_inputs(actions, seats_at_fault(self._journal, actions))
@@ -277,7 +316,7 @@ class WorldActor:
                 client.inputs_done += 1
 
     def _close(self, reason: Reason) -> None:
-        self._ending = reason
+        self._end(reason)
         self._publish()
         self.metrics.games[self._state].dec()
         self._audience.dismiss_all(reason)
@@ -285,10 +324,6 @@ class WorldActor:
             self.ref.turn_away(message, reason)
 
     # What follows is for the cadence, which knows this actor as a `Ticker`.
-
-    @property
-    def running(self) -> bool:
-        return self._state is GameState.RUNNING and self._ending is None
 
     @property
     def busy(self) -> bool:
@@ -306,20 +341,23 @@ class WorldActor:
         return self._bots.actions()
 
     def tick(self, inputs: int, bot_actions: list[tuple[Seat, Any]]) -> None:
-        played = self.inputs[:inputs]
+        journal, played = self._journal, self.inputs[:inputs]
         actions = [(one.sender.seat, one.action) for one in played if not one.sender.dismissal]
-        updates = self._journal.step(actions + bot_actions)
+        updates = journal.step(actions + bot_actions)
         del self.inputs[:inputs]  # Only now, so that they outlive a step that raises.
         for one in played:
             one.sender.inputs_done += 1
         self.metrics.ticks.played += 1
-        self._tell(updates)
-        if self._journal.world.reseats and self._ending is None:
+        self._audience.tell(updates)
+        if journal.world.state.over:
+            self._end(Reason.FINISHED)
+        elif journal.world.reseats and self._ending is None:
             self._seats.review()
 
     def ask(self, deadline: float, *, for_this_tick: bool) -> None:
         if self._ending is None:
-            self._bots.ask_the_slow(self.ref.request)
+            if self._bots.may_have_slow:
+                self._bots.ask_the_slow(self.ref.request)
             if self._audience.polled:
                 self._audience.ask(deadline, for_this_tick)
 

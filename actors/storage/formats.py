@@ -105,10 +105,10 @@ encode = msgspec.msgpack.Encoder().encode
 _read_standings = msgspec.msgpack.Decoder(tuple[Standing, ...]).decode
 
 
-def checked_standings(world: AnyWorld, known: tuple[Standing, ...] = ()) -> tuple[Standing, ...]:
-    """Raises if they could not be stored, as for a score of 2**64. Those `known` could."""
-    standings = tuple(world.standings())
-    return known if standings == known else _read_standings(encode(standings))
+def checked_standings(world: AnyWorld) -> tuple[Standing, ...]:
+    """Raises if they could not be stored, as for a score of 2**64."""
+    stored = _read_standings(encode(standings := tuple(world.standings())))
+    return standings if standings == stored else stored  # The same objects are quick to compare.
 
 
 @cache

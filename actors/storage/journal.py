@@ -83,8 +83,10 @@ class Journal:
         return self._commit(entry, self.world.end())
 
     def _commit(self, entry: bytes, updates: Updates[Any] | None) -> Updates[Any]:
-        self.standings = formats.checked_standings(self.world, self.standings)
-        self.tick, self._attempt = self.world.state.tick, None
+        world = self.world
+        if tuple(world.standings()) != self.standings:
+            self.standings = formats.checked_standings(world)
+        self.tick, self._attempt = world.state.tick, None
         self._enter(entry)
         return updates or ()
 
@@ -124,14 +126,14 @@ class Journal:
             return False
         return True
 
-    def snapshot_if_due(self) -> None:
+    def snapshot_if_due(self, now: float) -> None:
         """Call it just before `take_progress`, which puts the snapshot after all its entries."""
         if (count := self._stored_count + self._count) < _FEWEST_ENTRIES:
             return
         is_long = count >= _MOST_ENTRIES or len(self._entries) >= _MOST_BYTES
-        if is_long or trio.current_time() >= self._snapshot_at:
+        if is_long or now >= self._snapshot_at:
             self._new_snapshot = self._snapshot = self.world.save()
-            self._snapshot_at = trio.current_time() + _SNAPSHOT_EVERY_S
+            self._snapshot_at = now + _SNAPSHOT_EVERY_S
             self._stored_parts, self._stored_count = (), 0
             self._entries, self._count = bytearray(), 0
 
@@ -152,10 +154,17 @@ class Journal:
 
     def take_progress(self) -> Progress:
         """All that the store writer has not been given."""
-        news = self._opening, self._unsent, self._new_record, self._new_snapshot, self._ending
+        progress = Progress(
+            self.header.id,
+            self._opening,
+            self._unsent,
+            self._new_record,
+            self._new_snapshot,
+            self._ending,
+        )
         self._opening = self._new_record = self._new_snapshot = None
         self._unsent, self.has_news = [], False
-        return Progress(self.header.id, *news)
+        return progress
 
 
 def _encode_record(record: Record) -> EncodedRecord:

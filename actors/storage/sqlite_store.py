@@ -8,6 +8,7 @@ import itertools
 import json
 import sqlite3
 import time
+from array import array
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
@@ -46,7 +47,8 @@ class SqliteStore:
     def __init__(self, path: Path) -> None:
         self._folder, self._writer = path.parent, Writer(path)
         self._reader = Connection(connect(path))
-        self._part_rows: defaultdict[str, list[int]] = defaultdict(list)  # In place of an index.
+        # In place of an index.
+        self._part_rows: defaultdict[str, array[int]] = defaultdict(partial(array, "q"))
         self.node_registry = SqliteRegistry(path.parent, self._reader, self._writer)
         self._me = self.node_registry.node_id
 
@@ -81,7 +83,7 @@ class SqliteStore:
             f"UPDATE games SET epoch = epoch + 1, owner = ? WHERE id {_AMONG}", [self._me, ids]
         )
         database.execute("DELETE FROM parts WHERE id NOT IN (SELECT id FROM snapshots)")
-        self._part_rows.update({game_id: [] for game_id in parts})
+        self._part_rows.update({game_id: array("q") for game_id in parts})
         for row, game_id, position, blob in database.execute(
             f"SELECT * FROM parts WHERE id {_AMONG}", [ids]
         ):

@@ -14,7 +14,6 @@ from protocols.arena.opponents import OPPONENTS, Opponent
 from protocols.transport.addresses import Addresses
 from protocols.wires.http_poll import HttpPoll
 from protocols.wires.options import WireOptions
-from protocols.wires.polling.outcome import Outcome
 from protocols.wires.polling.poller import Polling, Sit, check_url
 from protocols.wires.wire import Wire, WireHost, WireService
 from worlds.arena.world import STAND, Action
@@ -77,7 +76,7 @@ class ArenaPolling(Polling):
 
     def note(self, poll: PollRecord) -> None:
         super().note(poll)
-        if poll.outcome != Outcome.OK:
+        if poll.outcome != "ok":
             count = self.misses[poll.seat].count if poll.seat in self.misses else 0
             said = f" ({poll.start!r})" if poll.start else ""
             self.misses[poll.seat] = Misses(count + 1, f"{poll.outcome}: {poll.detail}{said}")

@@ -139,19 +139,26 @@ class Connection:
                 raise BadCommand(dismissal.text)
 
     async def _write(self) -> tuple[int, str]:
-        framing, last = self._framing, None
+        framing, outbox, socket = self._framing, self._outbox, self._socket
+        game, seat, last = "", "", None
         while last is None:
-            messages, texts = await self._outbox.receive_all(), []
-            place = self._place
-            game, seat = (place.game.id, place.link.subscriber.seat) if place else ("", "")
-            for message in messages:
+            texts = []
+            for message in outbox.and_the_rest(await outbox.updates.receive()):
+                if isinstance(message, Frame) and not message.whole:
+                    texts.append(framing.frame(message, game, seat))
+                    continue
+                # A new seat starts with a whole map.
+                game, seat = (
+                    (place.game.id, place.link.seat) if (place := self._place) else ("", "")
+                )
                 if isinstance(message, Frame):
-                    self._awaits_map &= not message.whole
+                    self._awaits_map = False
                     texts.append(framing.frame(message, game, seat))
                 elif isinstance(message, str):
                     texts.append(framing.error(message, game, seat))
                 elif message.reason in CLOSE_CODES:
                     texts.append(framing.error(message.text, game, seat))
                     last = message
-            await self._socket.send(texts)
+            if not socket.send_nowait(texts):
+                await socket.flush()
         return CLOSE_CODES[last.reason], last.text

@@ -44,7 +44,7 @@ class Port(Attachment):
         super().__init__(socket.port, f"{PATH}?game={game.id}")
         self._dialect = DIALECTS[game.settings.dialect]
         self._clients: dict[Address, Client] = {}
-        self._sender = Sender(socket, game, options.gate, self._see_off)
+        self._sender = Sender(socket, game, options.gate)
         self._strangers = StrangerBudget(options.gate)
         self._connections = game.metrics.connections.labels(KIND)
         game.spawn("port", self._run)
@@ -64,7 +64,7 @@ class Port(Attachment):
     async def _run(self) -> None:
         try:
             async with trio.open_nursery() as nursery:
-                nursery.start_soon(self._sender.run)
+                nursery.start_soon(self._sender.run, self._see_off)
                 async with trio.open_nursery() as listening:
                     listening.start_soon(self._read)
                     await self._send_away_the_silent()

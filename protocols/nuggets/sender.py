@@ -102,11 +102,8 @@ class Sender:
         socket: Datagrams,
         game: GameHandle,
         gate: Gate,
-        on_dismissal: Callable[[Client], bool],
     ) -> None:
-        """`on_dismissal` says whether the client is to be told."""
-        self._socket, self._on_dismissal = socket, on_dismissal
-        self._game, self._gate = game, gate
+        self._socket, self._game, self._gate = socket, game, gate
         self._held: dict[Client, None] = {}  # In order, so that none is passed over twice.
         self._unsendable = game.metrics.dropped.labels(KIND, "unsendable")
         self._channel: _Channel = trio.open_memory_channel(_CHANNEL_SIZE)
@@ -127,14 +124,15 @@ class Sender:
         self._finishing = True
         offer(self._channel[0], None)
 
-    async def run(self) -> None:
+    async def run(self, on_dismissal: Callable[[Client], bool]) -> None:
+        """`on_dismissal` says whether the client is to be told."""
         send = self._socket.send_nowait
         while True:
             clients = _sort_out(await receive_all(self._channel[1]))
             finishing = self._finishing
             for client in clients:
                 _, address, route = client.first
-                for datagram in self._take_datagrams(client):
+                for datagram in self._take_datagrams(client, on_dismissal):
                     try:
                         send(datagram, address, route)
                     except OSError:
@@ -153,11 +151,12 @@ class Sender:
         await self._socket.wait_writable()
         self.send_now(datagram, client.first)
 
-    def _take_datagrams(self, client: Client) -> list[bytes]:
+    def _must_wait(self, client: Client) -> bool:
+        """It thins a backlog that is past a cap."""
         if client in self._held:
             client.backlog = _thinned(client.backlog)
             if client.link.dismissal is None:
-                return []
+                return True
         # A burst sent whole would leave a debt, and the client would hear nothing until it is paid.
         wanted = _display_bytes(client.backlog) + 1 if len(client.backlog) > _ONE_MOVE else 1
         for limit, cap in client.caps:
@@ -166,14 +165,25 @@ class Sender:
                 client.backlog = _thinned(client.backlog)
                 if cap.left < 1 and client.link.dismissal is None:
                     self._hold(client)
-                    return []
+                    return True
+        return False
+
+    def _take_datagrams(
+        self, client: Client, on_dismissal: Callable[[Client], bool]
+    ) -> list[bytes]:
+        if not client.backlog or (client.caps and self._must_wait(client)):
+            return []
         backlog, client.backlog = client.backlog, []
         datagrams = []
         for item in backlog:
             if isinstance(item, bytes):
                 datagrams.append(item)
-            elif not isinstance(item, Dismissal) or self._on_dismissal(client):
+            elif not isinstance(item, Dismissal):
                 datagrams += client.words_for(item)
+            else:
+                datagrams += client.words_for(item) if on_dismissal(client) else ()
+                del client.link  # It refers back to the client, and would wait for the collector.
+                break
         size = sum(map(len, datagrams))
         for _, cap in client.caps:
             cap.left -= size

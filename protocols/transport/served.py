@@ -157,10 +157,20 @@ class ServedSocket:
 
     async def send(self, texts: Sequence[bytes]) -> None:
         """Sends each as a text message. Waits only for a slow peer; raises `SocketClosed`."""
+        if not self.send_nowait(texts):
+            await self.flush()
+
+    def send_nowait(self, texts: Sequence[bytes]) -> bool:
+        """False if some of it has to wait for `flush`."""
         data = text_frame(texts[0]) if len(texts) == 1 else b"".join(map(text_frame, texts))
         try:
-            if not self._tcp.send_nowait(data):
-                await self._tcp.flush()
+            return self._tcp.send_nowait(data)
+        except GONE:
+            raise SocketClosed from None
+
+    async def flush(self) -> None:
+        try:
+            await self._tcp.flush()
         except GONE:
             raise SocketClosed from None
 
@@ -265,12 +275,12 @@ class ServedSocket:
 
     def _send_control(self, frame: bytes) -> Job | None:
         try:
-            return None if self._tcp.send_nowait(frame) else self._flush
+            return None if self._tcp.send_nowait(frame) else self._flush_or_drop
         except GONE:
             self._drop()
             return None
 
-    async def _flush(self) -> None:
+    async def _flush_or_drop(self) -> None:
         try:
             await self._tcp.flush()
         except GONE:

@@ -5,7 +5,7 @@ import pytest
 import trio
 from structlog.testing import capture_logs
 
-from actors.runtime import last_saves, world_actor
+from actors.runtime import last_saves
 from actors.runtime.recovery import Recovery
 from actors.runtime.reports import confirm, report_of
 from actors.runtime.store_writer import SAVE_EVERY_S
@@ -164,7 +164,7 @@ async def test_no_game_is_stored_before_its_first_joins(lobby, autojump_clock, m
     for name in "abc":
         join(game, name)
     sent = []
-    monkeypatch.setattr(world_actor, "offer", lambda _, progress: sent.append(progress) or True)
+    monkeypatch.setattr(lobby.writer, "_take_in", sent.append)
     monkeypatch.setattr(Tally, "ready", property(lambda _: autojump_clock.jump(1)))
     await trio.sleep(10)
     assert list(msgspec.msgpack.decode(sent[0].record.data)["bindings"]) == ["a", "b", "c"]

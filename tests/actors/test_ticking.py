@@ -1,3 +1,4 @@
+import socket
 from collections import Counter
 
 import trio
@@ -176,3 +177,19 @@ async def test_a_world_with_slow_steps_lets_others_tick_between_them(
     ticks = metric(lobby, "tick_lateness_seconds_count", game="tally")
     assert (slow.report().tick, metric(lobby, "ticks_skipped_total", game="tally")) == (200, 0)
     assert ticks >= 19
+
+
+async def test_input_that_reached_its_socket_before_a_deadline_counts_in_that_tick(
+    lobby, autojump_clock
+):
+    link = join(game := lobby.create("tally"), "a")
+    (first,) = await tick_times(link, 1)
+    ours, theirs = socket.socketpair()
+    with ours, theirs:
+        game.metronome.reader.add(ours.fileno(), lambda _: link.act(len(ours.recv(100))))
+        await trio.sleep_until((first + 99) / 1000)
+        theirs.send(b"12345")
+        autojump_clock.jump(0.001)  # The loop finds the deadline and the input together.
+        await tick_times(link, 1)
+        game.metronome.reader.remove(ours.fileno())
+    assert (game.summary.tick, scores(game)) == (2, {"a": 5})

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from protocols.arena.codec import read_action
 from protocols.dynablaster.codec import COMMANDS, BadCommand, Framing, read_command
 from protocols.wires.polling.outcome import BadReply
-from protocols.wires.polling.response import HttpResponse
+from protocols.wires.polling.response import HttpResponse, PlainReplies, unpacked
 from tests.protocols.limits.support import read_to_the_end
 from tests.protocols.test_transport import HANDSHAKE, PLAIN, connect
 from tests.support.clients import Bomber, Miner
@@ -43,6 +43,32 @@ def test_a_bots_reply_in_any_pieces(pieces):
                 reply.feed(piece)
         assert reply.complete
         assert read_action(reply.body) in " LRUD123456789"
+
+
+def read_in_full(data):
+    """The body, if the data is one whole 2xx reply that keeps the connection and is not packed."""
+    with suppress(BadReply):
+        (reply := HttpResponse()).feed(data)
+        reply.check_status()
+        if reply.reusable and unpacked(reply.body) == reply.body:
+            return reply.body
+    return None
+
+
+SIZED = b"HTTP/1.1 200 OK\r\nContent-Length: 2\r\n\r\n"
+CHUNKED = b"HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n"
+WHOLE_REPLY = (
+    (st.binary(min_size=1, max_size=3) | st.just(b"\x1f\x8b")).map(SIZED.__add__)
+    | st.sampled_from([b"1\r\nR\r\n0\r\n\r\n", b"2\r\nR\r\n0\r\n\r\n"]).map(CHUNKED.__add__)
+    | damaged(SIZED + b"RR")
+    | REPLY
+)
+
+
+@given(st.lists(WHOLE_REPLY.filter(bool), max_size=5))
+def test_skipping_a_known_head_gives_what_parsing_it_would(replies):
+    reader = PlainReplies()
+    assert list(map(reader.plain_body, replies)) == list(map(read_in_full, replies))
 
 
 @given(pieced_from(b'"', b"R", b"\\u", b"\xef\xbb\xbf", b"\\ud800", "˃".encode(), b" "))

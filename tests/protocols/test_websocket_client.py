@@ -23,4 +23,4 @@ async def test_what_a_server_says_first_waits_for_the_reader(nursery):
         await trio.sleep(0.05)
         with suppress(SocketClosed):
             await socket.read(hear)
-    assert heard == ["hello"]
+    assert heard == [b"hello"]

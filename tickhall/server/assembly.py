@@ -36,7 +36,6 @@ from tickhall.plugin import GamePlugin
 from tickhall.server.admission import Admission
 from tickhall.server.competition import Competition
 from tickhall.server.directions import directions
-from tickhall.server.garbage import collect_ended_games
 from tickhall.server.hosting import Hosting
 from tickhall.server.house_games import keep_demo_running, keep_port_open
 from tickhall.server.node import Node
@@ -72,7 +71,6 @@ async def open_server(
         open_lobby(resources.store, metronome, _retention(settings), admission, spare) as lobby,
         trio.open_nursery() as nursery,
     ):
-        collect_ended_games(lobby)
         node, own_ports = Node(lobby, resources, hosting := Hosting()), _own_ports(settings)
         for plugin, its_defaults in zip(plugins, defaults, strict=True):
             known = node.share_ports(plugin.name, [one.label for one in plugin.extras.house_games])

@@ -26,6 +26,7 @@ _STRANGER = "stranger "  # Before the URL in a binding. No URL has a space.
 _QUESTION_LIMIT = 64
 _SHORT_TICK_MS = 50
 _KEPT_BYTES = 64  # Of each reply, in the replay.
+_OK = Outcome.OK.value  # An enum's members are slow to look up.
 
 Sit = Callable[[Outbox[Any]], Link]  # Takes a seat that is fed questions.
 
@@ -65,9 +66,7 @@ class Polling(Attachment):
     def __init__(self, game: GameHandle, options: WireOptions, codec: PollCodec) -> None:
         super().__init__()
         self.game, self._options, self.codec = game, options, codec
-        self._replies = {
-            outcome.value: game.metrics.bot_replies.labels(outcome) for outcome in Outcome
-        }
+        self._replies = game.metrics.bot_replies.start(Outcome)
         for seat, binding in game.summary.bindings.items():
             if not is_socket_binding(binding):
                 url = binding.removeprefix(_STRANGER)
@@ -86,7 +85,7 @@ class Polling(Attachment):
         return Poller(self, url, sit).link
 
     def note(self, poll: PollRecord) -> None:
-        self._replies[poll.outcome].inc()
+        self._replies[poll.outcome] += 1
         if self._options.trace:
             why = {"refused": poll.detail} if poll.detail else {}
             facts = {"game": self.game.id, "tick": poll.tick, "outcome": poll.outcome, **why}
@@ -101,40 +100,72 @@ class Poller:
         connections = game.metrics.connections.labels(game.kind.name)
         self._client = BotClient(url, game.metronome, connections, in_a_hurry=hurried)
         self._last_reply = "none"
-        self.link = sit(outbox := Outbox[Question | Dismissal](_QUESTION_LIMIT))
-        self._questions = outbox.updates
+        self._outbox = Outbox[Question | Dismissal | None](_QUESTION_LIMIT)  # None only wakes it.
+        self._question: Question | None = None  # Until its poll is over.
+        self._asked_at = 0.0
+        self.link = sit(self._outbox)
         game.spawn("poller", self.run)
 
     async def run(self) -> None:
+        client, receive = self._client, self._outbox.updates.receive
         try:
-            while isinstance(question := await self._questions.receive(), Question):
-                if self.link.dismissal is None:
-                    await self._poll(question)
+            while True:
+                message = await receive()
+                if self._question is not None:
+                    await self._poll(self._question)
+                if isinstance(message, Dismissal):
+                    return
+                if message is None or self.link.subscriber.dismissal is not None:
+                    continue
+                self._question, self._asked_at = message, (now := trio.current_time())
+                if now >= message.deadline:
+                    self._miss(BadReply(Outcome.LATE, "an earlier poll was still connecting"))
+                elif client.is_watched:
+                    client.post_nowait(self._request(message, now), now, message.deadline, self)
+                else:
+                    await self._poll(message)
         finally:
-            self._client.close()
+            client.close()
+
+    def resume_soon(self) -> None:
+        self._outbox.offer(None)
 
     async def _poll(self, question: Question) -> None:
-        codec, link = self._polling.codec, self.link
-        action, body, outcome, detail = codec.after_a_miss, b"", Outcome.OK, ""
-        asked_at = trio.current_time()
         try:
-            if asked_at >= question.deadline:
-                raise BadReply(Outcome.LATE, "an earlier poll was still connecting")
-            body = await self._client.post(lambda: self._request(question), question.deadline)
-            action = codec.read_action(body)
+            body = await self._client.post(
+                lambda: self._request(question, trio.current_time()), question.deadline
+            )
         except BadReply as bad:
-            outcome, detail = bad.outcome, bad.detail
-            body = self._url.without_url(body or bad.body)
-        if outcome is Outcome.OK and not link.is_in_time(question):
-            outcome, detail = Outcome.LATE, "the tick had been played"
-        self._last_reply = outcome.value
-        ms = round((trio.current_time() - asked_at) * 1000)
-        poll = PollRecord(question.tick, link.seat, outcome.value, ms, body[:_KEPT_BYTES], detail)
-        link.answer(question, action, poll)
+            self._miss(bad)
+        else:
+            self.take_reply(body, trio.current_time())
+
+    def take_reply(self, body: bytes, now: float) -> None:
+        try:
+            action = self._polling.codec.read_action(body)
+        except BadReply as bad:
+            self._miss(bad, body)
+            return
+        if self._question is not None and self.link.is_in_time(self._question):
+            self._answer(action, _OK, body, "", now)
+        else:
+            self._answer(action, Outcome.LATE.value, body, "the tick had been played", now)
+
+    def _miss(self, bad: BadReply, body: bytes = b"") -> None:
+        action, body = self._polling.codec.after_a_miss, self._url.without_url(body or bad.body)
+        self._answer(action, bad.outcome.value, body, bad.detail, trio.current_time())
+
+    def _answer(self, action: object, outcome: str, body: bytes, detail: str, now: float) -> None:
+        question, self._question, self._last_reply = self._question, None, outcome
+        assert question is not None
+        ms, seat = round((now - self._asked_at) * 1000), self.link.subscriber.seat
+        poll = PollRecord(question.tick, seat, outcome, ms, body[:_KEPT_BYTES], detail)
+        self.link.answer(question, action, poll)
         self._polling.note(poll)
 
-    def _request(self, question: Question) -> bytes:
-        body, own_headers = self._polling.codec.write_request(question, self.link.seat)
-        left_ms = int((question.deadline - trio.current_time()) * 1000)
-        facts = Facts(self._polling.game.id, question.tick, own_headers, left_ms, self._last_reply)
+    def _request(self, question: Question, now: float) -> bytes:
+        polling = self._polling
+        body, own_headers = polling.codec.write_request(question, self.link.subscriber.seat)
+        left_ms = int((question.deadline - now) * 1000)
+        facts = Facts(polling.game.id, question.tick, own_headers, left_ms, self._last_reply)
         return self._url.request(body, facts)

@@ -6,6 +6,7 @@ is searched for a status and a body instead, and its connection is not used agai
 
 import re
 import zlib
+from contextlib import suppress
 
 import httptools
 
@@ -15,6 +16,7 @@ from protocols.wires.polling.outcome import BadReply, Outcome
 MAX_BODY_BYTES = 4096
 MAX_REPLY_BYTES = 64 * 1024
 
+_GZIP = b"\x1f\x8b"
 _END_OF_HEAD = re.compile(rb"\n\r*\n")  # Text mode on Windows doubles the carriage returns.
 _STATUS = re.compile(rb"\s*HTTP/\d(?:\.\d)?[ \t]+(\d{3})", re.IGNORECASE)
 _LENGTH = re.compile(rb"\ncontent-length:[ \t]*(\d{1,18})", re.IGNORECASE)
@@ -38,7 +40,7 @@ def _join_chunks(data: bytes) -> tuple[bytes, bool]:
 
 def unpacked(body: bytes) -> bytes:
     """Some servers compress though nobody asked. No action starts as gzip does."""
-    if not body.startswith(b"\x1f\x8b"):
+    if not body.startswith(_GZIP):
         return body
     try:
         text = zlib.decompressobj(wbits=31).decompress(body, MAX_BODY_BYTES + 1)
@@ -144,3 +146,26 @@ class HttpResponse:
     def on_message_complete(self) -> None:
         if self._parser is not None and self.status and not self.complete:
             self.complete, self.reusable = True, self._parser.should_keep_alive()
+
+
+class PlainReplies:
+    """Reads one bot's usual replies. A head just like the last one is not parsed again."""
+
+    __slots__ = ("_head", "_size")
+
+    def __init__(self) -> None:
+        self._head, self._size = b"", -1
+
+    def plain_body(self, data: bytes) -> bytes | None:
+        """None unless the data is one whole 2xx reply, not packed, that keeps the connection."""
+        if len(data) == self._size and data.startswith(self._head):
+            body = data[len(self._head) :]
+        else:
+            with suppress(BadReply):
+                (reply := HttpResponse()).feed(data)
+            if not (reply.reusable and 200 <= reply.status < 300):
+                return None
+            body = reply.body
+            if (parts := data.partition(b"\r\n\r\n"))[1] and parts[2] == body:
+                self._head, self._size = parts[0] + parts[1], len(data)
+        return None if body.startswith(_GZIP) or len(body) > MAX_BODY_BYTES else body

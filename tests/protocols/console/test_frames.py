@@ -52,13 +52,13 @@ def test_watchers_leave_the_spectator_seat_alone_and_no_task_behind(server):
     game = server.create("nuggets")
     with Miner(game) as spectator:
         spectator.join("SPECTATE")
+        tasks = server.tasks()
         with watch(server, game) as socket:
             scenery, frame = (json.loads(socket.recv(PATIENCE_S)) for _ in range(2))
-            tasks = server.tasks()
         picture = "\n".join(spectator.rows)
         assert frame["items"] == {"*": [at for at, sign in enumerate(picture) if sign == "*"]}
         assert "\n".join(scenery["terrain"]) == picture.replace("*", ".")
-        eventually(lambda: server.tasks() <= tasks - 4)  # The socket's three, and the broadcast.
+        eventually(lambda: server.tasks() <= tasks)
         assert spectator.drain() == []
 
 

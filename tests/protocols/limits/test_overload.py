@@ -30,8 +30,8 @@ async def watch_over(nursery, core_share):
         """One second for each. Returns a picture: `#` where new games were refused after it."""
         picture = ""
         for late_ms in lateness_ms:
-            for _ in range(100):
-                metronome.note_beat(late_ms / 1000)
+            metronome.beats += 100
+            metronome.lateness_s += 100 * late_ms / 1000
             await trio.sleep(1.001)
             picture += ".#"[watch.overloaded]
         return picture

@@ -108,6 +108,7 @@ async def _play(order: _Order, store: Store) -> bool:
                 raise CommandError(_explain(error, order.entrants)) from None
             if game.settings.min_players > len(order.entrants):
                 raise CommandError(f"min_players is more than the {len(order.entrants)} bots given")
+            (polling,) = game.attachments
             nursery.start_soon(end_on_signal)
             await (_draw(game, console) if order.draws else game.over.wait())
             result = await confirm(lobby, game)
@@ -117,7 +118,6 @@ async def _play(order: _Order, store: Store) -> bool:
         write_file(order.record, replay)
     if game.ending is Reason.FAILED:
         raise CommandError(Reason.FAILED.value)
-    (polling,) = game.attachments
     assert isinstance(polling, ArenaPolling)
     if order.draws and not console.is_terminal:
         console.line()
