@@ -49,6 +49,14 @@ def _reader(counts: Counter[str], name: str) -> Callable[[], Awaitable[float]]:
     return read
 
 
+def _at_four_a_second(cost: Cost, games: int) -> Cost:
+    """A run in which games were refused, or fell behind, does not count."""
+    frames_a_second = cost.core_percent * 1e4 / cost.cpu_us / games
+    if not 3.8 < frames_a_second < 4.2:
+        raise RuntimeError(f"a game sent {frames_a_second:.2f} frames a second, and not 4")
+    return cost
+
+
 async def simulated(
     kind: str, games: int, unit: str, flags: Sequence[str] = (), **behaviour: float
 ) -> Cost:
@@ -92,7 +100,7 @@ async def plain_sockets(start_server: Starter) -> Cost:
             await trio.sleep(0.004)
         cost = await server.measure(_reader(counts, "frames"), _GAMES)
         nursery.cancel_scope.cancel()
-    return cost
+    return _at_four_a_second(cost, _GAMES)
 
 
 async def new_game() -> Cost:
@@ -117,10 +125,7 @@ async def new_game() -> Cost:
                 nursery.start_soon(send_four_commands_a_second, url, commands, counts)
             cost = await server.measure(_reader(counts, "frames"), games)
             nursery.cancel_scope.cancel()
-    views_a_second = cost.core_percent * 1e4 / cost.cpu_us / games
-    if not 3.8 < views_a_second < 4.2:
-        raise RuntimeError(f"a game sent {views_a_second:.2f} views a second, and not 4")
-    return cost
+    return _at_four_a_second(cost, games)
 
 
 async def colyseus() -> Cost:
@@ -135,7 +140,7 @@ async def colyseus() -> Cost:
             return int(await anext(clients.lines))
 
         await anext(clients.lines)
-        return await server.measure(patches, _GAMES)
+        return _at_four_a_second(await server.measure(patches, _GAMES), _GAMES)
 
 
 async def one_key_in_flight(start_server: Starter) -> Cost:

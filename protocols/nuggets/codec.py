@@ -37,7 +37,7 @@ _PLAIN_KEYS = {b"KEY " + key: request for key, request in _KEYS.items()}
 
 class Dialect(ABC):
     _has_comments: bool
-    _display: bytes
+    display_head: bytes
     _refusal: bytes
 
     def read_request(self, datagram: bytes) -> Request:
@@ -63,7 +63,7 @@ class Dialect(ABC):
 
     def write_news(self, news: News) -> list[bytes]:
         if isinstance(news, Display):
-            return [self._display + news.text]
+            return [self.display_head + news.text]
         if isinstance(news, Gold):
             return [b"GOLD %d %d %d" % (news.collected, news.purse, news.remaining)]
         if isinstance(news, Briefing):
@@ -87,7 +87,7 @@ class Dialect(ABC):
 
 
 class _Original(Dialect):
-    _has_comments, _display, _refusal = True, b"DISPLAY ", b"NO "
+    _has_comments, display_head, _refusal = True, b"DISPLAY ", b"NO "
 
     def write_full(self) -> list[bytes]:
         return [b"NO"]
@@ -102,7 +102,7 @@ class _Original(Dialect):
 class _Cs50(Dialect):
     """Says some things twice: clients of 2019 know the first form, and later ones the second."""
 
-    _has_comments, _display, _refusal = False, b"DISPLAY\n", b"ERROR "
+    _has_comments, display_head, _refusal = False, b"DISPLAY\n", b"ERROR "
 
     def write_full(self) -> list[bytes]:
         return [b"NO", self.write_quit("the game is full")]

@@ -48,10 +48,9 @@ class Client(Guest):
         self.caps: list[tuple[str, RateLimit]] = []  # On the bytes sent to it, by their settings.
 
     def offer(self, item: _Outgoing) -> bool:
-        if self.unread >= BACKLOG_LIMIT:
-            return False
-        self.force(item)
-        return True
+        if has_room := self.unread < BACKLOG_LIMIT:
+            self.unread += offer(self._send, (self, item))
+        return has_room
 
     def force(self, item: _Outgoing | None) -> None:
         """None only has the sender look at this client again."""
@@ -67,17 +66,6 @@ class Client(Guest):
 
 _Message = tuple[Client, _Outgoing | None] | None  # None only wakes the sender.
 _Channel = tuple[trio.MemorySendChannel[_Message], trio.MemoryReceiveChannel[_Message]]
-
-
-def _sort_out(messages: list[_Message]) -> dict[Client, None]:
-    """Moves each into its client's backlog, and returns those clients."""
-    clients: dict[Client, None] = {}
-    for client, item in filter(None, messages):
-        clients[client] = None
-        client.unread -= 1
-        if item is not None:
-            client.backlog.append(item)
-    return clients
 
 
 def _display_bytes(backlog: list[_Outgoing]) -> int:
@@ -128,7 +116,7 @@ class Sender:
         """`on_dismissal` says whether the client is to be told."""
         send = self._socket.send_nowait
         while True:
-            clients = _sort_out(await receive_all(self._channel[1]))
+            clients = self._sort_out(await receive_all(self._channel[1]))
             finishing = self._finishing
             for client in clients:
                 _, address, route = client.first
@@ -139,6 +127,33 @@ class Sender:
                         await self._send_slowly(datagram, client)
             if finishing:
                 return
+
+    def _sort_out(self, messages: list[_Message]) -> dict[Client, None]:
+        """Sends lone displays, moves the rest into backlogs, and returns whose those are."""
+        clients: dict[Client, None] = {}
+        for client, item in filter(None, messages):
+            client.unread -= 1
+            is_alone = not (client.unread or client.backlog)
+            if is_alone and type(item) is Display and self._send_display(client, item):
+                continue
+            clients[client] = None
+            if item is not None:
+                client.backlog.append(item)
+        return clients
+
+    def _send_display(self, client: Client, display: Display) -> bool:
+        """False if a cap or a full buffer may hold it back."""
+        for _, cap in client.caps:
+            if cap.left < 1:
+                return False
+        datagram, (_, address, route) = client.dialect.display_head + display.text, client.first
+        try:
+            self._socket.send_nowait(datagram, address, route)
+        except OSError:
+            return False
+        for _, cap in client.caps:
+            cap.left -= len(datagram)
+        return True
 
     def send_now(self, datagram: bytes, reply_to: Datagram) -> None:
         """For an answer that may be lost: nothing is queued for a stranger."""

@@ -19,6 +19,8 @@ _CONTROL = (0x88, 0x89, 0x8A)
 _MASKED = 0x80
 _SHORT, _MEDIUM, _LONG = 125, 126, 127
 _short_head, _medium_head, _long_head = (struct.Struct(f"!BB{x}").pack for x in ("", "H", "Q"))
+# Of a client's short text frames, by their first two bytes. One alone is the usual input.
+_SIZES = {_short_head(_WHOLE_TEXT, _MASKED | size): 6 + size for size in range(_SHORT + 1)}
 
 
 class Ping(Struct, frozen=True):
@@ -96,6 +98,16 @@ class FrameReader:
         """What the data completes. It must not be called again after a `Close`."""
         if self._parser is not None:
             return self._parse(self._parser, data)
+        is_lone = self._flag and not self._rest and _SIZES.get(data[:2]) == len(data)
+        if (
+            is_lone
+            and len(data) <= self._longest
+            and (text := _mask(data[6:], data[2:6])).isascii()
+        ):
+            return [text]
+        return self._split(data)
+
+    def _split(self, data: bytes) -> list[Event]:
         found: list[Event] = []
         data, flag, at = self._rest + data, self._flag, 0
         while at + 2 <= len(data):

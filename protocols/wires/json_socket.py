@@ -204,12 +204,12 @@ class _Connection:
         return CLOSE_CODES.get(last.reason, NORMAL), last.reason.value
 
     async def _write_until_dismissed(self) -> Dismissal:
-        is_greeted = False
+        outbox, socket, is_greeted = self._outbox, self._socket, False
         while True:
             texts: list[bytes] = []
-            for message in await self._outbox.receive_all():
+            for message in outbox.and_the_rest(await outbox.updates.receive()):
                 if isinstance(message, Dismissal):
-                    await self._socket.send(texts)
+                    await socket.send(texts)
                     return message
                 if isinstance(message, Complaint):
                     texts.append(encode(message))
@@ -218,7 +218,8 @@ class _Connection:
                     is_greeted = True
                     texts.append(encode(Seated(self._game.id, self._link.seat)))
                 texts.append(self._show(message))
-            await self._socket.send(texts)
+            if not socket.send_nowait(texts):
+                await socket.flush()
 
     def _show(self, shown: View) -> bytes:
         summary = shown.summary

@@ -2,6 +2,7 @@
 
 import random
 from collections import Counter
+from itertools import accumulate
 
 import pytest
 from wsproto import events
@@ -67,9 +68,10 @@ def test_any_frames_in_any_pieces(masked):
     seen = Counter()
     for seed in range(2000):
         chance = random.Random(seed)
-        data = b"".join(any_frame(chance, masked) for _ in range(chance.randrange(1, 8)))
-        data += bytes(LONGEST + 4)  # We may judge a frame only once it is whole.
-        cuts = sorted(chance.choices(range(len(data)), k=chance.choice([0, 3, 40])))
+        frames = [any_frame(chance, masked) for _ in range(chance.randrange(1, 8))]
+        data = b"".join(frames) + bytes(LONGEST + 4)  # We may judge a frame only once it is whole.
+        cuts = chance.choices(range(len(data)), k=chance.choice([0, 3, 40]))
+        cuts = sorted([*cuts, *accumulate(map(len, frames))] if seed % 2 else cuts)
         pieces = [data[start:end] for start, end in zip([0, *cuts], [*cuts, None], strict=True)]
         expected = list(by_wsproto(pieces, masked))
         assert list(by_us(pieces, masked)) == expected, seed
