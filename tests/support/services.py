@@ -20,9 +20,9 @@ class Service:
         self._launch, self.nodes = launch, []
         self.live, self.ended = set(), {}
 
-    def add_node(self, **options):
+    def add_node(self, *flags, **options):
         env = {"TICKHALL_ADMIN_TOKEN": TOKEN, **options.pop("env", {})}
-        self.nodes.append(self._launch(*self._flags, env=env, **options))
+        self.nodes.append(self._launch(*self._flags, *flags, env=env, **options))
         return self.nodes[-1]
 
     def take_stock(self, node):
