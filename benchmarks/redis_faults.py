@@ -55,7 +55,8 @@ _FAULTS = {
 def _under_load(service: Service, folder: Path) -> Iterator[None]:
     flags = f"--dynablaster={_CLIENTS} --duration=300 --ramp-up=3 --token={TOKEN}"
     command = [*TICKHALL, "load", *(node.url for node in service.nodes), *flags.split()]
-    load = subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL)
+    quiet = subprocess.DEVNULL
+    load = subprocess.Popen(command, cwd=folder, stdout=quiet, stderr=quiet)
     try:
         eventually(lambda: len(listed(service.nodes[0], "running")) >= _CLIENTS, _PATIENCE_S)
         yield

@@ -13,6 +13,7 @@ from actors.storage.redis.store import open_redis_store
 from actors.storage.store import StoreError
 from tests.support.ports import free_port
 from tests.support.redis import RedisServer
+from tests.support.waiting import eventually
 
 SECRET, PASSWORD = "the-node-secret", "hush"
 
@@ -36,9 +37,10 @@ def start_tls(start_redis, tmp_path):
     issued = authority.issue_cert("localhost").private_key_and_cert_chain_pem
     issued.write_to_path(pem := tmp_path / "cert.pem")
 
-    def start(clients="no"):
+    def start(*options, clients="no"):
         files = "--tls-cert-file", pem, "--tls-key-file", pem, "--tls-ca-cert-file", ca
-        start_redis("--tls-port", port := free_port(), *files, "--tls-auth-clients", clients)
+        tls = "--tls-port", (port := free_port()), *files, "--tls-auth-clients", clients
+        start.server = start_redis(*tls, *options)
         return port
 
     return start
@@ -131,6 +133,20 @@ async def test_a_redis_cluster_that_cannot_be_used(start_redis):
     node = start_redis("--cluster-enabled", "yes", "--cluster-port", free_port())
     assert "has no slots assigned yet" in await claim(node.url)
     assert "end the URL with /0" in await claim(node.url[:-1] + "1")
+
+
+@pytest.mark.long
+async def test_a_redis_cluster_with_tls_and_a_password(start_tls, tmp_path):
+    options = "--cluster-enabled yes --tls-cluster yes --cluster-preferred-endpoint-type hostname"
+    names = "--cluster-announce-hostname", "localhost", "--cluster-port", free_port()
+    port = start_tls(*options.split(), *names)
+    node = start_tls.server
+    node.say("CLUSTER ADDSLOTSRANGE 0 16383")
+    eventually(lambda: "cluster_state:ok" in node.say("CLUSTER INFO"))
+    node.say(f"CONFIG SET requirepass {PASSWORD}")
+    place = f"localhost:{port}/0?ssl_ca_certs={tmp_path}/ca.pem"
+    assert "password" in await claim(f"rediss://:wrong@{place}")
+    assert await claim(f"rediss://:{PASSWORD}@{place}") == SECRET
 
 
 async def test_a_closed_port():

@@ -108,8 +108,9 @@ def test_a_cluster_is_resharded_and_loses_a_primary(tmp_path, launch, program, h
             check_that_redis_has_it_all(service, endless + started, ended)
 
 
-def test_sentinels_replace_the_primary(tmp_path, launch):
-    with WatchedRedis(tmp_path) as redis:
+@pytest.mark.parametrize("program", ["redis-server", "valkey-server"])
+def test_sentinels_replace_the_primary(tmp_path, launch, program):
+    with WatchedRedis(tmp_path, program) as redis:
         service = Service(redis, launch)
         node, other = service.add_node(), service.add_node()
         endless, doomed = start_endless_games(node), start_endless_games(node)

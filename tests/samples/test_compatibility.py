@@ -1,13 +1,16 @@
 import json
 import shutil
+import subprocess
 
 import pytest
 
 from tests.samples import SAMPLES
 from tests.support.clients import Bomber
-from tests.support.redis import RedisServer
+from tests.support.programs import need
+from tests.support.redis import RedisCluster, RedisServer
 from tests.support.servers import run_tickhall
 from tests.support.three_games import verify
+from tests.support.waiting import eventually
 
 VERSIONS = sorted(path.parent for path in SAMPLES.glob("*/games.json"))
 REDIS_VERSIONS = sorted(path.parent for path in SAMPLES.glob("*/dump.rdb"))
@@ -43,6 +46,23 @@ def test_an_old_redis_opens_whole(start_server, tmp_path, folder):
         server.stop()
     finally:
         redis.kill()
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("folder", REDIS_VERSIONS, ids=lambda path: path.name)
+def test_an_old_redis_is_upgraded_and_copied_to_a_cluster(start_server, tmp_path, folder):
+    shutil.copy(folder / "dump.rdb", tmp_path)
+    with RedisCluster(tmp_path) as cluster:
+        cluster.callback((redis := RedisServer(tmp_path, "--appendonly", "no")).kill)
+        server = start_server(store=redis.url, keep_replays_days=100_000)
+        eventually(lambda: redis.say("EXISTS tickhall:upgrade") == ":0\r\n")
+        server.stop()
+        to, source = (f"127.0.0.1:{one.port}" for one in (cluster.servers[0], redis))
+        arguments = f"--cluster import {to} --cluster-from {source} --cluster-copy"
+        subprocess.run([need("redis-cli"), *arguments.split()], check=True, capture_output=True)
+        server = start_server(store=cluster.url, keep_replays_days=100_000)
+        check_games(server, folder / "redis-games.json")
+        server.stop()
 
 
 def check_games(server, listing):
