@@ -20,7 +20,7 @@ import trio
 from actors.storage.redis import registry as redis_registry
 from actors.storage.store import GameHeader, Query
 from benchmarks.meter import WARM_UP_S, start_tickhall
-from benchmarks.redis_stand_in import KIND, ROUNDS_A_SNAPSHOT, StandIn, ending, open_stand_in
+from benchmarks.redis_stand_in import KIND, ROUNDS_A_SNAPSHOT, StandIn, ending, run_stand_in
 from protocols.api import models
 from protocols.cluster.listing import list_live_games
 from tests.support.redis import RedisCluster, RedisServer
@@ -31,7 +31,7 @@ from tickhall.system.process import raise_open_file_limit
 _MOST_UNEVEN = 1.25
 _REAL_NODES, _REAL_GAMES, _REAL_S = 3, 300, 20
 _DEAD_NODES_GAMES = 500
-_NODES_AT_ONCE = 10  # More would only wait for the one core that they share.
+_NODES_AT_ONCE = 5  # More would only wait for the one core that they share.
 _PAGE = Query(limit=101)
 
 
@@ -122,18 +122,22 @@ async def _on_each(nodes: list[StandIn], action: Callable[[StandIn], Awaitable[o
 @asynccontextmanager
 async def _open_service(url: str, count: int, games: int) -> AsyncIterator[list[StandIn]]:
     """With as many results as live games. The last node is one more, which is to die."""
-    async with AsyncExitStack() as stack:
-        nodes = [await stack.enter_async_context(open_stand_in(url)) for _ in range(count + 1)]
+    gc.disable()  # One collection of all the nodes' objects would outlast a call's deadline.
+    async with trio.open_nursery() as nursery:
+        nodes = [await nursery.start(run_stand_in, url) for _ in range(count + 1)]
         writes = {node: [] for node in nodes}
         for node in random.choices(nodes[:-1], k=games):
             writes[node].append(ending(node.new_header()))
         owners = nodes[:-1] * (games // count) + nodes[-1:] * _DEAD_NODES_GAMES
         for node in random.sample(owners, len(owners)):
             writes[node].append(node.open(node.new_header()))
-        await _on_each(nodes, lambda node: node.store.write(writes.pop(node)))
+        for node in nodes:
+            await node.store.write(writes.pop(node))
         gc.freeze()  # A real node has no other nodes' objects to look through.
+        gc.enable()
         yield nodes
         gc.unfreeze()
+        nursery.cancel_scope.cancel()
 
 
 async def _play(nodes: list[StandIn], rounds: int) -> None:

@@ -4,8 +4,6 @@ import itertools
 import random
 import socket
 import time
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
 from operator import attrgetter
 from types import SimpleNamespace
 
@@ -97,14 +95,12 @@ class StandIn:
         return [(one.number, models.Game(one.id, *shown)) for one in page]
 
 
-@asynccontextmanager
-async def open_stand_in(url: str) -> AsyncIterator[StandIn]:
+async def run_stand_in(url: str, task_status: trio.TaskStatus[StandIn]) -> None:
     with socket.create_server(("127.0.0.1", 0)) as listening:
         listening.setblocking(False)
-        async with open_redis_store(url, _LEASE_S) as store, trio.open_nursery() as nursery:
+        async with open_redis_store(url, _LEASE_S) as store:
             node = StandIn(store, listening.getsockname())
             await node.peers.learn_the_secret()
             await node.membership.join()
-            nursery.start_soon(NodePort(node.peers, node.answer, None, _metrics).run, listening)
-            yield node
-            nursery.cancel_scope.cancel()
+            task_status.started(node)
+            await NodePort(node.peers, node.answer, None, _metrics).run(listening)

@@ -44,7 +44,10 @@ async def on_redis(kind: str) -> Cost:
     ):
         empty = (await redis.info())["used_memory"]
         await pool.order({kind: _GAMES}, ramp_up_s=2)
-        await trio.sleep(2 + WARM_UP_S)
+        with trio.fail_after(60):  # Starting a game costs more than playing it.
+            while (await pool.order())[0].live[kind] < _GAMES:  # noqa: ASYNC110
+                await trio.sleep(0.5)
+        await trio.sleep(WARM_UP_S)
         history = await _history_bytes(redis)
         before = *await _work(redis), history
         await trio.sleep(_MEASURE_S)
