@@ -77,7 +77,8 @@ def fail_over(service, primary, doomed):
     ("program", "has_the_registry"), [("redis-server", True), ("valkey-server", False)]
 )
 def test_a_cluster_is_resharded_and_loses_a_primary(tmp_path, launch, program, has_the_registry):
-    with RedisCluster(tmp_path, replicas=True, program=program) as cluster:
+    coverage = "--cluster-require-full-coverage", "yes" if has_the_registry else "no"
+    with RedisCluster(tmp_path, *coverage, replicas=True, program=program) as cluster:
         cluster.url = cluster.servers[-1].url  # A replica.
         service = Service(cluster, launch)
         node, _ = service.add_node(), service.add_node()
