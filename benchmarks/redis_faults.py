@@ -14,6 +14,7 @@ import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
+from datetime import datetime
 from functools import partial
 from pathlib import Path
 
@@ -24,7 +25,7 @@ from tests.support.services import Service, check_the_tournament, listed, open_a
 from tests.support.waiting import eventually
 
 _NODES, _CLIENTS, _ENDLESS_GAMES = 3, 200, 100
-_PATIENCE_S, _CALM_S, _LOOK_EVERY_S = 90, 3, 0.2
+_PATIENCE_S, _CALM_S, _LOOK_EVERY_S = 90, 3, 0.4
 
 
 def _reshard(cluster: RedisCluster, program: str) -> None:
@@ -71,27 +72,44 @@ def _start_an_arena(node: ServerProcess, ticks: int) -> str | None:
     return answer.json["id"] if answer.status == 201 else None
 
 
-def _watch(service: Service, fault: Callable[[], None]) -> tuple[float, float, float]:
-    """Until all is calm. Returns how long the fault took, and play was unsaved and was paused."""
-    began, paused, most_unsaved_s = time.monotonic(), dict.fromkeys(service.nodes, 0.0), 0.0
-    looked_at = troubled_at = faulty_at = began
+def _logged(node: ServerProcess, event: str, since: float) -> list[tuple[float, dict]]:
+    lines = (
+        (datetime.fromisoformat(one["timestamp"]).timestamp(), one) for one in node.events(event)
+    )
+    return [(at, line) for at, line in lines if at >= since]
+
+
+def _paused_s(node: ServerProcess, since: float) -> float:
+    starts, ends = (_logged(node, event, since) for event in ("pausing all games", "games go on"))
+    return sum(end - start for (start, _), (end, _) in zip(starts, ends, strict=True))
+
+
+def _watch(service: Service, fault: Callable[[], None]) -> list[str]:
+    """Until all is calm. Returns how long the fault took, and the worst that any node saw."""
+    began = troubled_at = faulty_at = time.time()
+    most_unsaved_s = 0.0
     with ThreadPoolExecutor(1) as thread:
         running = thread.submit(fault)
-        while looked_at < troubled_at + _CALM_S:
-            time.sleep(_LOOK_EVERY_S)
-            if (now := time.monotonic()) > began + 2 * _PATIENCE_S:
+        while (now := time.time()) < troubled_at + _CALM_S:
+            if now > began + 2 * _PATIENCE_S:
                 raise RuntimeError("the nodes have not recovered")
             if not running.done():
                 faulty_at = troubled_at = now
             for node in service.nodes:
                 unsaved_s = node.metric("tickhall_unsaved_seconds")
-                is_paused = not node.metric("tickhall_lease_held")
                 most_unsaved_s = max(most_unsaved_s, unsaved_s)
-                paused[node] += (now - looked_at) * is_paused
-                troubled_at = now if is_paused or unsaved_s > 1 else troubled_at
-            looked_at = now
+                if unsaved_s > 1 or not node.metric("tickhall_lease_held"):
+                    troubled_at = now
+            time.sleep(_LOOK_EVERY_S)
         running.result()
-    return faulty_at - began, most_unsaved_s, max(paused.values())
+    paused_s = max(_paused_s(node, began) for node in service.nodes)
+    stalls = [
+        (line["ms"], line["task"])
+        for node in service.nodes
+        for _, line in _logged(node, "a task held up all others", began)
+    ]
+    longest = "{} ms in {}".format(*max(stalls)) if stalls else "none"
+    return [*(f"{one:.1f}" for one in (faulty_at - began, most_unsaved_s, paused_s)), longest]
 
 
 @contextmanager
@@ -161,7 +179,7 @@ def run(name: str, program: str, node_timeout_ms: int) -> tuple[list[object], bo
         service.take_stock(node)
         faults = _audit(service, endless)
     counts = len(service.live), len(service.ended)
-    return [name, *(f"{one:.1f}" for one in times), *counts, *faults], any(faults)
+    return [name, *times, *counts, *faults], any(faults)
 
 
 def main() -> None:
@@ -172,8 +190,8 @@ def main() -> None:
     options = parser.parse_args()
     if unknown := set(options.faults) - _FAULTS.keys():
         parser.error(f"there is no fault named {min(unknown)}")
-    titles = "Fault|It took, s|Unsaved, s|Paused, s|Games|Results|Lost|Changed|Ended twice"
-    print(f"| {titles.replace('|', ' | ')} |\n{'|---' * 9}|")
+    titles = "Fault|It took, s|Unsaved, s|Paused, s|Stall|Games|Results|Lost|Changed|Ended twice"
+    print(f"| {titles.replace('|', ' | ')} |\n{'|---' * 10}|")
     has_failed = False
     for name in options.faults:
         cells, is_wrong = run(name, options.program, options.node_timeout_ms)
