@@ -163,7 +163,9 @@ def run(name: str, program: str, node_timeout_ms: int) -> tuple[list[object], bo
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         cluster = RedisCluster(folder, *options, replicas=True, program=program)
-        service = Service(stack.enter_context(cluster), partial(ServerProcess, folder))
+        stack.enter_context(cluster)
+        cluster.url += f"?fallback=127.0.0.1:{cluster.servers[1].port}"  # The first may be killed.
+        service = Service(cluster, partial(ServerProcess, folder))
         stack.callback(lambda: [node.kill() for node in service.nodes])
         node, *_ = [service.add_node("--no-rate-limits") for _ in range(_NODES)]
         stack.enter_context(_under_load(service, folder))
