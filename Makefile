@@ -7,7 +7,7 @@ PYTHON ?= $(shell for python in $(PYTHONS); do \
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
 
-.PHONY: run test test-faults test-install lint bench soak
+.PHONY: run test test-faults test-install lint bench bench-redis soak
 
 # A newer Python serves more games. Checks prefer python3, so that CI covers the oldest we support.
 run: PYTHONS = $(NEWEST_FIRST) python3
@@ -29,6 +29,10 @@ bench:
 	&& node=$$(benchmarks/find-node) && export PATH="$$node:$$PATH" \
 	&& (cd benchmarks/peers/colyseus && npm install --silent --no-package-lock) \
 	&& "$$python" -m benchmarks $(ARGS)
+
+bench-redis: .venv/has-test
+	$(BIN)/python -m benchmarks.redis_faults
+	$(BIN)/python -m benchmarks.redis_cluster
 
 soak: .venv/has-test
 	$(BIN)/python -m benchmarks.soak $(ARGS)
