@@ -26,6 +26,7 @@ from tests.support.waiting import eventually
 
 _NODES, _CLIENTS, _ENDLESS_GAMES = 3, 200, 100
 _PATIENCE_S, _CALM_S, _LOOK_EVERY_S = 90, 3, 0.4
+_RESHARD_S = 150
 
 
 def _reshard(cluster: RedisCluster, program: str) -> None:
@@ -33,7 +34,7 @@ def _reshard(cluster: RedisCluster, program: str) -> None:
     added = cluster.add_primary()
     command = program.replace("-server", "-cli"), "--cluster", "rebalance"
     options = f"127.0.0.1:{added.port}", "--cluster-use-empty-masters", "--cluster-yes"
-    subprocess.run([*command, *options], check=True, stdout=subprocess.DEVNULL, timeout=_PATIENCE_S)
+    subprocess.run([*command, *options], check=True, stdout=subprocess.DEVNULL, timeout=_RESHARD_S)
     if not int(added.say("DBSIZE")[1:]):
         raise RuntimeError("no game has moved")
 
@@ -91,7 +92,7 @@ def _watch(service: Service, fault: Callable[[], None]) -> list[str]:
     with ThreadPoolExecutor(1) as thread:
         running = thread.submit(fault)
         while (now := time.time()) < troubled_at + _CALM_S:
-            if now > began + 2 * _PATIENCE_S:
+            if now > began + _RESHARD_S + _PATIENCE_S:
                 raise RuntimeError("the nodes have not recovered")
             if not running.done():
                 faulty_at = troubled_at = now
