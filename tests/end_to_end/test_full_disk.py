@@ -12,6 +12,8 @@ from tests.support.programs import need
 from tests.support.servers import TICKHALL
 from tests.support.waiting import PATIENCE_S, eventually
 
+pytestmark = pytest.mark.long
+
 SIZE_MIB = 96
 # Results with replays of 30 MiB in all, as a long-running server would have.
 HISTORY = """
@@ -60,8 +62,8 @@ def disk(tmp_path):
         yield disk
 
 
-@pytest.mark.parametrize("ending", ["kill", pytest.param("terminate", marks=pytest.mark.long)])
-@pytest.mark.parametrize("flags", [[], pytest.param(["--workers=2"], marks=pytest.mark.long)])
+@pytest.mark.parametrize("ending", ["kill", "terminate"])
+@pytest.mark.parametrize("flags", [[], ["--workers=2"]])
 def test_lowering_retention_gets_a_server_off_a_full_disk(disk, launch, flags, ending):
     subprocess.run([*disk.enter, TICKHALL[0], "-c", HISTORY, disk.folder], check=True)
     flags, command = [*flags, "--no-demo", f"--data-dir={disk.folder}"], [*disk.enter, *TICKHALL]

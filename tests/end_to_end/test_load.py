@@ -12,6 +12,8 @@ from tests.support.waiting import PATIENCE_S, eventually
 from tickhall.cli.app import build_app
 from worlds.dynablaster.world import Dynablaster
 
+pytestmark = pytest.mark.long
+
 BRIEFLY = ("--ramp-up=0.5", "--warm-up=0.5", "--max-error-percent=100")
 ALL_THREE = ("--dynablaster=4", "--nuggets=3", "--arena=3")
 
@@ -37,7 +39,6 @@ def test_a_small_run_on_a_server_of_its_own(tmp_path):
     assert (tmp_path / "run.html").read_text().count("<svg") >= 5
 
 
-@pytest.mark.long
 def test_finished_games_are_replaced_and_a_threshold_sets_the_exit_code(start_server):
     server = start_server(nuggets={"map": ("." * 12 + "\n") * 6})
     options = ("--nuggets=2", "--rate=100", "--duration=4", "--max-latency-ms=0.001")
@@ -70,7 +71,6 @@ def test_its_games_end_however_it_is_stopped(server, number):
         assert (load.returncode, printed.endswith(b"Interrupted.\n")) == (130, True)
 
 
-@pytest.mark.long
 def test_a_search_backs_off_from_a_level_where_games_are_refused(start_server, tmp_path):
     server = start_server(udp_port_range="19001-19002")
     options = ("--nuggets=3", "--find-capacity", "--duration=2", "--json=run.json")
@@ -103,7 +103,6 @@ def test_what_stops_a_run_is_one_clear_line(server, tmp_path, arguments, cause):
     assert cause in done.stderr
 
 
-@pytest.mark.long
 def test_plug_ins_run_on_a_server_of_its_own_and_ended_games_are_replaced(plugins, tmp_path):
     plugins.install(ENTRY_POINTS)
     levels = {"hunt": 3, "in-turns": 2, "polled": 2, "wireless": 2, "nuggets": 1}
@@ -118,7 +117,6 @@ def test_plug_ins_run_on_a_server_of_its_own_and_ended_games_are_replaced(plugin
     assert all(f">{kind}</text>" in (tmp_path / "run.html").read_text() for kind in levels)
 
 
-@pytest.mark.long
 def test_a_search_judges_a_plug_in_by_what_it_can_time(plugins, start_server, tmp_path):
     plugins.install(ENTRY_POINTS)
     games = [f"--game={kind}=1" for kind in ("hunt-turns", "polled-turns", "wireless")]

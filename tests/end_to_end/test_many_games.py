@@ -17,6 +17,8 @@ from tickhall.system.process import raise_open_file_limit
 from worlds.arena.world import Arena
 from worlds.contract.world import World
 
+pytestmark = pytest.mark.long
+
 
 def living_things(server):
     gc.collect()
@@ -29,10 +31,8 @@ def ticks(server):
     return {game["id"]: game["tick"] for game in server.games("state=running")}
 
 
-@pytest.mark.parametrize("each", [20, pytest.param(200, marks=pytest.mark.long)])
-def test_many_games_run_through_three_faults_and_leave_nothing_behind(
-    start_server, monkeypatch, each
-):
+def test_many_games_run_through_three_faults_and_leave_nothing_behind(start_server, monkeypatch):
+    each = 200
     slow = {"tick_ms": 1000}  # It shares an interpreter with us.
     never_full = {"overload_lateness_ms": 10**6, "overload_percent": 100}
     server = start_server(limits=never_full, arena=slow, dynablaster=slow)

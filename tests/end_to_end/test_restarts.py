@@ -15,9 +15,11 @@ from tests.support.terminal import Terminal
 from tests.support.three_games import ThreeGames, free_ports, verify
 from tests.support.waiting import PATIENCE_S, eventually
 
+pytestmark = pytest.mark.long
 
-@pytest.mark.parametrize("kills", [2, pytest.param(20, marks=pytest.mark.long)])
-def test_games_go_on_after_being_killed_at_random_moments(launch, kills):
+
+def test_games_go_on_after_being_killed_at_random_moments(launch):
+    kills = 20
     chance, ports = random.Random(kills), free_ports()
     server = launch(*ports)
     with ThreeGames(server) as games:

@@ -16,6 +16,8 @@ from tests.support.servers import run_tickhall
 from tests.support.three_games import ThreeGames, free_ports, verify
 from tests.support.waiting import PATIENCE_S, eventually
 
+pytestmark = pytest.mark.long
+
 
 def pids(server):
     return {line["worker"]: line["pid"] for line in server.events("worker started")}
@@ -156,7 +158,6 @@ def test_a_worker_is_replaced_after_the_temporary_folder_is_cleaned(launch, tmp_
     assert (server.show(game)["state"], (folder / "2").is_socket()) == ("waiting", True)
 
 
-@pytest.mark.long
 def test_a_worker_frozen_in_a_write_holds_up_the_others_saves_only_briefly(launch, tmp_path):
     server, store = launch("--workers=2", "--no-demo"), tmp_path / "tickhall-data" / FILE_NAME
     made = [server.create("arena", bots=["builtin"], tick_ms=10, ticks=99_999) for _ in range(6)]
@@ -176,7 +177,6 @@ def test_a_worker_frozen_in_a_write_holds_up_the_others_saves_only_briefly(launc
         verify(server, game["id"])
 
 
-@pytest.mark.long
 def test_no_worker_is_killed_for_a_short_stop_or_for_anothers_lock(launch, tmp_path):
     server, store = launch("--workers=2", "--no-demo"), tmp_path / "tickhall-data" / FILE_NAME
     with closing(sqlite3.connect(store)) as outsider:
@@ -187,7 +187,6 @@ def test_no_worker_is_killed_for_a_short_stop_or_for_anothers_lock(launch, tmp_p
     assert (server.create("arena")["state"], server.events("a worker has died")) == ("waiting", [])
 
 
-@pytest.mark.long
 def test_a_worker_that_hangs_is_replaced(launch):
     server = launch("--workers=1", "--no-demo")
     game = server.create("arena", bots=["builtin"], ticks=100_000)

@@ -19,6 +19,8 @@ from tests.support.waiting import PATIENCE_S, eventually
 from tickhall.config.plugins import find_plugin
 from tickhall.server import resources
 
+pytestmark = pytest.mark.long
+
 
 def refused_with(text):
     return pytest.RaisesGroup(

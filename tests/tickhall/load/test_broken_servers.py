@@ -29,6 +29,8 @@ from worlds.dynablaster.view import Thing
 from worlds.dynablaster.world import Dynablaster
 from worlds.nuggets.moves import Moves
 
+pytestmark = pytest.mark.long
+
 
 def wrap(monkeypatch, owner, name, change):
     """`change` gets the original and then the arguments."""
