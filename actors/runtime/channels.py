@@ -102,8 +102,13 @@ class Outbox(Generic[T]):
 
     def and_the_rest(self, first: T) -> list[T]:
         """An item that was just received, and all that wait behind it."""
-        offers, self._offers = self._offers, 0
-        return [first] if offers == 1 else [first, *drain(self.updates)]
+        items, offers, self._offers = [first], self._offers, 0
+        try:
+            while len(items) < offers:
+                items.append(self.updates.receive_nowait())
+        except trio.WouldBlock:
+            pass
+        return items
 
     def offer(self, item: T) -> bool:
         self._offers += 1

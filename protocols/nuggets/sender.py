@@ -11,7 +11,7 @@ from collections.abc import Callable
 
 import trio
 
-from actors.runtime.channels import drain, offer, receive_all
+from actors.runtime.channels import Outbox, drain
 from actors.runtime.handle import GameHandle
 from actors.runtime.updates import Dismissal
 from protocols.limits.gate import Gate, Quota
@@ -33,14 +33,14 @@ _Outgoing = News | Dismissal | bytes
 class Client(Guest):
     """A guest at an address. It is the `Recipient` of its link, on the channel of its port."""
 
-    __slots__ = ("_receive", "_send", "backlog", "caps", "first", "messages", "unread", "warned_at")
+    __slots__ = ("_outbox", "backlog", "caps", "first", "messages", "unread", "warned_at")
 
     def __init__(
-        self, game: GameHandle, first: Datagram, channel: "_Channel", *, spectates: bool
+        self, game: GameHandle, first: Datagram, outbox: "Outbox[_Message]", *, spectates: bool
     ) -> None:
         """`first` is what it sent to join, or is empty after a recovery."""
         super().__init__(game, spectates=spectates, awaits_greeting=bool(first[0]))
-        self.first, (self._send, self._receive) = first, channel
+        self.first, self._outbox = first, outbox
         self.unread = 0  # Its messages in the channel.
         self.backlog: list[_Outgoing] = []  # Those that the sender has read, and not yet sent.
         self.messages: RateLimit | None = None
@@ -49,23 +49,22 @@ class Client(Guest):
 
     def offer(self, item: _Outgoing) -> bool:
         if has_room := self.unread < BACKLOG_LIMIT:
-            self.unread += offer(self._send, (self, item))
+            self.unread += self._outbox.offer((self, item))
         return has_room
 
     def force(self, item: _Outgoing | None) -> None:
         """None only has the sender look at this client again."""
-        self.unread += offer(self._send, (self, item))
+        self.unread += self._outbox.offer((self, item))
 
     def replace(self, item: _Outgoing) -> None:
-        for message in drain(self._receive):
+        for message in drain(self._outbox.updates):
             if message is None or message[0] is not self:
-                offer(self._send, message)
+                self._outbox.offer(message)
         self.unread = 0
         self.force(item)
 
 
 _Message = tuple[Client, _Outgoing | None] | None  # None only wakes the sender.
-_Channel = tuple[trio.MemorySendChannel[_Message], trio.MemoryReceiveChannel[_Message]]
 
 
 def _display_bytes(backlog: list[_Outgoing]) -> int:
@@ -94,11 +93,11 @@ class Sender:
         self._socket, self._game, self._gate = socket, game, gate
         self._held: dict[Client, None] = {}  # In order, so that none is passed over twice.
         self._unsendable = game.metrics.dropped.labels(KIND, "unsendable")
-        self._channel: _Channel = trio.open_memory_channel(_CHANNEL_SIZE)
+        self._outbox = Outbox[_Message](_CHANNEL_SIZE)
         self._finishing = False
 
     def new_client(self, first: Datagram, quota: Quota, *, spectates: bool) -> Client:
-        client, gate = Client(self._game, first, self._channel, spectates=spectates), self._gate
+        client, gate = Client(self._game, first, self._outbox, spectates=spectates), self._gate
         client.messages = gate.rate_limit(gate.limits.messages_per_second)
         caps = {
             "udp_client_bytes_per_second": gate.rate_limit(gate.limits.udp_client_bytes_per_second),
@@ -110,13 +109,13 @@ class Sender:
     def finish(self) -> None:
         """Makes `run` return once all that waits is sent."""
         self._finishing = True
-        offer(self._channel[0], None)
+        self._outbox.offer(None)
 
     async def run(self, on_dismissal: Callable[[Client], bool]) -> None:
         """`on_dismissal` says whether the client is to be told."""
-        send = self._socket.send_nowait
+        send, outbox = self._socket.send_nowait, self._outbox
         while True:
-            clients = self._sort_out(await receive_all(self._channel[1]))
+            clients = self._sort_out(outbox.and_the_rest(await outbox.updates.receive()))
             finishing = self._finishing
             for client in clients:
                 _, address, route = client.first

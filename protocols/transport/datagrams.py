@@ -22,6 +22,8 @@ Datagram = tuple[bytes, Address, Route]
 
 _LONGEST_REQUEST = 2048
 _BUFFER_BYTES = 1 << 20
+# Finding a socket empty costs as much as a datagram. So while they come singly, we seldom look.
+_LOOK_FOR_MORE_EVERY = 4
 # Python names this option from 3.12 on.
 _IP_PKTINFO: int = getattr(socket, "IP_PKTINFO", 26 if sys.platform == "darwin" else 8)
 _STALE_ROUTE = {errno.ENODEV, errno.ENXIO, errno.EINVAL, errno.ENETUNREACH, errno.EADDRNOTAVAIL}
@@ -80,6 +82,7 @@ class DatagramSocket:
         self._socket = sock
         self.host, self.port = sock.getsockname()[:2]
         self._unread: deque[Datagram] = deque()
+        self._reads_alone = -1
         self._has_many_addresses = self.host in WILDCARDS
         set_option(sock, socket.SOL_SOCKET, "SO_RCVBUF", _BUFFER_BYTES)
         set_option(sock, socket.SOL_SOCKET, "SO_SNDBUF", _BUFFER_BYTES)
@@ -95,6 +98,9 @@ class DatagramSocket:
             return [self._unread.popleft() for _ in range(min(most, len(self._unread)))]
         await lowlevel.wait_readable(self._socket.fileno())
         batch: list[Datagram] = []
+        self._reads_alone = (self._reads_alone + 1) % _LOOK_FOR_MORE_EVERY
+        if self._reads_alone:
+            most = 1
         try:
             while len(batch) < most:
                 if self._has_many_addresses:
@@ -104,6 +110,8 @@ class DatagramSocket:
                     batch.append((*self._socket.recvfrom(_LONGEST_REQUEST), None))
         except (BlockingIOError, ConnectionError):
             pass
+        if len(batch) > 1:
+            self._reads_alone = -1
         return batch
 
     def unread(self, datagram: Datagram) -> None:
