@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from actors.runtime.cadence import OnClock, OnInput, OnReplies
     from protocols.wires.http_poll import HttpPoll
     from protocols.wires.json_socket import JsonSocket
+    from tickhall.conformance.check import Check, CheckScene, Rule
     from tickhall.games.arena.simulated import ArenaPlayer
     from tickhall.games.dynablaster.simulated import DynablasterPlayer
     from tickhall.games.nuggets.simulated import NuggetsPlayer
@@ -26,6 +27,8 @@ if TYPE_CHECKING:
 __all__ = [
     "ArenaPlayer",
     "BadSetting",
+    "Check",
+    "CheckScene",
     "Control",
     "DynablasterPlayer",
     "GamePlugin",
@@ -40,6 +43,7 @@ __all__ = [
     "Refused",
     "Rng",
     "Role",
+    "Rule",
     "Scene",
     "Settings",
     "Sprite",
@@ -54,6 +58,7 @@ _EXPORTS = {
     "actors.runtime.cadence": ("OnClock", "OnInput", "OnReplies"),
     "protocols.wires.http_poll": ("HttpPoll",),
     "protocols.wires.json_socket": ("JsonSocket",),
+    "tickhall.conformance.check": ("Check", "CheckScene", "Rule"),
     "tickhall.load.bot_host": ("open_bot_host",),
     "tickhall.games.arena.simulated": ("ArenaPlayer",),
     "tickhall.games.dynablaster.simulated": ("DynablasterPlayer",),

@@ -13,6 +13,7 @@ from actors.runtime.cadence import Cadence
 from actors.runtime.kind import BUILT_IN, Entrant, MakeBot
 from protocols.console.artwork import Artwork
 from protocols.wires.wire import Wire
+from tickhall.conformance.check import CheckScene
 from worlds.contract.rules import Rules
 from worlds.contract.scene import Scene
 from worlds.contract.settings import Settings
@@ -56,6 +57,8 @@ class Extras:
     competitions: Competitions | None = None
     commands: Mapping[str, str] = field(default_factory=dict)  # Functions or Typer apps, by name.
     play_command: str | None = None  # The function behind `tickhall play NAME`.
+    check_server_command: str | None = None  # And those behind `check-server NAME`
+    check_client_command: str | None = None  # and `check-client NAME`.
     explain_player: str | None = None  # Prints one seat's part in a replay.
     load_test: str | None = None  # Plays one game with simulated clients.
 
@@ -71,6 +74,8 @@ class GamePlugin:
     bots: Mapping[str, MakeBot] = field(default_factory=dict)
     draw: Callable[[Any], Scene] | None = None
     description: str = ""  # One sentence, for the console's lobby.
+    server_scenes: Sequence[CheckScene] = ()
+    client_scenes: Sequence[CheckScene] = ()
     extras: Extras = field(default_factory=Extras)
 
     def __post_init__(self) -> None:
@@ -85,6 +90,7 @@ class GamePlugin:
             raise ValueError("wires: list each one once")
         self._check_rules()
         self._check_bots()
+        self._check_scenes()
 
     def _check_rules(self) -> None:
         if not (isinstance(self.rules, Sequence) and self.rules):
@@ -101,6 +107,12 @@ class GamePlugin:
                 raise ValueError(f"bots: expected {BUILT_IN} or {BUILT_IN}:NAME, not {name!r}")
         if self.bots and BUILT_IN not in self.bots:
             raise ValueError(f"bots: name the usual one {BUILT_IN}")
+
+    def _check_scenes(self) -> None:
+        for name in ("server_scenes", "client_scenes"):
+            scenes = getattr(self, name)
+            if not (isinstance(scenes, Sequence) and all(type(s) is CheckScene for s in scenes)):
+                raise ValueError(f"{name}: expected a list of tickhall.CheckScene")
 
     @property
     def title(self) -> str:

@@ -20,6 +20,7 @@ _COMMANDS = (
     "games",
     "tournament",
     "load",
+    "check-server",
     "replay",
     "backup",
     "new-game",

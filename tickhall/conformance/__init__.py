@@ -1,0 +1,1 @@
+"""Judges anyone's server or client by scripted scenes, and reports what it found."""
