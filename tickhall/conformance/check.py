@@ -119,6 +119,10 @@ class Check:
         )
         result.findings.append(finding)
 
+    def has_failed(self, rule: Rule) -> bool:
+        """In this scene or another."""
+        return self._result(rule).outcome == "failed"
+
     def note(self, rule: Rule, text: str) -> None:
         """Says how something that the spec leaves open was read. It judges nothing."""
         notes = self._result(rule).notes

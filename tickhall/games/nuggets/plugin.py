@@ -19,6 +19,8 @@ plugin = GamePlugin(
         house_games=[HouseGame(USUAL, {}), HouseGame(CS50, {"rules": "cs50", "dialect": "cs50"})],
         commands={"map": "tickhall.games.nuggets.map_command:app"},
         play_command="tickhall.games.nuggets.terminal:play",
+        check_client_command="tickhall.games.nuggets.check_client.command:check_client",
+        check_server_command="tickhall.games.nuggets.check_server.command:check_server",
         load_test="tickhall.games.nuggets.load_test:NuggetsLoadTest",
     ),
 )
