@@ -13,6 +13,8 @@ if TYPE_CHECKING:
     from protocols.wires.http_poll import HttpPoll
     from protocols.wires.json_socket import JsonSocket
     from tickhall.conformance.check import Check, CheckScene, Rule
+    from tickhall.conformance.program import ClientProgram
+    from tickhall.conformance.terminal import ClientTerminal
     from tickhall.games.arena.simulated import ArenaPlayer
     from tickhall.games.dynablaster.simulated import DynablasterPlayer
     from tickhall.games.nuggets.simulated import NuggetsPlayer
@@ -29,6 +31,8 @@ __all__ = [
     "BadSetting",
     "Check",
     "CheckScene",
+    "ClientProgram",
+    "ClientTerminal",
     "Control",
     "DynablasterPlayer",
     "GamePlugin",
@@ -59,6 +63,8 @@ _EXPORTS = {
     "protocols.wires.http_poll": ("HttpPoll",),
     "protocols.wires.json_socket": ("JsonSocket",),
     "tickhall.conformance.check": ("Check", "CheckScene", "Rule"),
+    "tickhall.conformance.program": ("ClientProgram",),
+    "tickhall.conformance.terminal": ("ClientTerminal",),
     "tickhall.load.bot_host": ("open_bot_host",),
     "tickhall.games.arena.simulated": ("ArenaPlayer",),
     "tickhall.games.dynablaster.simulated": ("DynablasterPlayer",),

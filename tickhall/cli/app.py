@@ -21,6 +21,7 @@ _COMMANDS = (
     "tournament",
     "load",
     "check-server",
+    "check-client",
     "replay",
     "backup",
     "new-game",

@@ -17,6 +17,7 @@ plugin = GamePlugin(
         has_quick_bots=True,
         seats_own_bots=True,
         play_command="tickhall.games.dynablaster.terminal:play",
+        check_client_command="tickhall.games.dynablaster.check_client.command:check_client",
         check_server_command="tickhall.games.dynablaster.check_server.command:check_server",
         load_test="tickhall.games.dynablaster.load_test:DynablasterLoadTest",
     ),

@@ -1,0 +1,105 @@
+"""What a client has drawn in its terminal, as pyte reads it."""
+
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+import pyte
+
+# pyte emulates the Linux console. Under xterm, ncurses repeats and scrolls in ways that it lacks.
+TERM = "linux"
+_PALETTE = re.compile(rb"\x1b\]P[0-9a-fA-F]{7}")  # pyte would print the digits.
+_KEPT_CHARACTERS = 100_000
+_Look = tuple[str, str, str, bool, bool]
+_BLANK: _Look = (" ", "", "default", False, False)
+
+
+class _Stream(pyte.ByteStream):
+    csi = {**pyte.ByteStream.csi, "s": "save_cursor", "u": "restore_cursor"}
+
+
+class _Screen(pyte.Screen):
+    def __init__(self, rows: int, columns: int, answer: Callable[[str], None]) -> None:
+        self.printed, self._answer = "", answer
+        super().__init__(columns, rows)
+
+    def write_process_input(self, data: str) -> None:
+        self._answer(data)
+
+    def draw(self, data: str) -> None:
+        self.printed += data
+        super().draw(data)
+
+    def linefeed(self) -> None:
+        self.printed += "\n"
+        super().linefeed()
+
+    def delete_lines(self, count: int | None = None) -> None:
+        for y in range(self.lines):  # pyte moves up only the rows that it has stored.
+            self.buffer[y]
+        super().delete_lines(count)
+
+    def erase_in_display(self, how: int = 0, *args: Any, **kwargs: Any) -> None:
+        if how == 3:  # Only what has scrolled away.
+            return
+        first = 0 if how == 2 else self.cursor.y + 1
+        for y in range(self.cursor.y) if how == 1 else range(first, self.lines):
+            self.buffer.pop(y, None)  # pyte would visit every cell that was ever drawn.
+        super().erase_in_display(how)
+
+
+class ClientScreen:
+    def __init__(self, rows: int, columns: int, answer: Callable[[str], None]) -> None:
+        """`answer` is given the terminal's replies, such as to a question about the cursor."""
+        self._screen = _Screen(rows, columns, answer)
+        self._stream = _Stream(self._screen)
+        self._rows: dict[int, str] = {}
+        self._looks: dict[int, str] = {}
+        self._signs = {_BLANK: " "}
+
+    def feed(self, data: bytes) -> None:
+        # pyte raises on sequences that it does not expect, where a terminal would ignore them.
+        pieces = re.split(rb"(?=\x1b)", _PALETTE.sub(b"", data))
+        for piece in pieces:
+            with suppress(Exception):
+                self._stream.feed(piece)
+        self._screen.printed = self._screen.printed[-_KEPT_CHARACTERS:]
+
+    def resize(self, rows: int, columns: int) -> None:
+        self._screen.resize(rows, columns)
+
+    @property
+    def printed(self) -> str:
+        """The latest text in the order written, whether or not it is still to be seen."""
+        return self._screen.printed
+
+    @property
+    def rows(self) -> list[str]:
+        return self._read(self._rows, lambda cell: cell.data[:1] or " ")
+
+    @property
+    def looks(self) -> list[str]:
+        """Like `rows`, with a made-up sign for each pairing of a character and its colours."""
+        return self._read(self._looks, self._sign)
+
+    def _read(self, known: dict[int, str], sign: Callable[[pyte.screens.Char], str]) -> list[str]:
+        screen = self._screen
+        for y in screen.dirty:
+            self._rows.pop(y, None)
+            self._looks.pop(y, None)
+        screen.dirty.clear()
+        for y in range(screen.lines):
+            if y not in known:
+                row = [" "] * screen.columns
+                for x, cell in screen.buffer[y].items():
+                    if x < screen.columns:
+                        row[x] = sign(cell)
+                known[y] = "".join(row)
+        return [known[y] for y in range(screen.lines)]
+
+    def _sign(self, cell: pyte.screens.Char) -> str:
+        look = (cell.data, cell.fg, cell.bg, cell.reverse, cell.bold)
+        if cell.data == " " and not cell.reverse:
+            look = (" ", "", cell.bg, False, False)
+        return self._signs.setdefault(look, chr(0x10000 + len(self._signs) % 0x100000))
