@@ -37,7 +37,7 @@ def starter(request):
 
 def test_a_starter_bot_passes_the_check_and_plays_a_whole_match(server, starter):
     checked = command("check-bot", starter, "--tick-ms=10000")
-    assert checked.exit_code == 0 and "All 9 replies count" in checked.stdout
+    assert checked.exit_code == 0 and "Passed: 9 passed, 0 failed" in checked.stdout
     with HttpBot(lambda _: " ") as statue:
         game = play(server, starter, statue.url, ticks=100, map="AB \n # \n   ")
     assert game["players"][0]["score"] > 0 and list(outcomes(server)) == ["ok"]

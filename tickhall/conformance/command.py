@@ -2,7 +2,7 @@
 
 import shlex
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -47,11 +47,14 @@ class Outputs:
             except CommandError as error:
                 raise BadParameter(str(error), param_hint=option) from None
 
-    def finish(self, report: Report) -> NoReturn:
+    def finish(self, report: Report, more_fields: Mapping[str, Any] | None = None) -> NoReturn:
         """Prints and writes the report, and exits with 0 only for a pass."""
         if STANDARD_OUTPUT not in (self.json, self.junit):
             print(*report_lines(report), sep="\n")
-        for path, encode in ((self.json, _json), (self.junit, junit_xml)):
+        for path, encode in (
+            (self.json, partial(_json, more_fields or {})),
+            (self.junit, junit_xml),
+        ):
             if path == STANDARD_OUTPUT:
                 sys.stdout.buffer.write(encode(report))
             elif path is not None:
@@ -82,5 +85,6 @@ def this_command(seed: int | None = None) -> str:
     return shlex.join(["tickhall", *words])
 
 
-def _json(report: Report) -> bytes:
-    return msgspec.json.format(msgspec.json.encode(report)) + b"\n"
+def _json(more_fields: Mapping[str, Any], report: Report) -> bytes:
+    fields = {**msgspec.to_builtins(report), **more_fields}
+    return msgspec.json.format(msgspec.json.encode(fields)) + b"\n"

@@ -114,8 +114,18 @@ def test_the_commands_exit_code_says_whether_all_replies_count():
         1,
         2,
     )
-    assert "9 of 9 replies would not count" in wrong.stdout and "\x1b" not in wrong.stdout
+    assert "Failed: 0 passed, 9 failed" in wrong.stdout and "\x1b" not in wrong.stdout
     assert "Start the bot" in json.loads(down.stdout)["advice"][0]
+    outcomes = [one["outcome"] for one in json.loads(down.stdout)["checks"]]
+    assert outcomes == ["failed"] + ["not reached"] * 8
+
+
+def test_the_command_writes_junit_that_keeps_the_url_secret(tmp_path):
+    with HttpBot(lambda _: "jump") as fool:
+        done = command("check-bot", f"{fool.url}?key=hush", f"--junit={tmp_path / 'bot.xml'}")
+    written = (tmp_path / "bot.xml").read_text()
+    assert written.count("<failure ") == 9 and "jump" in written
+    assert "hush" not in written + done.stdout
 
 
 def test_a_check_through_the_api_needs_a_credential_and_is_rationed(start_server):

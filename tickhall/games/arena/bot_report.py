@@ -1,0 +1,59 @@
+"""A bot's check in the form of the other checks' reports, with a rule for each position."""
+
+from itertools import zip_longest
+
+from protocols.arena.checking import BotCheck, CheckedPosition
+from protocols.arena.codec import RequestBodies
+from protocols.arena.positions import LETTER, POSITIONS, Position
+from protocols.wires.polling.outcome import Outcome
+from tickhall.conformance.check import escaped
+from tickhall.conformance.report import Finding, Line, Report, RuleResult, verdict_of
+
+
+def bot_report(checked: BotCheck, address: str, seconds: float) -> Report:
+    results = [
+        _result(number, position, reply, checked.deadline_ms)
+        for number, (position, reply) in enumerate(zip_longest(POSITIONS, checked.positions), 1)
+    ]
+    if checked.passed:
+        results[-1].notes += checked.advice
+    return Report(
+        subject=escaped(f"the arena bot at {address}"),
+        verdict=verdict_of(results, []),
+        seed=0,
+        seconds=round(seconds, 1),
+        repeat=f"tickhall check-bot URL --tick-ms {checked.deadline_ms}",
+        interruptions=[],
+        checks=results,
+    )
+
+
+def _result(
+    number: int, position: Position, reply: CheckedPosition | None, deadline_ms: int
+) -> RuleResult:
+    result = RuleResult(
+        name=f"position.{number}", rule=f"Its reply counts, given {position.title}."
+    )
+    if reply is None:
+        result.why_not_reached = "the bot gave no reply to an earlier position"
+    elif reply.outcome is Outcome.OK:
+        result.outcome, result.times_checked = "passed", 1
+        result.notes = [f"It answered {reply.reply!r} in {reply.ms} ms. {reply.verdict}"]
+        result.notes += [reply.advice] if reply.advice else []
+    else:
+        result.outcome, result.times_checked, result.times_broken = "failed", 1, 1
+        result.findings = [_finding(position, reply, deadline_ms)]
+    return result
+
+
+def _finding(position: Position, reply: CheckedPosition, deadline_ms: int) -> Finding:
+    request = Line(0, "", "sent", escaped(RequestBodies().encode(position.board, LETTER)))
+    answer = [Line(reply.ms, "", "received", escaped(reply.reply))] if reply.reply else []
+    return Finding(
+        problem=escaped(f"{reply.verdict} {reply.advice}".strip()),
+        scene=position.title,
+        seed=0,
+        exchange=[request, *answer],
+        expected=f"a move, a digit or a space, with a 2xx status, within {deadline_ms} ms",
+        got=f"{reply.reply!r}" if reply.reply else "no reply that counts",
+    )
