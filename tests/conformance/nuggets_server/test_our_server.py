@@ -22,7 +22,10 @@ def port_of(game):
 
 
 def test_the_command_passes_a_well_known_port_and_writes_both_reports(launch, tmp_path):
-    server, files = launch("--map=cellar"), ("--json=out.json", "--junit=out.xml")
+    server, files = (
+        launch("--map=cellar", env={"TICKHALL_NUGGETS_STATUS_LINE": "true"}),
+        ("--json=out.json", "--junit=out.xml"),
+    )
     done = run_tickhall(
         "check-server", "nuggets", "localhost", server.udp_port, *files, cwd=tmp_path
     )

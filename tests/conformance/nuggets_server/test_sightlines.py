@@ -12,6 +12,7 @@ from worlds.nuggets.sight import Sightlines
 ROOMS = [
     "+-----+   +---+",
     "|.....|   |...|",
+    "|.....|   |...|",
     "|.....#####...|",
     "|.....|   |...|",
     "+-----+   +---+",
@@ -27,6 +28,7 @@ def test_only_what_is_wholly_behind_a_boundary_is_hidden():
     assert picture(lambda at: ROOMS[at[1]][at[0]] == "." and is_hidden(ROOMS, (1, 1), at)) == [
         "+-----+   +---+",
         "|.....|   |xxx|",
+        "|.....|   |xxx|",
         "|.....#####...|",
         "|.....|   |...|",
         "+-----+   +---+",
@@ -34,8 +36,9 @@ def test_only_what_is_wholly_behind_a_boundary_is_hidden():
 
 
 def test_plain_view_is_the_open_floor_and_what_is_straight_ahead():
-    assert picture(plain_view(ROOMS, (2, 2)).__contains__) == [
+    assert picture(plain_view(ROOMS, (2, 3)).__contains__) == [
         "+-x---+   +---+",
+        "|xxxxx|   |...|",
         "|xxxxx|   |...|",
         "xxxxxxx####...|",
         "|xxxxx|   |...|",

@@ -1,6 +1,7 @@
 """One of the checker's clients: what it has been told, and whether that was well formed."""
 
 import re
+from itertools import dropwhile
 from typing import NamedTuple
 
 from tickhall.conformance.check import Check
@@ -13,6 +14,7 @@ Cells = dict[Point, str]  # All of a display that is not blank.
 _FIRST_WORD = re.compile(r"([A-Za-z]+)(?:([ \r\n])|(?=#)|$)")
 _STRANGE_SIGN = re.compile(r"[^ \-|+.#*@A-Z\n]")
 _STATUS_LINE = re.compile(r"[a-z]{3}")
+_MOST_STATUS_ROWS = 4
 _OTHER_DIALECT = " That is how the {0} dialect has it, so you may want --dialect {0}."
 
 
@@ -111,10 +113,9 @@ class Client:
         rows = text.replace("\r\n", "\n").removesuffix("\n").split("\n")
         if self.grid and len(rows) == self.grid[0] + 1 and not rows[0]:
             del rows[0]
-        for end in (0, -1):
-            if _STATUS_LINE.search(rows[end]):
-                check.note(rules.SIGNS, "A row of words was taken for a status line.")
-                rows[end] = " " * len(rows[end])
+        for y in _status_rows(rows):
+            check.note(rules.SIGNS, "A row of words was taken for a status line.")
+            rows[y] = " " * len(rows[y])
         self.rows, self._cells = rows, None
         self.displays, self.news = self.displays + 1, self.news + 1
         place = "" if (own := self.find("@")) is None else f", with @ in {describe(own)}"
@@ -143,6 +144,13 @@ class Client:
             widths != {width}
         ):
             check.note(rules.SIZE, "Short rows were taken to end in blanks.")
+
+
+def _status_rows(rows: list[str]) -> list[int]:
+    """A status line is the first row, or the last few, since it may wrap."""
+    last = range(max(1, len(rows) - _MOST_STATUS_ROWS), len(rows))
+    below = dropwhile(lambda y: not _STATUS_LINE.search(rows[y]), last)
+    return [0, *below] if _STATUS_LINE.search(rows[0]) else list(below)
 
 
 def describe(point: Point) -> str:

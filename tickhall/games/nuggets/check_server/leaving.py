@@ -6,6 +6,7 @@ from tickhall.games.nuggets.check_server.game_map import STRAIGHT
 from tickhall.games.nuggets.check_server.joining import ask_to_play, reach_server
 from tickhall.games.nuggets.check_server.moving import expect_no_effect, step_aside
 from tickhall.games.nuggets.check_server.session import Session
+from tickhall.games.nuggets.sightlines import Point
 
 _NEXT_GAME_WITHIN_S = 2.0
 _ONE_GAME = "the server plays only one game, so start it again and add --end-by-leaving"
@@ -62,17 +63,19 @@ async def all_leave_the_next_game(session: Session) -> None:
 
 
 async def _desert(session: Session, spectator: Client, players: list[Client]) -> None:
-    """Nobody need be told of this ending, so it fails only if the same game can be joined."""
+    """Nobody need be told of this ending, so it fails only if the same game can be watched."""
     exchange = session.exchange
     for player in players:
         await _quit(session, player)
         session.former[player] = player.news
     if not await exchange.wait(lambda: spectator.is_dismissed, _NEXT_GAME_WITHIN_S):
-        piles = {point for point, sign in spectator.cells.items() if sign == "*"}
-        late = await ask_to_play(session, "PLAY Latecomer")
-        is_shown = late.letter and await exchange.wait(lambda: spectator.find(late.letter))
-        if is_shown and all(spectator.cells.get(pile) in ("*", late.letter) for pile in piles):
-            session.check.fail(rules.DESERTED, "A newcomer joined the game that all had left.")
+        await exchange.send(late := session.new_spectator(), "SPECTATE")
+        if await exchange.wait(lambda: late.displays) and _piles(late) >= _piles(spectator):
+            session.check.fail(rules.DESERTED, "A new spectator is shown the game that all left.")
             return
         session.check.note(rules.DESERTED, "The spectator is not told of this ending.")
     session.check.passed(rules.DESERTED)
+
+
+def _piles(spectator: Client) -> set[Point]:
+    return {point for point, sign in spectator.cells.items() if sign == "*"}

@@ -116,7 +116,7 @@ class Session:
             self._judge_names(summary)
         self.has_ended_well = not check.has_failed(rules.END)
         check.passed(rules.RUNNING)
-        self.stop("the gold ran out first")
+        self.stop("the game ended before the situation arose")
 
     def _judge_names(self, summary: str) -> None:
         named = [one for one in self.players if " " in one.name and one.name.split()[0] in summary]
