@@ -28,9 +28,13 @@ class Thing(Struct, frozen=True, rename="camel", omit_defaults=True, gc=False):
         return self.state == "LIVE"
 
     @property
+    def is_player(self) -> bool:
+        return self.type in ("Player", "AIPlayer")
+
+    @property
     def who(self) -> str:
         """A player's id, or the owner of a bomb or a fire."""
-        return str(self.id if self.type.endswith("Player") else self.owner)
+        return str(self.id if self.is_player else self.owner)
 
 
 Cells = Mapping[Point, frozenset[Thing]]

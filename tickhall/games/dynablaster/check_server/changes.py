@@ -1,7 +1,7 @@
 """Judges change frames: how often they come, and whether they add up to the whole maps."""
 
 from tickhall.games.dynablaster.check_server import rules
-from tickhall.games.dynablaster.check_server.board import EMPTY, Board, Cells, Point
+from tickhall.games.dynablaster.check_server.board import EMPTY, Board, Cells, Point, Thing
 from tickhall.games.dynablaster.check_server.frames import as_json
 from tickhall.games.dynablaster.check_server.timing import Moment, Rate
 from tickhall.games.dynablaster.check_server.verdicts import Judge
@@ -43,7 +43,13 @@ class ChangeWatcher:
         differing = {at for at, things in cells.items() ^ self._sum.items() if things}
         self._owed = {at: self._owed.get(at, 0) + 1 for at in differing}
         overdue = {at for at, rounds in self._owed.items() if rounds > _OVERDUE_ROUNDS}
-        if missed := sorted(overdue | (differing & self._passed_over)):
+        # A player may have left a cell and come back between two frames.
+        left_out = {
+            at
+            for at in differing & self._passed_over
+            if _ground(cells.get(at, EMPTY)) != _ground(self._sum.get(at, EMPTY))
+        }
+        if missed := sorted(overdue | left_out):
             self._report(missed, cells)
             self._sum, self._owed = dict(cells), {}
         elif self._frames and not differing:
@@ -59,3 +65,7 @@ class ChangeWatcher:
             got=Board(self._sum).picture(),
             differences=missed,
         )
+
+
+def _ground(things: frozenset[Thing]) -> set[Thing]:
+    return {thing for thing in things if not thing.is_player}

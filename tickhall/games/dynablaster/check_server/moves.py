@@ -6,7 +6,7 @@ import trio
 
 from tickhall.games.dynablaster.check_server import rules
 from tickhall.games.dynablaster.check_server.actions import step
-from tickhall.games.dynablaster.check_server.board import MOVES, Board, Point, beside
+from tickhall.games.dynablaster.check_server.board import MOVES, Board, Point, beside, distance
 from tickhall.games.dynablaster.check_server.game import Game
 
 _OBSTACLES = ("the edge", "a wall", "a barrier")
@@ -55,7 +55,9 @@ async def _walk_into(game: Game, move: str, obstacle: str) -> bool:
         return False
     if has_moved:
         problem = f"{move} at {start}, towards {obstacle}, led to {game.at}."
-        game.judge.fail(rules.BLOCKED, problem, expected=before.picture(), got=game.board.picture())
+        went_astray = distance(start, game.at) == 1 and game.at != beside(start, move)
+        rule = rules.STEP if went_astray else rules.BLOCKED
+        game.judge.fail(rule, problem, expected=before.picture(), got=game.board.picture())
     return True
 
 

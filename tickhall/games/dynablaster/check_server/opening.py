@@ -20,9 +20,7 @@ _FIRST_DEATH_S = 2.0  # No bomb goes off sooner.
 def judge_opening(judge: Judge, board: Board, age_s: float) -> str:
     """Returns our player's id. The bots have had up to `age_s` to move."""
     _judge_ground(judge, board)
-    seated = [
-        (at, one) for at, things in board.cells.items() for one in things if "Player" in one.type
-    ]
+    seated = [(at, one) for at, things in board.cells.items() for one in things if one.is_player]
     humans = [(at, one) for at, one in seated if one.type == "Player"]
     counts = len(humans), len(seated) - len(humans), len(board.players)
     summary = "{} Player, {} AIPlayer, {} different ids".format

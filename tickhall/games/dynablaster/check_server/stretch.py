@@ -18,7 +18,8 @@ _LIFE_ROUNDS = 30
 
 async def play_a_stretch(session: Session) -> None:
     layouts: list[frozenset[Point]] = []
-    session.check.not_reached(rules.GROWTH, "too few players stayed alive for 30 s")
+    for rule in (rules.GROWTH, rules.SECOND):
+        session.check.not_reached(rule, "too few players lived to get a second bomb")
 
     async def play(digs: bool) -> None:
         async with session.game() as game:
@@ -81,6 +82,6 @@ async def _spend_both_bombs(game: Game) -> None:
     deaths = game.deaths
     moves = sorted(free_moves(game), key=lambda move: beside(game.at, move) in CORNERS)
     if moves and await set_bomb(game) and await step(game, moves[0]):
-        await set_bomb(game, rules.GROWTH)
+        await set_bomb(game, rules.SECOND)
     if await game.until(lambda: game.deaths > deaths, _LIFE_ROUNDS):
         await game.until(lambda: game.player.is_live, _LIFE_ROUNDS)
