@@ -5,6 +5,7 @@ from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppres
 from typing import Protocol
 from urllib.parse import urlsplit
 
+import h11
 import httpx
 import trio
 from trio_websocket import ConnectionClosed, HandshakeError, wrap_client_stream
@@ -64,7 +65,7 @@ async def open_socket(address: str) -> AsyncIterator[Socket]:
             with trio.move_on_after(_CLOSE_WITHIN_S), suppress(ConnectionClosed):
                 await socket.aclose()
             nursery.cancel_scope.cancel()
-    except* (trio.TooSlowError, ProtocolError, ConnectionClosed, UnicodeError):
+    except* (trio.TooSlowError, ProtocolError, h11.ProtocolError, ConnectionClosed, UnicodeError):
         failure = "what answers there does not speak WebSocket" if stream else "nothing answers"
     except* (OSError, HandshakeError, trio.BrokenResourceError) as errors:
         failure = explain(errors)
