@@ -21,7 +21,7 @@ _HELP = "Starts the client. {host} and {port}, or {url}, stand for the address."
 
 def _stock_command(plugin: GamePlugin) -> Callable[..., None]:
     def check_client(
-        command: Annotated[list[str] | None, Argument(metavar="-- COMMAND...", help=_HELP)] = None,
+        command: Annotated[list[str] | None, Argument(metavar="-- COMMAND", help=_HELP)] = None,
         seed: Seed = 0,
         json_file: JsonFile = None,
         junit_file: JunitFile = None,

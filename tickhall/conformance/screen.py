@@ -10,6 +10,8 @@ import pyte
 # pyte emulates the Linux console. Under xterm, ncurses repeats and scrolls in ways that it lacks.
 TERM = "linux"
 _PALETTE = re.compile(rb"\x1b\]P[0-9a-fA-F]{7}")  # pyte would print the digits.
+_CONTROL = re.compile(rb"(\x1b\[[0-?]*[ -/]*[@-~])")
+_UNFINISHED = re.compile(rb"(\x1b(\[[0-?]{0,40}|\](P[0-9a-fA-F]{0,6})?)?)?\Z")
 _KEPT_CHARACTERS = 100_000
 _Look = tuple[str, str, str, bool, bool]
 _BLANK: _Look = (" ", "", "default", False, False)
@@ -56,12 +58,15 @@ class ClientScreen:
         self._stream = _Stream(self._screen)
         self._rows: dict[int, str] = {}
         self._looks: dict[int, str] = {}
+        self._unfinished = b""
         self._signs = {_BLANK: " "}
 
     def feed(self, data: bytes) -> None:
+        data = self._unfinished + data
+        end = next(_UNFINISHED.finditer(data, max(0, len(data) - 50))).start()
+        self._unfinished = data[end:]
         # pyte raises on sequences that it does not expect, where a terminal would ignore them.
-        pieces = re.split(rb"(?=\x1b)", _PALETTE.sub(b"", data))
-        for piece in pieces:
+        for piece in _CONTROL.split(_PALETTE.sub(b"", data[:end])):
             with suppress(Exception):
                 self._stream.feed(piece)
         self._screen.printed = self._screen.printed[-_KEPT_CHARACTERS:]

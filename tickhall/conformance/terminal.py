@@ -81,9 +81,14 @@ class ClientTerminal:
         return self._screen.looks
 
     @property
-    def output(self) -> str:
-        """The latest text that it wrote, to standard error too, even if it is no longer shown."""
-        return f"{self._screen.printed}\n{self._errors.decode(errors='replace')}"
+    def printed(self) -> str:
+        """The latest text that it wrote to its terminal, even if that is no longer shown."""
+        return self._screen.printed
+
+    @property
+    def errors(self) -> str:
+        """The end of its standard error."""
+        return self._errors.decode(errors="replace")
 
     @property
     def reads_lines(self) -> bool:
@@ -97,7 +102,7 @@ class ClientTerminal:
         if not self.exit_code:
             return False
         by_signal = self.exit_code < 0 or self.exit_code - 128 in _FAULTS
-        return by_signal or any(sign in self.output for sign in _UNCAUGHT)
+        return by_signal or any(sign in self.printed + self.errors for sign in _UNCAUGHT)
 
     @property
     def state(self) -> str:
@@ -115,7 +120,7 @@ class ClientTerminal:
         """For a finding: what is shown, and the end of its standard error."""
         rows = "\n".join(row.rstrip() for row in self.screen).strip("\n").split("\n")[:36]
         lines = rows if any(rows) else ["(an empty screen)"]
-        if errors := self._errors.decode(errors="replace").strip():
+        if errors := self.errors.strip():
             lines += ["(standard error:)", *(one[:200] for one in errors.split("\n")[-10:])]
         return "\n".join(lines) + "\n"
 

@@ -57,6 +57,8 @@ class _Client(SocketClient):
         try:
             frame = msgspec.json.decode(message, type=Envelope)
         except msgspec.DecodeError:
+            if self.board.player_id is not None:  # Another server may have messages of its own.
+                return True
             raise CommandError(f"{self.server} does not speak Dynablaster") from None
         if frame.error is not None and self.board.player_id is None:
             raise CommandError(frame.error)
@@ -66,6 +68,9 @@ class _Client(SocketClient):
             self.farewell = f"Game over: {frame.error}."
             return False
         self.board.apply(frame)
+        if self.board.player_id is None:  # Another server does not say, but has only one human.
+            humans = (one.id for _, one in self.board.players() if one.type == "Player")
+            self.board.player_id = next(humans, None)
         if frame.game_id:
             self.url = self.url.copy_set_param("game", frame.game_id)
         is_shared = "game" in self.server.params

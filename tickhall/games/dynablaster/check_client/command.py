@@ -48,7 +48,7 @@ SCENES = [
 
 
 def check_client(
-    command: Annotated[list[str] | None, Argument(metavar="[-- COMMAND...]", help=_HELP)] = None,
+    command: Annotated[list[str] | None, Argument(metavar="-- COMMAND", help=_HELP)] = None,
     key: Annotated[list[str] | None, Option(metavar="ACTION=KEY", help=_KEY_HELP)] = None,
     seed: Seed = 0,
     json_file: JsonFile = None,

@@ -52,7 +52,7 @@ class Game:
             return has_opened(server) or (server.is_refusing and server.handshakes > 0)
 
         def is_waiting() -> bool:
-            return server.handshakes > 0 or not client.reads_lines or bool(client.output.strip())
+            return server.handshakes > 0 or not client.reads_lines or bool(client.printed.strip())
 
         await client.until(is_waiting, 2 * self.patience_s)
         if not await self.soon(is_under_way):
@@ -87,7 +87,7 @@ class Game:
         if self.has_exited():
             self.fail(rules.MAP, "After the first map", "the board on the screen")
             self.check.skip(f"{rules.MAP.name} failed first")
-        if plain:
+        if plain and not any(reader.is_consistent for reader in found):
             readings = (reading.first_reading(one, seen, self.board) for one in plain)
             best = min(readings, key=lambda one: len(one.wrong))
             self._fail_board(rules.MAP, "The first map is not drawn as sent", best)

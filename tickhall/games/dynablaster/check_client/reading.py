@@ -14,6 +14,8 @@ from worlds.dynablaster.board import HEIGHT, WIDTH
 Looks = Sequence[str]
 _CELL_SIZES = list(product(range(1, 9), range(1, 5)))  # Columns and rows.
 _MOST_LOOKS = 2  # Of one kind of cell, as on a chessboard.
+_MOST_LOOKS_IN_ALL = 10  # Enough for misplaced players. With more, it may be no board at all.
+_FREE_EVEN_IF_MIRRORED = (WIDTH - 2, HEIGHT - 1)
 _TERRAIN = "#%."
 
 
@@ -55,13 +57,17 @@ class Reader:
         return cls(grid, {s: {grid.look(screen, at) for at in board.where(s)} for s in _TERRAIN})
 
     @property
-    def is_plain(self) -> bool:
-        return all(len(looks) <= _MOST_LOOKS for looks in self.looks.values())
+    def is_right(self) -> bool:
+        return self.is_consistent and all(len(one) <= _MOST_LOOKS for one in self.looks.values())
 
     @property
-    def is_right(self) -> bool:
+    def is_consistent(self) -> bool:
         is_distinct = self.looks["."].isdisjoint(self.looks["%"] | self.looks["#"])
-        return self.is_plain and is_distinct and not self.grid.is_transposed
+        return is_distinct and not self.grid.is_transposed
+
+    @property
+    def is_plain(self) -> bool:
+        return len(set().union(*self.looks.values())) <= _MOST_LOOKS_IN_ALL
 
     def read(self, screen: Looks, board: Board, judged: set[Point]) -> Reading:
         """At the height that fits best, since a client may print each board under the last."""
@@ -98,12 +104,10 @@ def first_reading(reader: Reader, screen: Looks, board: Board) -> Reading:
     meanings: dict[str, list[str]] = {}
     for point in POINTS:
         meanings.setdefault(reader.grid.look(screen, point), []).append(board.sign(point))
-    signs = {}
+    signs, floor = {}, reader.grid.look(screen, _FREE_EVEN_IF_MIRRORED)
     for point in POINTS:
         seen = meanings.get(look := upright.look(screen, point), ["?"])
-        signs[point] = (
-            "." if look == reader.grid.look(screen, (2, 1)) else max(seen, key=seen.count)
-        )
+        signs[point] = "." if look == floor else max(seen, key=seen.count)
     return Reading(signs, [point for point in POINTS if signs[point] != board.sign(point)])
 
 

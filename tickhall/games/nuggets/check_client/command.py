@@ -63,7 +63,7 @@ def scenes(dialect: str) -> list[CheckScene]:
 
 
 def check_client(
-    command: Annotated[list[str] | None, Argument(metavar="-- COMMAND...", help=_HELP)] = None,
+    command: Annotated[list[str] | None, Argument(metavar="-- COMMAND", help=_HELP)] = None,
     dialect: Annotated[Dialect, Option(help="cs50 is for later revisions.")] = Dialect.ORIGINAL,
     seed: Seed = 0,
     json_file: JsonFile = None,

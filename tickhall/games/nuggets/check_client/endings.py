@@ -47,13 +47,13 @@ async def _expect_exit(game: Game, rule: Rule, when: str) -> None:
 
 async def dismissal(check: Check, subject: Subject) -> None:
     async with open_game(check, subject) as game:
-        await game.join()
+        await game.join(needs_screen=False)
         await dismiss(game, "the server is stopping")
 
 
 async def game_over(check: Check, subject: Subject) -> None:
     async with open_game(check, subject) as game:
-        await game.join()
+        await game.join(needs_screen=False)
         first, second = check.random.sample(range(51, 90), 2)
         names = [f"{name}son" for name in check.random.sample(NAMES, 3)]
         purses = dict(zip(names, (first, second, 250 - first - second), strict=True))
@@ -72,7 +72,7 @@ async def game_over(check: Check, subject: Subject) -> None:
 
 async def long_summary(check: Check, subject: Subject) -> None:
     async with open_game(check, subject) as game:
-        await game.join()
+        await game.join(needs_screen=False)
         names = [f"{one}{one.lower()} {' '.join(NAMES)}"[:50] for one in ascii_uppercase]
         names[check.random.randrange(len(names))] = _ODD_NAME
         purses = check.random.sample([9] * 10 + [10] * 16, len(names))
@@ -89,7 +89,9 @@ async def _expect_summary(game: Game, rule: Rule, purses: dict[str, int]) -> Non
     game.server.send(*(head + summary for head in heads))
 
     def missing() -> list[str]:
-        lines = [*game.client.screen, *game.client.output.split("\n")]
+        client = game.client
+        errors = "" if "DISPLAY" in client.errors else client.errors  # That is a log of messages.
+        lines = [*client.screen, *client.printed.split("\n"), *errors.split("\n")]
         return [name for name, purse in purses.items() if not _is_listed(name, purse, lines)]
 
     if await game.client.until(lambda: not missing()):

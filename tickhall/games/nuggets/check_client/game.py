@@ -6,6 +6,8 @@ from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from string import ascii_uppercase
 
+import trio
+
 from protocols.transport.binding import bind
 from tickhall.conformance.check import Check, Rule
 from tickhall.conformance.program import ClientProgram
@@ -20,7 +22,9 @@ NAMES = ("Ada", "Grace", "Edsger", "Barbara", "Niklaus", "Radia", "Dennis", "Fra
 class Subject:
     program: ClientProgram
     dialect: str = "original"
-    is_silent: bool = False  # Once that is known, no other scene waits for it.
+    # Once a fault is known, no other scene waits for it or lays it to another rule.
+    is_silent: bool = False
+    draws_wrongly: bool = False
 
 
 class Game:
@@ -62,10 +66,12 @@ class Game:
         gold = ["GOLD 0 0 250"] * (not self.is_original)  # The first draft waits for a find.
         return [*[f"OK {self.letter}"] * self.is_player, grid, *gold, self.display()]
 
-    async def join(self, *, needs_player: bool = False) -> None:
+    async def join(self, *, needs_player: bool = False, needs_screen: bool = True) -> None:
         await self.hear_opening(needs_player=needs_player)
         self.server.send(*self.welcome())
-        await self.require_shown(rules.DRAWN, "The first DISPLAY is not shown as sent")
+        is_shown = await self.expect_shown(rules.DRAWN, "The first DISPLAY is not shown as sent")
+        if not is_shown and (needs_screen or self.has_exited()):
+            self.check.skip(f"{rules.DRAWN.name} failed first")
 
     def add_signs(self, signs: str) -> None:
         self.picture = pictures.with_signs(self.picture, signs, self.check.random)
@@ -81,9 +87,14 @@ class Game:
         return pictures.is_shown(self.picture, self.client.screen)
 
     async def expect_shown(self, rule: Rule, problem: str) -> bool:
-        if await self.client.until(self.is_shown):
+        wait = self.soon if self._subject.draws_wrongly else self.client.until
+        if await wait(self.is_shown):
             self.check.passed(rule)
             return True
+        if self._subject.draws_wrongly:
+            self.check.not_reached(rule, f"{rules.DRAWN.name} failed first")
+            return False
+        self._subject.draws_wrongly = rule is rules.DRAWN
         part = pictures.nearest_part(self.picture, self.client.screen)
         if part is None or self.client.exit_code is not None:
             self.fail(rule, problem, "the map on the screen")
@@ -132,7 +143,10 @@ async def open_game(
     name = check.random.choice(NAMES) if name is None else name
     with bind(subject.program.host, 0, socket.SOCK_DGRAM) as sock:
         server = Server(check, sock, has_comments=subject.dialect == "original")
-        async with subject.program.start(
+        starting = subject.program.start(
             check, port=server.port, name=name, rows=size[0], columns=size[1]
-        ) as client:
+        )
+        async with starting as client, trio.open_nursery() as nursery:
+            nursery.start_soon(server.keep_receiving)
             yield Game(check, subject, server, client, name)
+            nursery.cancel_scope.cancel()

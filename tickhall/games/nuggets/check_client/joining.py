@@ -70,7 +70,9 @@ async def _watch(check: Check, subject: Subject, *, is_replaced: bool) -> None:
             return
         await game.hear_opening()
         game.server.send(*game.welcome())
-        await game.require_shown(rules.SPECTATE, "A spectator's DISPLAY is not shown as sent")
+        await game.expect_shown(rules.SPECTATE, "A spectator's DISPLAY is not shown as sent")
+        if game.has_exited():
+            check.skip("the client exited too soon")
         await (dismiss(game, "another spectator came") if is_replaced else leave(game))
 
 
@@ -78,12 +80,14 @@ async def refusal(check: Check, subject: Subject) -> None:
     async with open_game(check, subject) as game:
         await game.hear_opening(needs_player=True)
         client, server = game.client, game.server
-        await game.soon(lambda: False)  # What it prints as it starts is no answer to us.
-        before = client.output, len(server.messages)
+
+        def activity() -> tuple[str, str, int]:
+            return client.printed, client.errors, len(server.messages)
+
+        await game.soon(game.has_exited)  # What it prints as it starts is no answer to us.
+        before = activity()
         server.send("NO", *["QUIT the game is full"] * (not game.is_original))
-        has_reacted = await client.until(
-            lambda: game.has_exited() or (client.output, len(server.messages)) != before
-        )
+        has_reacted = await client.until(lambda: game.has_exited() or activity() != before)
         await game.soon(game.has_exited)
         expected = "an exit, a message or another PLAY"
         is_kept = game.expect(rules.REFUSED, has_reacted, "After the refusal", expected)

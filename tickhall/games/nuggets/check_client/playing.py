@@ -10,7 +10,7 @@ _MOVES = "hjklyubn"
 
 async def keys(check: Check, subject: Subject) -> None:
     async with open_game(check, subject) as game:
-        await game.join(needs_player=True)
+        await game.join(needs_player=True, needs_screen=False)
         for rule, letters in ((rules.MOVES, _MOVES), (rules.RUNS, _MOVES.upper())):
             await _press_each(game, rule, check.random.sample(letters * 2, 16))
         await leave(game)
@@ -75,7 +75,7 @@ async def largest_map(check: Check, subject: Subject) -> None:
         game.picture = pictures.largest_map(check.random)
         game.server.send(*game.welcome())
         await game.client.until(game.is_shown)  # Twice the patience, for 65,000 signs.
-        await game.expect_shown(rules.LARGEST, "A map of 250 by 260 is not shown as sent")
+        await game.require_shown(rules.LARGEST, "A map of 250 by 260 is not shown as sent")
 
 
 async def small_window(check: Check, subject: Subject) -> None:
@@ -85,12 +85,12 @@ async def small_window(check: Check, subject: Subject) -> None:
             game.server.send(*game.welcome())
             await game.soon(game.has_exited)
             game.client.resize(50, 132)
-            for key in ("", "enter"):  # Many ask for Enter once the window is larger.
-                if key:
-                    game.client.press(key)
+            game.server.send(game.display())
+            if not await game.soon(game.is_shown):
+                game.client.press("enter")  # Many ask for it once the window is larger.
+                await game.soon(game.is_shown)
                 game.server.send(game.display())
-                if await game.soon(game.is_shown):
-                    break
+                await game.soon(game.is_shown)
         elif subject.is_silent or not game.client.has_crashed:
             check.skip(f"in a small window, the client sent nothing and {game.client.state}")
         is_kept = game.expect(rules.SMALL_WINDOW, True, "In a window of 10 by 40", "no crash")
@@ -162,5 +162,5 @@ async def lost_grid(check: Check, subject: Subject) -> None:
         await game.soon(game.has_exited)
         is_kept = game.expect(rules.LOST_GRID, True, "After a DISPLAY with no GRID", "no crash")
         if is_kept and not game.is_shown():
-            what = "asks again" if len(game.server.messages) > 1 else "cannot play without them"
+            what = "asks again" if len(game.server.messages) > 1 else "draws no map"
             check.note(rules.LOST_GRID, f"It {what}.")

@@ -5,12 +5,15 @@ import socket
 from contextlib import suppress
 from typing import Any, NamedTuple
 
+import trio
+
 from tickhall.conformance.check import Check
 from tickhall.games.nuggets.check_client import rules
 
 _MOST_KEPT = 2000
 _READS_AT_ONCE = 200
-_WELL_FORMED = re.compile(r"(?i:PLAY +\S.*|SPECTATE *|KEY +\S\s*|KEY  +)|(?i:KEY) [\0-\x7f]")
+_WELL_FORMED = re.compile(r"PLAY +\S.*|SPECTATE *|KEY +\S *", re.IGNORECASE)
+_ANY_KEY = re.compile(r"KEY (.)(\r?\n|\0)?", re.IGNORECASE | re.DOTALL)
 
 
 class Message(NamedTuple):
@@ -22,9 +25,8 @@ class Message(NamedTuple):
 def read_message(datagram: bytes, has_comments: bool) -> Message:
     """Forgives what a server may: the end of a line or of a C string."""
     text = datagram.decode(errors="replace")
-    word, _, rest = text.partition(" ")
-    if word.upper() == "KEY" and len(rest) == 1:  # Even Enter or #, which servers just decline.
-        return Message("KEY", rest, datagram)
+    if key := _ANY_KEY.fullmatch(text):  # Even Enter or #, which a server just declines.
+        return Message("KEY", key[1], datagram)
     text = (text.partition("#")[0] if has_comments else text).rstrip("\r\n\0")
     word, _, rest = text.partition(" ")
     return Message(word.upper() if _WELL_FORMED.fullmatch(text) else "", rest.strip(), datagram)
@@ -40,10 +42,8 @@ class Server:
 
     @property
     def messages(self) -> list[Message]:
-        """All so far. Reading only now means that none is missed by a client's exit."""
-        with suppress(OSError):
-            for _ in range(min(_READS_AT_ONCE, _MOST_KEPT - len(self._messages))):
-                self._receive(*self._socket.recvfrom(65_536))
+        """All so far, with any that a client sent just as it exited."""
+        self._receive_waiting()
         return self._messages
 
     @property
@@ -55,6 +55,15 @@ class Server:
             self._check.sent(message)
             with suppress(OSError):  # To the client it is a lost datagram.
                 self._socket.sendto(message.encode(), self._client)
+
+    async def keep_receiving(self) -> None:
+        while len(self.messages) < _MOST_KEPT:
+            await trio.lowlevel.wait_readable(self._socket)
+
+    def _receive_waiting(self) -> None:
+        with suppress(OSError):
+            for _ in range(min(_READS_AT_ONCE, _MOST_KEPT - len(self._messages))):
+                self._receive(*self._socket.recvfrom(65_536))
 
     def _receive(self, datagram: bytes, address: Any) -> None:
         check = self._check
