@@ -11,7 +11,8 @@ import trio
 
 from protocols.transport.addresses import host_and_port
 from protocols.transport.binding import bind
-from protocols.transport.stream import LeanStream
+from protocols.transport.stream import GONE, LeanStream
+from tickhall.load.network import current_network
 
 _NOT_FOUND = b"HTTP/1.1 404 Not Found\r\nContent-Length: 0\r\n\r\n"
 _LONGEST_REQUEST = 1 << 20
@@ -66,15 +67,26 @@ class BotHost:
                 await trio.sleep(0.01)
 
     async def _serve(self, stream: LeanStream) -> None:
+        is_answering = is_dropped = False
+
+        def drop() -> None:
+            """As a web server closes a kept connection: between two requests."""
+            nonlocal is_dropped
+            is_dropped = True
+            if not is_answering:
+                stream.close()
+
         try:
-            with suppress(trio.BrokenResourceError, httptools.HttpParserError):
-                while request := await _read_request(stream):
+            with current_network().connection(drop), suppress(*GONE, httptools.HttpParserError):
+                while not is_dropped and (request := await _read_request(stream)):
                     if (player := self._players.get(request.path)) is None:
                         await stream.send_all(_NOT_FOUND)
                         continue
+                    is_answering = True
                     body = await player.answer(request.headers, request.body)
                     head = b"HTTP/1.1 200 OK\r\nContent-Length: %d\r\n\r\n" % len(body)
                     await stream.send_all(head + body)
+                    is_answering = False
         finally:
             stream.close()
 

@@ -10,18 +10,21 @@ from tickhall.load.plan import Behaviour
 from tickhall.load.stock.built_in import BuiltInLoadTest
 from tickhall.load.stock.polled import PolledLoadTest
 from tickhall.load.stock.sockets import SocketLoadTest
+from tickhall.plugin import GamePlugin
 
 
 def find_load_test(kind: str, behaviour: Behaviour) -> LoadTest:
     """Raises `CommandError`."""
     plugin = find_plugin(kind)
-    make: type[LoadTest]
+    return load_test_class(plugin)(plugin, behaviour.of(kind))
+
+
+def load_test_class(plugin: GamePlugin) -> type[LoadTest]:
     if plugin.extras.load_test is not None:
-        make = resolve_name(plugin.extras.load_test)
-    elif any(isinstance(wire, JsonSocket) for wire in plugin.wires):
-        make = SocketLoadTest
-    elif any(isinstance(wire, HttpPoll) for wire in plugin.wires):
-        make = PolledLoadTest
-    else:
-        make = BuiltInLoadTest
-    return make(plugin, behaviour)
+        own: type[LoadTest] = resolve_name(plugin.extras.load_test)
+        return own
+    if any(isinstance(wire, JsonSocket) for wire in plugin.wires):
+        return SocketLoadTest
+    if any(isinstance(wire, HttpPoll) for wire in plugin.wires):
+        return PolledLoadTest
+    return BuiltInLoadTest

@@ -1,6 +1,7 @@
 """Plays one game on each wire, to name whatever stands between us and the server."""
 
 import random
+from collections.abc import Mapping, Sequence
 
 import trio
 from msgspec.structs import replace
@@ -9,6 +10,7 @@ from tickhall.load.load_test import LoadTest
 from tickhall.load.lookup import find_load_test
 from tickhall.load.plan import Behaviour, Levels, Target
 from tickhall.load.player import NOT_POLLED
+from tickhall.load.recorder import Snapshot
 from tickhall.load.runner import NOT_INSTALLED, REFUSED, GameRunner, open_runner
 from tickhall.system.errors import CommandError
 
@@ -24,6 +26,26 @@ async def check_wires(target: Target, levels: Levels) -> None:
             await _check_node(replace(target, url=url, other_urls=()), levels)
         except CommandError as error:
             raise CommandError(f"{url}: {error}" if target.other_urls else str(error)) from None
+
+
+class FirstAnswers:
+    """With no API there is no trial game, since a server may play one game and exit.
+
+    Instead the run ends at once if a kind of game has an error before it has had a message.
+    """
+
+    def __init__(self, addresses: Mapping[str, Sequence[str]]) -> None:
+        self._unheard = dict(addresses)
+
+    def inspect(self, snapshots: Sequence[Snapshot]) -> None:
+        """Raises `CommandError`."""
+        for kind, addresses in list(self._unheard.items()):
+            errors = (one for snapshot in snapshots for one in snapshot.errors)
+            if any(snapshot.counts.get(f"{kind}.messages") for snapshot in snapshots):
+                del self._unheard[kind]
+            elif cause := next((one for one in errors if one.startswith(f"{kind}:")), None):
+                self._unheard.clear()
+                raise CommandError(f"{cause}. Check that a server is at {', '.join(addresses)}.")
 
 
 async def _check_node(target: Target, levels: Levels) -> None:

@@ -5,6 +5,8 @@ from collections import Counter, defaultdict
 from hdrh.histogram import HdrHistogram
 from msgspec import Struct
 
+from tickhall.load.waits import Waits
+
 _LONGEST_US = 3_600_000_000
 _VIOLATIONS_KEPT = 20  # All are counted.
 
@@ -14,6 +16,7 @@ class Snapshot(Struct):
     counts: dict[str, int]
     errors: dict[str, int]
     violations: list[str]
+    silences: dict[str, float] = {}  # The longest, in seconds, by kind.
 
 
 def _histogram() -> HdrHistogram:
@@ -28,6 +31,8 @@ class Recorder:
         self.counts: Counter[str] = Counter()
         self.errors: Counter[str] = Counter()
         self.violations: list[str] = []
+        self.silences: dict[str, float] = {}
+        self.waits = Waits(self)
 
     def percentile_ms(self, name: str, percent: float) -> float | None:
         """To within 1%. None if nothing was timed."""
@@ -35,8 +40,16 @@ class Recorder:
             return None
         return float(self._timings[name].get_value_at_percentile(percent)) / 1000
 
-    def time(self, name: str, seconds: float) -> None:
-        self._timings[name].record_value(max(1, int(seconds * 1e6)))
+    def time(self, name: str, seconds: float, times: int = 1) -> None:
+        self._timings[name].record_value(max(1, int(seconds * 1e6)), times)
+
+    def count(self, name: str, amount: int = 1) -> None:
+        self.counts[name] += amount
+
+    def silence(self, kind: str, seconds: float) -> None:
+        """A client has heard nothing for this long, though a message was due."""
+        if seconds > self.silences.get(kind, 0):
+            self.silences[kind] = seconds
 
     def violation(self, text: str) -> None:
         self.counts["violations"] += 1
@@ -46,16 +59,19 @@ class Recorder:
     def take(self) -> Snapshot:
         """All that was recorded since the last call."""
         timings = {name: one.encode() for name, one in self._timings.items()}
-        snapshot = Snapshot(timings, dict(self.counts), dict(self.errors), self.violations)
+        counts, errors = dict(self.counts), dict(self.errors)
+        snapshot = Snapshot(timings, counts, errors, self.violations, self.silences)
         self._timings.clear()
         self.counts.clear()
         self.errors.clear()
-        self.violations = []
+        self.violations, self.silences = [], {}
         return snapshot
 
     def merge(self, snapshot: Snapshot) -> None:
         for name, encoded in snapshot.timings.items():
             self._timings[name].decode_and_add(encoded)
+        for kind, seconds in snapshot.silences.items():
+            self.silence(kind, seconds)
         self.counts.update(snapshot.counts)
         self.errors.update(snapshot.errors)
         self.violations = (self.violations + snapshot.violations)[:_VIOLATIONS_KEPT]

@@ -4,11 +4,17 @@ from msgspec import Struct
 
 from tickhall.load.plan import Behaviour, Levels
 
+VERSION = 1  # Fields may be added to it, each with a default, so that old files serve as baselines.
+
 
 class Spread(Struct):
     p50: float
     p99: float
     max: float
+
+
+def p99_of(spread: Spread | None) -> float | None:
+    return None if spread is None else spread.p99
 
 
 class Shed(Struct):
@@ -29,6 +35,10 @@ class KindResult(Struct):
     lateness: Spread | None  # As the clients timed it.
     server_lateness: Spread | None  # Upper bounds, from the server's histogram.
     shed_percent: Shed
+    longest_silence_ms: float | None = None  # That any client sat through while a message was due.
+    joining: Spread | None = None  # From a client's first step to its first view.
+    error_percent: float = 0
+    watched_frames_per_s: float = 0
 
 
 class Moment(Struct):
@@ -44,6 +54,7 @@ class Moment(Struct):
     server_cpu_percent: float | None
     server_memory_mib: float | None
     generator_cpu_percent: float
+    stage: str | None = None
 
 
 class LevelResult(Struct):
@@ -66,13 +77,36 @@ class LevelResult(Struct):
         return {kind: one.games for kind, one in self.kinds.items()}
 
 
+class StageResult(Struct):
+    name: str
+    kind: str
+    is_measured: bool  # Whether it is part of the run's own figures.
+    figures: LevelResult
+
+
+class Change(Struct):
+    figure: str
+    baseline: float | None
+    now: float | None
+    limit: float | None  # The worst that passes. None: the figure is not judged.
+    is_regression: bool
+
+
+class Comparison(Struct):
+    baseline: str  # The file's name.
+    margin_percent: float
+    margin_ms: float
+    differences: list[str]  # In what the two runs were asked to do.
+    changes: list[Change] = []
+
+
 class Capacity(Struct):
     games: Levels  # The most that were held.
     limited_by: str  # "server", "generator", "max-games" or "stopped"
 
 
 class RunResult(Struct, kw_only=True):
-    version: int = 1
+    version: int = VERSION
     url: str
     behaviour: Behaviour
     passed: bool = True
@@ -83,4 +117,6 @@ class RunResult(Struct, kw_only=True):
     capacity: Capacity | None = None
     measured: LevelResult | None = None  # In a search, the highest level that was held.
     steps: list[LevelResult] = []
+    stages: list[StageResult] = []
+    comparison: Comparison | None = None
     timeline: list[Moment] = []

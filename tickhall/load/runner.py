@@ -1,8 +1,10 @@
 """Makes games on the server for a load test to play, counts them, and always ends them."""
 
 import random
+from collections import Counter
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
+from functools import partial
 from http import HTTPStatus
 from typing import Any
 
@@ -11,10 +13,12 @@ import trio
 from protocols.transport.binding import CannotListen
 from tickhall.client.api import ApiError, is_loopback
 from tickhall.load.bot_host import BotHost, open_bot_host
+from tickhall.load.network import Network, current_network, using_network
 from tickhall.load.nodes import MOVE_WITHIN_S
 from tickhall.load.plan import Behaviour, Levels, Target
 from tickhall.load.recorder import Recorder
 from tickhall.load.service import Json, Service, may_pass, open_service
+from tickhall.load.watcher import Watcher
 from tickhall.system.errors import CommandError
 
 REFUSED = "game refused"
@@ -26,7 +30,10 @@ class GameRunner:
 
     def __init__(self, service: Service, bots: BotHost, behaviour: Behaviour) -> None:
         self.service, self.bots, self.behaviour = service, bots, behaviour
-        self.recorder = Recorder()
+        self.recorder, self.network = Recorder(), current_network()
+        self.is_closing = False  # If so, it does not wait again for a server that has gone silent.
+        self._is_unanswered = False
+        self._games_at: Counter[str] = Counter()
         self.live: Levels = {}
         self.games_may_move = service.nodes.are_several
         service.on_silence = lambda url: self.recorder.errors.update([f"no answer from {url}"])
@@ -67,11 +74,34 @@ class GameRunner:
             return False
         self.live[kind] = self.live.get(kind, 0) + 1
         try:
-            return bool(await play(game))
+            if not (watchers := self.behaviour.of(kind).watchers):
+                return bool(await play(game))
+            async with trio.open_nursery() as nursery:
+                for _ in range(watchers):
+                    options = self.player_options(chance) | {"misbehaves": False}
+                    watcher = Watcher(kind, game["id"], self.service.nodes, **options)
+                    nursery.start_soon(watcher.watch, partial(self.has_ended, game["id"]))
+                was_played_out = bool(await play(game))
+                nursery.cancel_scope.cancel()
+            return was_played_out
         finally:
             self.live[kind] -= 1
             with trio.CancelScope(shield=True):
                 await self._end(kind, game["id"])
+
+    async def run_game_at(
+        self, kind: str, addresses: list[str], play: Callable[[str], Awaitable[bool]]
+    ) -> bool:
+        """With no API, a game is whatever the least busy of these addresses gives its players."""
+        address = min(addresses, key=self._games_at.__getitem__)
+        self.recorder.counts[f"{kind}.games"] += 1
+        self.live[kind] = self.live.get(kind, 0) + 1
+        self._games_at[address] += 1
+        try:
+            return await play(address)
+        finally:
+            self.live[kind] -= 1
+            self._games_at[address] -= 1
 
     async def has_ended(self, game_id: str) -> bool:
         """False if the service cannot say."""
@@ -91,7 +121,10 @@ class GameRunner:
         while True:
             try:
                 async with self.service.turns:
+                    if self.is_closing and self._is_unanswered:
+                        return
                     game = await self.service.call("DELETE", "games", game_id)
+                self._is_unanswered = False
                 if game.get("state") == "failed":
                     self.count_error(kind, "the game failed on the server")
                 return
@@ -99,6 +132,7 @@ class GameRunner:
                 if error.status == HTTPStatus.NOT_FOUND:  # It ended long enough ago to be gone.
                     return
                 if not (may_pass(error) and self.may_yet_move(began)):
+                    self._is_unanswered = error.status is None
                     self.count_error(kind, f"cannot end the game: {error.brief}")
                     return
             await trio.sleep(1)
@@ -113,10 +147,11 @@ async def open_runner(
     host = public if is_loopback(public) else "::" if ":" in public else "0.0.0.0"
     port = target.bot_port and target.bot_port + index
     try:
-        async with (
-            open_service(target) as service,
-            open_bot_host(host, port, public_host=public) as bots,
-        ):
-            yield GameRunner(service, bots, behaviour)
+        with using_network(Network(behaviour.network)):
+            async with (
+                open_service(target) as service,
+                open_bot_host(host, port, public_host=public) as bots,
+            ):
+                yield GameRunner(service, bots, behaviour)
     except CannotListen as error:
         raise CommandError(f"{error.strerror} (see --bot-port)") from None

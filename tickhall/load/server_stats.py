@@ -79,11 +79,15 @@ class ServerStats(Struct):
         )
 
     def lateness_ms(self, kind: str, percent: float) -> float | None:
-        """The bound of the bucket that holds this percentile."""
+        """The bound of the bucket that holds this percentile.
+
+        A skipped tick was due too. It is counted with the latest, which it cannot have been after.
+        """
         buckets = self.lateness.get(kind, {})
         if (total := buckets.get(math.inf, 0)) <= 0:
             return None
-        bound = min(bound for bound, count in buckets.items() if count >= total * percent / 100)
+        rank = min(total, (total + self.skipped[kind]) * percent / 100)
+        bound = min(bound for bound, count in buckets.items() if count >= rank)
         return min(bound, max(one for one in buckets if one != math.inf)) * 1000
 
 

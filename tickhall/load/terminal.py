@@ -16,10 +16,11 @@ from tickhall.system.text import printable
 _LINE_EVERY = 5  # Moments, where there is no terminal to redraw.
 
 
-def _table(rows: Rows, title: str | None = None) -> Table:
+def _table(rows: Rows, title: Text | None = None) -> Table:
     table = Table(*rows[0], box=None, pad_edge=False, title=title, title_justify="left")
     for row in rows[1:]:
-        table.add_row(*(Text(printable(cell)) for cell in row))
+        style = "bold red" if row[-1] == summary.REGRESSION else None
+        table.add_row(*(Text(printable(cell)) for cell in row), style=style)
     return table
 
 
@@ -29,8 +30,9 @@ def progress_view() -> Iterator[Callable[[Moment], None]]:
 
     def show(moment: Moment) -> None:
         moments.append(moment)
-        headline = (
-            f"{moment.time_s:.0f} s, {moment.phase}: {moment.actions_per_s:.0f} actions/s, "
+        doing = printable(moment.stage or moment.phase)
+        headline = Text(
+            f"{moment.time_s:.0f} s, {doing}: {moment.actions_per_s:.0f} actions/s, "
             f"{sum(one.errors for one in moments)} errors, CPU: server "
             f"{number(moment.server_cpu_percent)}%, generator {moment.generator_cpu_percent:.0f}%"
         )
@@ -43,7 +45,7 @@ def progress_view() -> Iterator[Callable[[Moment], None]]:
                 rows.append([kind, str(live), *map(number, timings)])
             view.update(_table(rows, headline), refresh=True)
         elif len(moments) % _LINE_EVERY == 1:
-            console.print(f"{headline}; {summary.levels_text(moment.live_games)}", soft_wrap=True)
+            console.print(headline + f"; {summary.levels_text(moment.live_games)}", soft_wrap=True)
 
     with Live("Starting...", console=console, auto_refresh=False, transient=True) as view:
         yield show
@@ -56,5 +58,5 @@ def print_result(result: RunResult) -> None:
     for rows in summary.tables(result):
         console.print(_table(rows), "")
     for sentence in summary.sentences(result):
-        style = "bold red" if sentence.startswith(("VIOLATION", "FAILED")) else ""
+        style = "bold red" if sentence.startswith(summary.BAD_NEWS) else ""
         console.print(Text(printable(sentence), style), soft_wrap=True)

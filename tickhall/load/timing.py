@@ -14,7 +14,7 @@ _CLOCK_DRIFT = 1e-4  # Two machines' clocks may run this far apart.
 _metronome: trio.lowlevel.RunVar[Metronome] = trio.lowlevel.RunVar("metronome")
 
 
-def _shared_metronome() -> Metronome:
+def shared_metronome() -> Metronome:
     try:
         return _metronome.get()
     except LookupError:
@@ -30,7 +30,7 @@ class Schedule:
         self._period, self._recorder = period, recorder
         self._next = trio.current_time() + phase * period
         self._alarm = Wakeup()
-        self._metronome = _shared_metronome()
+        self._metronome = shared_metronome()
 
     async def turn(self) -> float:
         """Waits for the next turn, and returns the time that it was meant for."""
@@ -50,6 +50,14 @@ class Beat:
         self.due: float | None = None  # When the latest tick should have come.
         self._arrived = self._early = 0.0
 
+    def ticks_until(self, time: float) -> int:
+        """From the latest tick to the first whose beat is no earlier than `time`."""
+        return max(1, math.ceil((time - (self.due or time)) / self.interval))
+
+    def ticks_by(self, now: float) -> int:
+        """From the latest tick to the last whose beat has come."""
+        return max(1, int((now - (self.due or now)) / self.interval + 0.1))
+
     def arrive(self, now: float, ticks: int | None) -> tuple[float, int] | None:
         """Lateness and skipped ticks, if this arrival shows them.
 
@@ -61,8 +69,10 @@ class Beat:
             self.due = now
             return None
         if ticks is None:
-            ticks = max(1, int((now - self.due) / interval + 0.1))
+            ticks = self.ticks_by(now)
         due = self.due + ticks * interval * (1 + _CLOCK_DRIFT)
+        if bunched and now < due - interval / 2:
+            return None  # It was held up with the one before, and counted as skipped then.
         if now < due:
             # One early arrival may be a very late one, and so may a few that come in a bunch.
             early, self._early = self._early, 0 if bunched else due - now

@@ -3,24 +3,25 @@
 from collections import Counter
 
 from tickhall.load.generator import GeneratorStatus
+from tickhall.load.network import DOUBLED, LOST, OVERTAKEN, RESENT
 from tickhall.load.plan import Levels
-from tickhall.load.player import COUNTED_LATE, LOST_INPUT
+from tickhall.load.player import COUNTED_LATE, DROPPED, LATE_REPLIES, LOST_INPUT
 from tickhall.load.recorder import Recorder
 from tickhall.load.results import KindResult, LevelResult, Moment, Shed, Spread
 from tickhall.load.runner import REFUSED
 from tickhall.load.server_stats import ServerStats
 from tickhall.load.timing import LAG
 
-_MISBEHAVIOUR = ("slow_reads", "dropped_connections", "late_replies", "lost_datagrams")
+_MISBEHAVIOUR = ("slow_reads", DROPPED, LATE_REPLIES, LOST, OVERTAKEN, DOUBLED, RESENT)
 
 
 class Reading:
     """The running totals at one instant."""
 
-    def __init__(
-        self, time: float, statuses: list[GeneratorStatus], server: ServerStats | None
-    ) -> None:
-        self.time, self.statuses, self.server = time, statuses, server
+    def __init__(self, time: float, statuses: list[GeneratorStatus]) -> None:
+        self.time, self.statuses = time, statuses
+        self.server: ServerStats | None = None  # It is asked afterwards, and may be slow to answer.
+        self.server_time = time
         self.live: Counter[str] = sum((Counter(one.live) for one in statuses), Counter())
 
 
@@ -42,11 +43,17 @@ class Window:
         for status in statuses:
             self._recorder.merge(status.snapshot)
 
+    def add_overdue(self, statuses: list[GeneratorStatus]) -> None:
+        """At its end: the ticks that were due and have not come count too."""
+        for status in statuses:
+            if status.overdue is not None:
+                self._recorder.merge(status.overdue)
+
     @property
     def seconds(self) -> float:
         return self._end.time - self._start.time
 
-    def moment(self, time_s: float, phase: str) -> Moment:
+    def moment(self, time_s: float, phase: str, stage: str | None) -> Moment:
         def p99(timing: str) -> dict[str, float]:
             spreads = {kind: self._spread(f"{kind}.{timing}") for kind in self._levels}
             return {kind: spread.p99 for kind, spread in spreads.items() if spread}
@@ -61,6 +68,7 @@ class Window:
             self._recorder.errors.total(),
             *self._server_use(),
             self._generator_cpu(),
+            stage,
         )
 
     def step(self) -> LevelResult:
@@ -87,6 +95,7 @@ class Window:
             lost = max(lost, server.flooded[kind])
             bounds = [server.lateness_ms(kind, percent) or 0 for percent in (50, 99, 100)]
             reported = Spread(*bounds) if any(bounds) else None
+        silence_s = self._recorder.silences.get(kind)
         return KindResult(
             self._levels[kind],
             round(self._live[kind] / self._readings, 1),
@@ -101,6 +110,10 @@ class Window:
                 _percent(lost, actions),
                 _percent(self._errors(kind, COUNTED_LATE), actions),
             ),
+            round(silence_s * 1000, 1) if silence_s else None,
+            self._spread(f"{kind}.joining"),
+            _percent(self._errors(kind, ""), actions + counts[f"{kind}.games"]),
+            round(counts[f"{kind}.watched_frames"] / self.seconds, 1),
         )
 
     def _total(self, count: str) -> int:
@@ -119,10 +132,11 @@ class Window:
         return last.since(first) if first and last else None
 
     def _server_use(self) -> tuple[float | None, float | None]:
-        """A server that is not on Linux does not status them."""
+        """A server that is not on Linux does not report them."""
         if (server := self._server()) is None or not server.memory_bytes:
             return None, None
-        return round(100 * server.cpu_s / self.seconds, 1), round(server.memory_bytes / 2**20, 1)
+        seconds = self._end.server_time - self._start.server_time
+        return round(100 * server.cpu_s / seconds, 1), round(server.memory_bytes / 2**20, 1)
 
     def _generator_cpu(self) -> float:
         pairs = zip(self._start.statuses, self._end.statuses, strict=True)

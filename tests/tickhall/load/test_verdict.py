@@ -87,7 +87,7 @@ def test_a_servers_words_stay_text_on_the_page():
 async def test_ending_the_games_adds_only_overdue_answers_and_nothing_to_a_search(
     autojump_clock, capacity, latency_ms
 ):
-    async def order(levels=None, _=0):
+    async def order(levels=None, _=0, **__):
         recorder, ending = Recorder(), levels == {"arena": 0}
         for timing in ("arena.latency", "arena.lateness"):
             recorder.time(timing, 0.9 if ending else 0.001)

@@ -1,6 +1,7 @@
 """Keeps a Dynablaster board from its frames, and objects to any that break the rules. No I/O."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import msgspec
 
@@ -12,13 +13,29 @@ from worlds.dynablaster.view import Square, Thing
 
 _decode = msgspec.json.Decoder(Envelope).decode
 _STEPS = (0, 1, STRIDE)
+_IDS = ("id", "owner", "gameId", "playerId")
 
 
-def read_frame(message: str | bytes) -> Envelope:
+def read_frame(message: str | bytes, *, is_strict: bool = True) -> Envelope:
+    """Unless `is_strict`, it takes the other spellings that the spec allows."""
     try:
-        return _decode(message)
-    except (msgspec.DecodeError, UnicodeError) as error:
+        try:
+            return _decode(message)
+        except msgspec.ValidationError:
+            if is_strict:
+                raise
+            return msgspec.convert(_respelt(msgspec.json.decode(message)), Envelope, strict=False)
+    except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
         raise Violation(f"a malformed frame ({error}): {message[:80]!r}") from None
+
+
+def _respelt(value: Any, key: str = "") -> Any:
+    """With X and Y in lower case, and ids as text."""
+    if isinstance(value, dict):
+        return {k.lower() if k in ("X", "Y") else k: _respelt(one, k) for k, one in value.items()}
+    if isinstance(value, list):
+        return [_respelt(one) for one in value]
+    return str(value) if key in _IDS and isinstance(value, int) else value
 
 
 def _xy(cell: Cell) -> tuple[int, int]:
@@ -26,7 +43,9 @@ def _xy(cell: Cell) -> tuple[int, int]:
 
 
 class CheckedBoard:
-    def __init__(self) -> None:
+    def __init__(self, *, is_strict: bool = True) -> None:
+        """Unless `is_strict`, a dead player may come back anywhere, since the spec does not say."""
+        self._is_strict = is_strict
         self.cells: dict[Cell, Sequence[Thing]] = {}
         self.players: dict[str, tuple[Cell, Thing]] = {}
         self.barriers: Cells = 0
@@ -58,7 +77,8 @@ class CheckedBoard:
             raise Violation("a barrier appeared")
         for seat, (cell, now) in self.players.items():
             if (was := players.get(seat)) is not None and was[0] != cell:
-                returns = was[1].state == "DEAD" and now.state == "LIVE" and cell in CORNERS
+                returns = was[1].state == "DEAD" and now.state == "LIVE"
+                returns = returns and (cell in CORNERS or not self._is_strict)
                 if not returns and (was[1].state == "DEAD" or abs(cell - was[0]) not in _STEPS):
                     raise Violation(f"player {seat} went from {_xy(was[0])} to {_xy(cell)}")
 

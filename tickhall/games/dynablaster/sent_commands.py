@@ -23,19 +23,17 @@ class _Sent(Struct):
 
 
 class SentCommands:
-    def __init__(self, answered: Callable[[float], None], lost: Callable[[], None]) -> None:
-        self._answered, self._lost = answered, lost
+    def __init__(
+        self, answered: Callable[[float], None], lost: Callable[[], None], network_frames: int = 0
+    ) -> None:
+        """`network_frames` is how many may come while the simulated network holds a command."""
+        self._answered, self._lost, self._network_frames = answered, lost, network_frames
         self._sent: list[_Sent] = []
         self._doubt = 0  # Turns until we are sure again of where our commands lead.
 
     @property
     def has_room(self) -> bool:
         return len(self._sent) < _MOST_IN_FLIGHT and not self._doubt
-
-    @property
-    def owed_a_frame(self) -> bool:
-        """Whether a command was on its way before the last frame, so this tick had to send one."""
-        return bool(self._sent) and self._sent[0].frames > 0
 
     @property
     def oldest_turn(self) -> float | None:
@@ -67,7 +65,7 @@ class SentCommands:
             return
         if any(bombs >> one.cell & 1 and not one.is_bomb for one in sent):
             self.write_off()  # A new bomb is in the way.
-        elif moved or sent[0].frames >= _LOST_AFTER_FRAMES:
+        elif moved or sent[0].frames >= _LOST_AFTER_FRAMES + self._network_frames:
             self._lost()
             self.write_off()
         else:

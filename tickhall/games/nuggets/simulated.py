@@ -1,42 +1,47 @@
 """A simulated Nuggets player."""
 
-import socket
+import math
+import re
 from collections import Counter
-from contextlib import suppress
 
 import trio
-from msgspec import Struct
+from msgspec.structs import replace
 
+from protocols.nuggets.codec import DIALECTS
 from protocols.transport.dialling import explain
-from tickhall.games.nuggets.checks import CheckedView
-from tickhall.load.player import LOST_INPUT, NO_ANSWER, PATIENCE_S, Player, Violation
+from tickhall.games.nuggets.checks import CheckedView, shows_another_player
+from tickhall.games.nuggets.client_socket import ClientSocket
+from tickhall.games.nuggets.move_check import MoveCheck
+from tickhall.games.nuggets.sent_keys import LOST_DATAGRAM, Seen, SentKeys
+from tickhall.load.player import DROPPED, NO_ANSWER, PATIENCE_S, Player, Violation
 from tickhall.load.recorder import Recorder
 from tickhall.load.timing import Schedule
+from tickhall.load.waits import Wait
 from worlds.nuggets.terrain import DIRECTIONS
 
 NO_DISPLAY = "OK came, but no DISPLAY"
+_PLAY = b"PLAY simulated"
 _OPEN = b".#*"
-_LOSS = 0.1
+_LOSS_PERCENT = 10
 _REPEAT_PLAY_S = 1.0
 _OVERDUE_S = 0.1
 _UNANSWERED_KEYS = 5
-
-
-class _Sent(Struct):
-    turn: float
-    step: int
-    runs: bool
-    may_be_blocked: bool = False
+_OVERTAKEN_S = 0.3  # How long after a refusal the game's proper end may still come.
+_REORDERED_S, _LEAST_MEMORY = 2.0, 8  # The time, and the moves, within which order is in doubt.
+_CHECK_SIGHT_EVERY_S = 2.0
+_EXCUSES = 3  # The errors that one datagram may cause, when the simulated network disturbs it.
+_FIRST_WORD = re.compile(rb"[A-Za-z]*")
 
 
 class NuggetsPlayer(Player):
     """Fetches the gold that it sees, and else explores. Override `choose` for other behaviour.
 
     One that `misbehaves` loses a tenth of its datagrams, each way. Given the game's `gold_pieces`,
-    it checks the summary against them.
+    it checks the summary against them. With no `dialect`, it speaks the server's.
     """
 
     game = "nuggets"
+    _is_strict = True  # Whether it holds the server to Tickhall's reading of the spec.
 
     def __init__(
         self,
@@ -48,16 +53,33 @@ class NuggetsPlayer(Player):
         gold_pieces: int | None = None,
         misbehaves: bool = False,
         recorder: Recorder | None = None,
+        dialect: str | None = None,
     ) -> None:
+        if dialect is not None and dialect not in DIALECTS:
+            raise ValueError(f"dialect: expected {' or '.join(DIALECTS)}, not {dialect!r}")
         super().__init__(seed, misbehaves, recorder)
         self._server, self._period, self._gold = (host, port), 1 / actions_per_second, gold_pieces
-        self._view = CheckedView()
-        self._sent: list[_Sent] = []
-        self._unaccounted = 0  # Keys that we gave up on, and that may yet move us.
-        self._views_owed = 0  # One for each PLAY, since a repeated one is answered too.
-        self._keys_since_heard = 0
+        conditions = self._network.conditions
+        if misbehaves:
+            loss = max(_LOSS_PERCENT, conditions.loss_percent)
+            conditions = replace(conditions, loss_percent=loss)
+        self._socket = ClientSocket(conditions, seed, self._count)
+        self._round_trip_s = self._slowest_s = conditions.longest_round_trip_s
+        self._patience_s = PATIENCE_S + self._round_trip_s
+        self._is_lossy = conditions.loss_percent > 0
+        self._view = CheckedView(dialect, is_strict=self._is_strict)
+        self._keys = SentKeys(
+            self._time_answer, self._blame, conditions.shortest_round_trip_s, self._round_trip_s
+        )
+        self._early_display = b""  # One that came before GRID.
+        self._asked_at: float | None = None  # The first key since we last heard anything.
+        self._check_sight_at = 0.0
+        self._excused = 0
+        self._refusal: str | None = None
+        self._has_ended = False
         self._visits: Counter[int] = Counter()
         self._steps: list[tuple[str, int]] = []
+        self._seated = trio.Event()
         self._playing = trio.CancelScope()
 
     @property
@@ -93,181 +115,197 @@ class NuggetsPlayer(Player):
         return best
 
     def _destination(self) -> int:
-        return self._view.cell + sum([one.step for one in self._sent if not one.may_be_blocked])
+        return self._keys.destination(self._view.cell)
 
     async def play(self) -> None:
         """Plays until the game ends or fails. What goes wrong is recorded, not raised."""
         try:
-            found = await trio.socket.getaddrinfo(*self._server, type=socket.SOCK_DGRAM)
-            family, *_, address = min(found, key=lambda entry: entry[0] != socket.AF_INET)
-            self._socket = socket.socket(family, socket.SOCK_DGRAM)
-            with self._socket, self._playing:
-                self._socket.setblocking(False)
-                self._socket.connect(address)
-                await self._play()
+            connected = await self._socket.connect(*self._server)
         except OSError as error:
             self.recorder.errors[f"{self.game}: cannot connect: {explain(error)}"] += 1
+            return
+        with connected, self._network.connection(self._rejoin):
+            try:
+                with self.recorder.waits.including(self._wait), self._playing:
+                    await self._play()
+                if self._refusal is not None and not self._has_ended:
+                    self._give_up(self._refusal)
+            finally:
+                self._playing.cancel()  # The simulated network may still hold datagrams for us.
+                now = trio.current_time()
+                self._keys.give_up_on(now - _OVERDUE_S - self._round_trip_s, now, is_lost=False)
+                if not self._has_ended:
+                    self._socket.send_at_once(b"KEY Q")
 
     async def _play(self) -> None:
-        try:
-            async with trio.open_nursery() as nursery:
-                nursery.start_soon(self._listen)
-                await self._join()
-                await self._act()
-        finally:
-            self._give_up_on(trio.current_time() - _OVERDUE_S, None)
-            self._send(b"KEY Q")
+        async with trio.open_nursery() as nursery:
+            nursery.start_soon(self._socket.listen, self._receive, self._closed)
+            await self._join()
+            schedule = Schedule(self._period, self.random.random(), self.recorder)
+            while True:
+                turn = await schedule.turn()
+                try:
+                    self._take_turn(turn)
+                except Violation as violation:
+                    self._violated(violation)
+                    self._playing.cancel()
 
     async def _join(self) -> None:
-        give_up_at = trio.current_time() + PATIENCE_S * (4 if self._misbehaves else 1)
-        while not self._view.display:
-            if trio.current_time() >= give_up_at:
-                self._stop(NO_DISPLAY if self._view.letter else NO_ANSWER)
-            self._views_owed += 1
-            self._send(b"PLAY simulated")
-            self._joined = trio.Event()
-            with trio.move_on_after(_REPEAT_PLAY_S):
-                await self._joined.wait()
-        stride = self._view.stride
-        self._steps = [(key, down * stride + right) for key, (down, right) in DIRECTIONS.items()]
+        view, began = self._view, trio.current_time()
+        while not view.display:
+            if trio.current_time() >= began + self._patience_s * (8 if self._is_lossy else 1):
+                self._give_up(NO_DISPLAY if view.letter else NO_ANSWER)
+            # Another server may take a second PLAY for a second player. A key brings a display too.
+            if self._is_strict or not view.stride:
+                self._socket.send(_PLAY)
+            else:
+                self._socket.send(b"KEY " + self.random.choice(list(DIRECTIONS)).encode())
+            with trio.move_on_after(_REPEAT_PLAY_S + self._round_trip_s):
+                await self._seated.wait()
+            if self._early_display and not view.stride:
+                view.guess_grid(self._early_display)
+                self._receive(self._early_display)
+        self._joined(began, trio.current_time())
 
-    async def _act(self) -> None:
-        schedule = Schedule(self._period, self.random.random(), self.recorder)
-        while True:
-            self._press(await schedule.turn())
+    def _rejoin(self) -> None:
+        """UDP has no connection to lose, so it only asks for its seat again."""
+        if self._is_strict and self._view.display:
+            self._count(DROPPED)
+            self._socket.send(_PLAY)
 
-    def _press(self, turn: float) -> None:
-        self._give_up_on(turn - PATIENCE_S, LOST_INPUT)
+    def _take_turn(self, turn: float) -> None:
+        view, keys, now = self._view, self._keys, trio.current_time()
+        keys.give_up_on(turn - self._patience_s, now, is_lost=True)
         # Every move key is answered, so a run with no answer means that the server has gone.
-        if self._keys_since_heard > max(_UNANSWERED_KEYS, PATIENCE_S / self._period):
-            self._stop(NO_ANSWER)
-        self._keys_since_heard += 1
-        key = self.choose()
-        down, right = DIRECTIONS[key.lower()]
-        # After a key that may not have moved us, the next may meet a wall.
-        unsure = bool(self._sent) and (self._sent[-1].may_be_blocked or self._sent[-1].runs)
-        self._sent.append(_Sent(turn, down * self._view.stride + right, key.isupper(), unsure))
-        self._note_obstacles()
+        if self._socket.unanswered > max(_UNANSWERED_KEYS, self._patience_s / self._period):
+            self._give_up(NO_ANSWER)
+        if self._refusal is not None or (key := self._next_key(now)) is None:
+            return
         self.recorder.counts[self._actions] += 1
-        self._send(b"KEY " + key.encode())
+        self._moves.pressed(key)
+        if self._socket.send(b"KEY " + key.encode()):
+            down, right = DIRECTIONS[key.lower()]
+            step = down * view.stride + right
+            must_move = keys.send(turn, step, key.isupper(), view.display, view.cell)
+            if self._asked_at is None and (must_move or self._is_strict):
+                self._asked_at = turn
 
-    def _give_up_on(self, before: float, cause: str | None) -> None:
-        while self._sent and self._sent[0].turn < before:
-            key = self._sent.pop(0)
-            self._unaccounted += len(self._view.display) if key.runs else 1
-            if not key.may_be_blocked:
-                self._answered(trio.current_time() - key.turn)
-                if cause is not None:
-                    self._fail(cause)
+    def _next_key(self, now: float) -> str | None:
+        view, moves = self._view, self._moves
+        if moves.is_trying:
+            key = moves.next_key(now, view.display, view.cell, view.dialect == "cs50")
+            if moves.is_trying:
+                return key
+        return self.choose()
 
-    def _send(self, datagram: bytes) -> None:
-        if not self._loses():
-            with suppress(OSError):  # The listener hears of a closed port too.
-                self._socket.send(datagram)
+    def _wait(self) -> Wait | None:
+        return None if self._misbehaves or not self._asked_at else Wait(self.game, self._asked_at)
 
-    def _loses(self) -> bool:
-        if lost := self._misbehaves and self.random.random() < _LOSS:
-            self._count("lost_datagrams")
-        return lost
+    def _time_answer(self, seconds: float) -> None:
+        if seconds > self._slowest_s:
+            self._slowest_s = min(seconds, PATIENCE_S / 2)
+        self._answered(seconds)
 
-    async def _listen(self) -> None:
-        while True:
-            await trio.lowlevel.wait_readable(self._socket)
-            try:
-                datagram = self._socket.recv(65_536)
-                self._keys_since_heard = 0
-                # The ending is spared, or the player would outstay its game.
-                if datagram.startswith(b"GAMEOVER") or not self._loses():
-                    self.recorder.counts[self._messages] += 1
-                    self._read(datagram)
-            except Violation as violation:
-                self._violated(violation)
-                self._stop()
-            except BlockingIOError:
-                pass
-            except OSError as error:
-                self._closed(error)
+    def _blame(self, cause: str) -> None:
+        """What the simulated network may have caused is no error of the server's."""
+        if self._excused < _EXCUSES * self._socket.disturbances:
+            self._excused += 1
+        else:
+            self._fail(cause)
 
-    def _closed(self, error: OSError) -> None:
-        """The error overtakes what is still queued, which may be the game's proper end."""
+    def _receive(self, datagram: bytes) -> None:
+        if self._playing.cancel_called:
+            return
+        self.recorder.counts[self._messages] += 1
+        now = trio.current_time()
+        if self._asked_at is not None:
+            self._heard_after(now - self._asked_at)
+            self._asked_at = None
         try:
-            while not self._playing.cancel_called:
-                self._read(self._socket.recv(65_536))
+            if datagram.startswith(b"DISPLAY"):
+                self._see(datagram, now)
+            else:
+                self._read(datagram, now)
         except Violation as violation:
             self._violated(violation)
-        except OSError:
-            pass
-        if not self._playing.cancel_called:
-            self._stop(explain(error))
+            self._playing.cancel()
 
-    def _read(self, datagram: bytes) -> None:
-        view = self._view
-        if datagram.startswith(b"DISPLAY "):
-            if view.stride:
-                self._see(datagram[8:])
-        elif datagram.startswith(b"GOLD "):
+    def _read(self, datagram: bytes, now: float) -> None:
+        view, word = self._view, _FIRST_WORD.findall(datagram)[0].upper()
+        datagram = word + datagram[len(word) :]
+        if word == b"DISPLAY":
+            self._see(datagram, now)
+        elif word == b"GOLD":
             view.gold(datagram)
-        elif datagram.startswith(b"OK"):
-            view.ok(datagram)
-        elif datagram.startswith(b"GRID "):
+        elif word == b"OK":
+            if not view.ok(datagram):
+                self._give_up("a repeated PLAY was given a second seat")
+        elif word == b"GRID":
             view.grid(datagram)
-        elif datagram.startswith(b"GAMEOVER\n"):
-            view.summary(datagram, self._gold)
-            self._sent.clear()
-            self._stop()
-        elif datagram == b"QUIT" or datagram.partition(b" ")[0] == b"NO":
-            self._stop(f"the server said {datagram[:80].decode(errors='replace')}")
+            if self._early_display and not view.display:
+                self._see(self._early_display, now)
+        elif word == b"GAMEOVER" or datagram.startswith(b"QUIT GAME OVER"):
+            view.summary(datagram.partition(b"\n")[2], self._gold)
+            self._keys.forget()
+            self._has_ended = True
+            self._playing.cancel()
+        elif word in (b"QUIT", b"NO", b"ERROR"):
+            self._refused(f"the server said {datagram[:80].decode(errors='replace').strip()}")
         else:
             raise Violation(f"an unknown message: {datagram[:60]!r}")
 
-    def _see(self, display: bytes) -> None:
-        view, sent, now = self._view, self._sent, trio.current_time()
-        earlier, start = view.display, view.cell
-        view.show(display)
-        if not earlier:
-            self._views_owed -= 1
-            self._joined.set()
-        elif view.cell != start:
-            self._account_for(start, now)
-        elif self._views_owed and display == earlier:
-            self._views_owed -= 1
-        elif sent and display == earlier:  # Only a blocked key is sent the same view again.
-            if self._misbehaves:  # Or we lost a view between the two, and the key is yet to come.
-                self._unaccounted += len(display) if sent[0].runs else 1
-            self._answered(now - sent.pop(0).turn)
-        if sent:
-            self._note_obstacles()
-
-    def _account_for(self, start: int, now: float) -> None:
-        """Finds the key that moved us. Those before it were blocked, or lost."""
-        sent, stride, shift = self._sent, self._view.stride, self._view.cell - start
-        for index, key in enumerate(sent):
-            if shift == key.step or (key.runs and shift % key.step == 0 and shift // key.step > 0):
-                self._answered(now - key.turn)
-                if lost := sum([not one.may_be_blocked for one in sent[:index]]):
-                    self._fail(LOST_INPUT, lost)
-                self._unaccounted = self._unaccounted + index if self._misbehaves else index
-                del sent[: index + 1]
-                for later in sent if index else ():
-                    later.may_be_blocked = True
+    def _see(self, datagram: bytes, now: float) -> None:
+        view = self._view
+        if not view.stride:
+            self._early_display = datagram
+            return
+        display, cell = view.read_display(datagram)
+        if now >= self._check_sight_at:  # It costs more than all the other checks together.
+            self._check_sight_at = now + _CHECK_SIGHT_EVERY_S * min(1, 4 * self._period)
+            view.check_sight(display, cell)
+        if not view.display:
+            self._sit_down(cell)
+        elif cell != view.cell:
+            if not self._follow(display, cell, now):
                 return
-        was, is_now = divmod(start, stride), divmod(self._view.cell, stride)
-        distance = max(abs(was[0] - is_now[0]), abs(was[1] - is_now[1]))
-        # Displays may have been lost, so any of the keys not yet seen could have moved us.
-        keys = self._unaccounted + len(sent)
-        if (distance > keys or keys == len(sent) == 1) and not any(key.runs for key in sent):
-            raise Violation(f"the player went from {was} to {is_now}, which no key asked for")
-        self._give_up_on(now, None)
-        self._fail("lost datagram")
+        elif display == view.display:
+            self._keys.see_no_change(now)
+        view.display, view.cell = display, cell
+        self._keys.note_obstacles(display, cell)
 
-    def _note_obstacles(self) -> None:
-        display, cell, blocked = self._view.display, self._view.cell, False
-        for key in self._sent:
-            cell += key.step
-            blocked = blocked or not 0 <= cell < len(display) or display[cell] not in b".#*@"
-            key.may_be_blocked = key.may_be_blocked or blocked
+    def _sit_down(self, cell: int) -> None:
+        stride, memory = self._view.stride, (_REORDERED_S + self._round_trip_s) / self._period
+        self._steps = [(key, down * stride + right) for key, (down, right) in DIRECTIONS.items()]
+        self._moves = MoveCheck(stride, cell, max(_LEAST_MEMORY, math.ceil(memory)))
+        self._seated.set()
 
-    def _stop(self, cause: str | None = None) -> None:
-        if cause is not None:
-            self._fail(cause)
+    def _follow(self, display: bytes, cell: int, now: float) -> bool:
+        """False if the display is known to be older than the one that we have."""
+        view, moves, unanswered = self._view, self._moves, len(self._keys)
+        seen = self._keys.see_move(view.cell, cell, now)
+        if seen is Seen.STALE:
+            return False
+        if seen is Seen.UNEXPLAINED and not (
+            view.dialect == "cs50" and shows_another_player(display + view.display)  # They swap.
+        ):
+            is_near = moves.is_one_step_from_a_recent_place(cell)
+            is_likely = is_near and self._socket.disturbances > 0
+            moves.object_to(view.cell, cell, now, self._slowest_s, is_likely=is_likely)
+            if not is_near:
+                self._blame(LOST_DATAGRAM)
+        moves.moved(cell, unanswered, as_expected=seen is Seen.EXPECTED)
+        return True
+
+    def _closed(self, error: OSError) -> None:
+        self._refused(explain(error))
+
+    def _refused(self, cause: str) -> None:
+        """A key that comes just after the end is refused, and that may overtake the end itself."""
+        if self._refusal is None:
+            self._refusal, self._has_ended = cause, self._view.remaining == 0
+            self._playing.deadline = trio.current_time() + _OVERTAKEN_S + self._slowest_s
+
+    def _give_up(self, cause: str) -> None:
+        self._fail(cause)
+        self.recorder.waits.give_up(self._wait(), trio.current_time())
         self._playing.cancel()

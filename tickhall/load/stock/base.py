@@ -10,7 +10,7 @@ from msgspec.structs import asdict
 from actors.runtime.cadence import OnReplies
 from tickhall.client.api import ApiError
 from tickhall.load.load_test import MOST_PLAYERS, LoadTest
-from tickhall.load.plan import Behaviour
+from tickhall.load.plan import Behaviour, CannotRun
 from tickhall.load.runner import GameRunner
 from tickhall.load.service import Json
 from tickhall.plugin import GamePlugin
@@ -31,7 +31,6 @@ class StockLoadTest(LoadTest):
         self.plugin, self.rules = plugin, plugin.versions.newest
         self.settings: Any = plugin.defaults
         self.changes: Json = {}  # To the server's defaults.
-        self.tick_s: float | None = None  # None: no clock drives the game.
         if "tick_ms" in plugin.cadence.needs:
             self._set_the_clock()
         try:
@@ -45,7 +44,7 @@ class StockLoadTest(LoadTest):
         try:
             self._change("tick_ms", self.behaviour.tick_ms or self.settings.tick_ms)
         except BadSetting as error:
-            raise CommandError(f"--tick-ms does not suit {self.kind}: {error.reason}") from None
+            raise CannotRun(f"--tick-ms does not suit {self.kind}: {error.reason}") from None
         if hasattr(self.settings, "pace") and issubclass(self.plugin.cadence, OnReplies):
             with suppress(BadSetting):  # A tick that comes early has no beat to be timed against.
                 self._change("pace", "clock")
@@ -59,10 +58,12 @@ class StockLoadTest(LoadTest):
     def pace_the_bots(self) -> float:
         """Has them asked at --rate, if the game allows it. Returns the seconds between two asks."""
         if "tick_ms" in self.changes:
-            return float(self.settings.tick_ms / 1000)
+            self.bot_step_s = float(self.settings.tick_ms / 1000)
+            return self.bot_step_s
         with suppress(BadSetting):
             self._change("bot_step_ms", round(1000 / self.behaviour.actions_per_second))
-        return float(getattr(self.settings, "bot_step_ms", _BOT_STEP_MS) / 1000)
+        self.bot_step_s = float(getattr(self.settings, "bot_step_ms", _BOT_STEP_MS) / 1000)
+        return self.bot_step_s
 
     def _make_room(self) -> None:
         """Rules may set themselves up for the players that they expect, and then take no more."""

@@ -1,19 +1,19 @@
 """Reads a game's views, and chooses its simulated players' actions. No I/O."""
 
 import random
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import msgspec
 
-from actors.runtime.kind import BUILT_IN
-from tickhall.load.player import Violation
+from actors.runtime.kind import BUILT_IN, MakeBot
+from tickhall.load.plan import CannotRun
+from tickhall.load.player import CANNOT_CHOOSE, Violation
+from tickhall.load.player_classes import USUAL, describe, find_class
 from tickhall.plugin import GamePlugin
 from tickhall.system.errors import CommandError
 from worlds.contract.scene import Scene
 from worlds.contract.world import Bot, Seat, World
-
-CANNOT_CHOOSE = "a player cannot choose an action"
 
 
 class CannotChoose(Exception):
@@ -23,12 +23,14 @@ class CannotChoose(Exception):
 class Strategy:
     """How all players of one kind of game read views, and what they choose with."""
 
-    def __init__(self, plugin: GamePlugin, settings: Any) -> None:
+    def __init__(self, plugin: GamePlugin, settings: Any, classes: Mapping[str, float]) -> None:
         """Raises `CommandError` if the plug-in gives them nothing to choose with."""
         rules, self.settings, self.draw = plugin.versions.newest, settings, plugin.draw
         # A bot that decides from `observe` needs more than a client is sent.
         self.make_bot = plugin.bots.get(BUILT_IN) if rules.observe is World.observe else None
-        if self.make_bot is None and self.draw is None:
+        self._weights = list(classes.values())
+        self._classes = [None if name == USUAL else _find_bot(name) for name in classes]
+        if self.make_bot is None and self.draw is None and not all(self._classes or [None]):
             raise CommandError(
                 f"simulated players cannot play {plugin.name}: its plug-in needs a builtin bot "
                 "that decides from the view, or a `draw` whose scenes have controls"
@@ -40,11 +42,21 @@ class Strategy:
         except TypeError as error:
             raise CommandError(f"the view_type of {plugin.name} cannot be read: {error}") from None
 
+    def pick_class(self, chance: random.Random) -> MakeBot | None:
+        """One of the user's own, unless it is the turn of the usual player."""
+        return chance.choices(self._classes, self._weights)[0] if self._classes else None
+
     def read_view(self, view: msgspec.Raw) -> Any:
         try:
             return self._decode(view)
         except (msgspec.DecodeError, UnicodeError) as error:
             raise Violation(f"a view does not fit view_type: {error}") from None
+
+
+def _find_bot(reference: str) -> MakeBot:
+    if not callable(getattr(found := find_class(reference), "decide", None)):
+        raise CannotRun(f"player_class {reference}: it needs decide(view), as a built-in bot has")
+    return found
 
 
 class Chooser:
@@ -53,23 +65,27 @@ class Chooser:
     def __init__(self, strategy: Strategy) -> None:
         self._strategy = strategy
         self._bots: dict[Seat, Bot] = {}
+        self._classes: dict[Seat, MakeBot | None] = {}
 
     def choose(
         self, seat: Seat, view: Any, scene: Scene | None, chance: random.Random
     ) -> list[bytes]:
         """Actions as JSON. With none, the seat passes. Raises `CannotChoose`."""
         try:
-            # A scene comes with a view only if the view cannot be trusted to the bot.
-            if scene or (actions := self._ask_the_bot(seat, view, chance)) is None:
+            if seat not in self._classes:
+                self._classes[seat] = self._strategy.pick_class(chance)
+            # A scene comes with a view only if the view cannot be trusted to the plug-in's bot.
+            if make := self._classes[seat] or (None if scene else self._strategy.make_bot):
+                actions = self._ask_the_bot(make, seat, view, chance)
+            else:
                 actions = self._press_a_control(view, scene, chance)
             return [msgspec.json.encode(action) for action in actions]
         except Exception as error:
-            fault = f"{type(error).__name__}: {error}"[:100]
-            raise CannotChoose(f"{CANNOT_CHOOSE}: {fault}") from None
+            raise CannotChoose(f"{CANNOT_CHOOSE}: {describe(error)}") from None
 
-    def _ask_the_bot(self, seat: Seat, view: Any, chance: random.Random) -> Sequence[Any] | None:
-        if (make := self._strategy.make_bot) is None:
-            return None
+    def _ask_the_bot(
+        self, make: MakeBot, seat: Seat, view: Any, chance: random.Random
+    ) -> Sequence[Any]:
         if seat not in self._bots:
             self._bots[seat] = make(seat, chance.getrandbits(32), self._strategy.settings)
         return self._bots[seat].decide(view)

@@ -1,6 +1,7 @@
 """The stock load test for a game with only an `HttpPoll`: bots that the generator hosts."""
 
 import random
+from functools import partial
 
 import trio
 
@@ -11,9 +12,11 @@ from tickhall.load.service import Json
 from tickhall.load.stock.base import StockLoadTest
 from tickhall.load.stock.choosing import Chooser, Strategy
 from tickhall.load.stock.polled_bot import PolledBot, PolledGame
+from tickhall.load.waits import Wait
 from tickhall.plugin import GamePlugin
 
 _LEAST_SILENCE_S = 0.2
+_ASKING_S = 0.25  # For the API to say that a game has ended.
 
 
 class PolledLoadTest(StockLoadTest):
@@ -22,7 +25,7 @@ class PolledLoadTest(StockLoadTest):
     def __init__(self, plugin: GamePlugin, behaviour: Behaviour) -> None:
         super().__init__(plugin, behaviour)
         self._period_s = self.pace_the_bots()
-        self._strategy = Strategy(plugin, self.settings)
+        self._strategy = Strategy(plugin, self.settings, behaviour.player_classes)
         self.criterion = Criterion.SERVER_LATENESS if self.tick_s is None else Criterion.LATENESS
 
     async def play(self, runner: GameRunner, chance: random.Random) -> bool:
@@ -49,15 +52,26 @@ class PolledLoadTest(StockLoadTest):
         """Bots are not told of the end, so it asks the API whenever the polls stop."""
         silence_s = max(_LEAST_SILENCE_S, 2 * self._period_s)
         began = excused_until = trio.current_time()
-        while True:
-            await trio.sleep(silence_s / 2)
-            now, heard_at = trio.current_time(), max(began, game.busy_until)
-            if now < heard_at + silence_s:
-                continue
-            if (has_ended := await runner.has_ended(game_id)) and game.busy_until:
-                return True
-            if has_ended or now > max(heard_at, excused_until) + silence_s + PATIENCE_S:
-                runner.count_error(self.kind, NOT_POLLED)
-                excused_until = now
-                if has_ended or not runner.may_yet_move(heard_at):
-                    return False
+
+        def wait() -> Wait | None:
+            since, tick_s = game.busy_until, self.tick_s
+            if not since or trio.current_time() < since + 1.5 * silence_s + _ASKING_S:
+                return None
+            return Wait(self.kind, since, tick_s and since + tick_s, tick_s or 0)
+
+        # Each bot misses the ticks, as each would have timed them.
+        with runner.recorder.waits.including(*(partial(wait) for _ in range(self.players))):
+            while True:
+                await trio.sleep(silence_s / 2)
+                now, heard_at = trio.current_time(), max(began, game.busy_until)
+                if now < heard_at + silence_s:
+                    continue
+                if (has_ended := await runner.has_ended(game_id)) and game.busy_until:
+                    return True
+                if has_ended or now > max(heard_at, excused_until) + silence_s + PATIENCE_S:
+                    runner.count_error(self.kind, NOT_POLLED)
+                    excused_until = now
+                    if has_ended or not runner.may_yet_move(heard_at):
+                        for _ in range(self.players):
+                            runner.recorder.waits.give_up(wait(), trio.current_time())
+                        return False

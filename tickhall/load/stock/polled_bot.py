@@ -9,10 +9,9 @@ import trio
 
 from tickhall.load.nodes import LEAST_MOVE_S
 from tickhall.load.player import (
-    COUNTED_LATE,
+    LATE_REPLIES,
     LATE_SHARE,
-    TIMELY_SHARE,
-    Player,
+    PolledClient,
     Violation,
     read_poll_headers,
 )
@@ -45,7 +44,7 @@ class PolledGame:
     unanswered: list[float] = field(default_factory=list)  # When well-behaved bots acted.
 
 
-class PolledBot(Player):
+class PolledBot(PolledClient):
     """One that `misbehaves` answers a fifth of its polls late."""
 
     def __init__(self, runner: GameRunner, shared: PolledGame, **options: Any) -> None:
@@ -54,9 +53,11 @@ class PolledBot(Player):
         self._runner, self._shared = runner, shared
         self._beat = Beat(shared.tick_s) if shared.tick_s else None
         self._tick = -1
-        self._was_timely = False
 
     async def answer(self, headers: Mapping[bytes, bytes], body: bytes) -> bytes:
+        polled_at = trio.current_time()
+        if self._path is not None:
+            await self._path.receive()
         shared, now = self._shared, trio.current_time()
         self.recorder.counts[self._messages] += 1
         try:
@@ -72,7 +73,7 @@ class PolledBot(Player):
             self._runner.count_error(self.game, str(error))
             return _PASS
         if self._misbehaves and self.random.random() < LATE_SHARE:
-            self._count("late_replies")
+            self._count(LATE_REPLIES)
             late_at = now + allowed + shared.period_s / 4
             shared.busy_until = max(shared.busy_until, late_at)
             await trio.sleep_until(late_at)
@@ -80,13 +81,16 @@ class PolledBot(Player):
             self.recorder.counts[self._actions] += 1
             shared.unanswered += [] if self._misbehaves else [trio.current_time()]
         asked_at = min(now, self._beat.due or now) if self._beat else now
-        self._was_timely = (
-            trio.current_time() < asked_at + (shared.tick_s or allowed) * TIMELY_SHARE
-        )
+        await self._send_reply(polled_at, asked_at, shared.tick_s or allowed)
         return actions[0] if actions else _PASS  # A reply holds one action.
 
     def _review(self, tick: int, outcome: str, now: float) -> None:
+        if self._tick < 0:
+            self.recorder.waits.end_given_up(self.game, now)
         shared, played, self._tick = self._shared, tick - self._tick, tick
+        if shared.busy_until:  # Ticks in which nobody can act bring no poll.
+            unpolled_s = max(0, tick - shared.tick - 1) * (shared.tick_s or 0)
+            self._heard_after(now - shared.busy_until - unpolled_s)
         gap, shared.busy_until = now - shared.busy_until, max(now, shared.busy_until)
         if played < 0 or (played == 0 and self._beat):
             # A game that moves to another node goes on from what was stored.
@@ -100,8 +104,7 @@ class PolledBot(Player):
         if self._runner.games_may_move and gap > shared.period_s + LEAST_MOVE_S:
             shared.unanswered.clear()
         if outcome not in ("ok", "none"):
-            timely = outcome == "late" and self._was_timely
-            self._fail(COUNTED_LATE if timely else f"reply counted {outcome}")
+            self._reply_failed(outcome)
         if tick > shared.tick:
             # After ticks in which nobody was polled, the effect is old news.
             for acted_at in shared.unanswered if not self._beat or tick == shared.tick + 1 else ():

@@ -10,14 +10,16 @@ import msgspec
 import trio
 
 from actors.storage.formats import GameState
-from protocols.transport.websocket import ClientSocket, SocketClosed, open_websocket
+from protocols.transport.websocket import SocketClosed
 from protocols.wires.json_messages import Complaint, Goodbye, Seated, Shown
 from protocols.wires.json_socket import path_of
+from tickhall.load.delayed_socket import Socket, open_socket
 from tickhall.load.nodes import RECONNECT_AFTER_S, websocket_url
-from tickhall.load.player import NO_ANSWER, PATIENCE_S, Player, Violation
+from tickhall.load.player import DROPPED, NO_ANSWER, PATIENCE_S, Player, Violation
 from tickhall.load.runner import GameRunner
 from tickhall.load.stock.choosing import CannotChoose, Chooser, Strategy
 from tickhall.load.timing import Beat, Schedule
+from tickhall.load.waits import Wait
 
 NO_MOVE = "no player has a move"
 _MISBEHAVE_EVERY_S = 8.0
@@ -42,6 +44,7 @@ class SocketGame:
     period_s: float  # Between two actions of one player.
     strategy: Strategy
     chooser: Chooser
+    address: str | None = None  # On a server whose API we do not use.
     has_started: bool = False
     has_finished: bool = False
 
@@ -58,9 +61,8 @@ class SocketPlayer(Player):
         self.game = shared.kind
         super().__init__(**options)
         self._runner, self._shared = runner, shared
-        query = {"game": shared.id, "seat": secrets.token_hex(8), "name": name}
-        query |= {"scenes": ""} if shared.strategy.needs_scenes else {}
-        self._resource = f"{path_of(shared.kind)}?{urlencode(query)}"
+        self._query = {"seat": secrets.token_hex(8), "name": name}
+        self._query |= {"scenes": ""} if shared.strategy.needs_scenes else {}
         self.seat = ""
         self.refusal: str | None = None
         self.has_tried = trio.Event()  # Set at its first view, or when it gives up.
@@ -68,18 +70,20 @@ class SocketPlayer(Player):
         self._view: Any = None
         self._beat: Beat | None = None
         self._unanswered: list[float] = []  # When each action was meant to go.
-        self._heard_at = self._shown_at = trio.current_time()
+        self._connection = trio.CancelScope()
+        self._heard_at = self._shown_at = self._began = trio.current_time()
         self._deaf_until = 0.0
         self._is_done = self._has_dropped = False
 
     async def play(self) -> None:
         """Plays until the game ends or fails. What goes wrong is recorded, not raised."""
         try:
-            while True:
-                self.refusal, self._has_dropped = None, False
-                await self._connect_and_play()
-                if not await self._should_return():
-                    return
+            with self._network.connection(self._drop), self.recorder.waits.including(self._wait):
+                while True:
+                    self.refusal, self._has_dropped = None, False
+                    await self._connect_and_play()
+                    if not await self._should_return():
+                        return
         finally:
             self.has_tried.set()
 
@@ -94,11 +98,16 @@ class SocketPlayer(Player):
         return not (self.refusal and await self._runner.has_ended(self._shared.id))
 
     async def _connect_and_play(self) -> None:
-        nodes = self._runner.service.nodes
-        url = websocket_url(node := nodes.in_turn()[0], self._resource)
-        self._shown, self._heard_at = None, (began := trio.current_time())
+        shared, nodes, node = self._shared, self._runner.service.nodes, None
+        url = shared.address or websocket_url(node := nodes.in_turn()[0], path_of(shared.kind))
+        url += f"{'&' if '?' in url else '?'}{urlencode({'game': shared.id, **self._query})}"
+        self._shown = None
+        self._heard_at = self._began = trio.current_time()
         try:
-            async with open_websocket(url, PATIENCE_S) as socket, trio.open_nursery() as nursery:
+            async with (
+                open_socket(url, PATIENCE_S, self._path) as socket,
+                trio.open_nursery() as nursery,
+            ):
                 self._connection = nursery.cancel_scope
                 nursery.start_soon(self._act, socket)
                 with suppress(SocketClosed):
@@ -108,17 +117,28 @@ class SocketPlayer(Player):
             self._runner.count_error(self.game, f"cannot connect: {error}")
         finally:
             self._time_what_is_overdue()
-        if self._heard_at == began:
+            self._shown = None
+        if node and self._heard_at == self._began:
             nodes.failed(node)
+
+    def _wait(self) -> Wait | None:
+        shown, beat = self._shown, self._beat
+        if self._misbehaves or shown is None or shown.state is not GameState.RUNNING:
+            return None
+        if beat is not None:
+            due = (beat.due or self._shown_at) + beat.interval
+            return Wait(self.game, self._shown_at, due, beat.interval)
+        return Wait(self.game, self._unanswered[0]) if self._unanswered else None
 
     def _time_what_is_overdue(self) -> None:
         now, allowed = trio.current_time(), 2 * (self._shared.tick_s or _OVERDUE_S)
+        allowed += self._network.conditions.longest_round_trip_s
         for turn in self._unanswered:
             if now - turn > allowed:
                 self._answered(now - turn)
         self._unanswered.clear()
 
-    async def _act(self, socket: ClientSocket) -> None:
+    async def _act(self, socket: Socket) -> None:
         period_s, turns_used = self._shared.period_s, 0
         schedule = Schedule(period_s, self.random.random(), self.recorder)
         with suppress(SocketClosed):
@@ -162,7 +182,11 @@ class SocketPlayer(Player):
             self._count("slow_reads")
             self._deaf_until = now + self.random.uniform(*_SLOW_READ_S)
         else:
-            self._count("dropped_connections")
+            self._drop()
+
+    def _drop(self) -> None:
+        if self._shown is not None:
+            self._count(DROPPED)
             self._has_dropped = True
             self._hang_up()
 
@@ -187,7 +211,7 @@ class SocketPlayer(Player):
             case _Shown():
                 self._see(news, now)
             case Seated():
-                self.seat = news.seat
+                self.seat, self._shared.id = news.seat, news.game
             case Complaint():
                 self._fail(f"the server said {news.error[:80]}")
             case Goodbye():
@@ -197,6 +221,10 @@ class SocketPlayer(Player):
         shared, before = self._shared, self._shown
         shared.has_started |= shown.state is not GameState.WAITING
         self._view = shared.strategy.read_view(shown.view)
+        if before is None:
+            self._joined(self._began, now)
+        elif before.state is GameState.RUNNING and (self._beat or self._unanswered):
+            self._heard_after(now - (self._shown_at if self._beat else self._unanswered[0]))
         self._shown, self._shown_at = shown, now
         self.has_tried.set()
         if before is None or before.state is not GameState.RUNNING:
@@ -206,9 +234,9 @@ class SocketPlayer(Player):
         elif self._beat is None or shown.tick > before.tick:
             if self._beat is not None:
                 self._ticked(self._beat, now, shown.tick - before.tick)
-            for turn in self._unanswered:
-                self._answered(now - turn)
-            self._unanswered.clear()
+            latest = now - self._network.conditions.shortest_round_trip_s
+            while self._unanswered and self._unanswered[0] <= latest:
+                self._answered(now - self._unanswered.pop(0))
 
     def _part(self, goodbye: Goodbye) -> None:
         if goodbye.reason == "refused":
@@ -224,4 +252,5 @@ class SocketPlayer(Player):
     def _hang_up(self, cause: str | None = None) -> None:
         if cause is not None and not self._connection.cancel_called:
             self._fail(cause)
+            self.recorder.waits.give_up(self._wait(), trio.current_time())
         self._connection.cancel()

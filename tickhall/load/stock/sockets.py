@@ -6,34 +6,43 @@ import trio
 
 from tickhall.load.load_test import MOST_PLAYERS, LoadTest
 from tickhall.load.plan import Behaviour, Criterion
+from tickhall.load.player import CANNOT_CHOOSE
 from tickhall.load.runner import GameRunner
 from tickhall.load.service import Json
 from tickhall.load.stock.base import NAME, NOT_STARTED, StockLoadTest
-from tickhall.load.stock.choosing import CANNOT_CHOOSE, Chooser, Strategy
+from tickhall.load.stock.choosing import Chooser, Strategy
 from tickhall.load.stock.socket_player import NO_MOVE, SocketGame, SocketPlayer
 from tickhall.plugin import GamePlugin
 
 
 class SocketLoadTest(StockLoadTest):
+    schemes = ("ws", "wss")
+
     def __init__(self, plugin: GamePlugin, behaviour: Behaviour) -> None:
         super().__init__(plugin, behaviour)
-        self._strategy = Strategy(plugin, self.settings)
+        self._strategy = Strategy(plugin, self.settings, behaviour.player_classes)
         self.criterion = Criterion.LATENCY if self.tick_s is None else Criterion.LATENESS
 
     async def play(self, runner: GameRunner, chance: random.Random) -> bool:
-        period_s = 1 / self.behaviour.actions_per_second
-
         async def play(created: Json) -> bool:
-            chooser = Chooser(self._strategy)
-            game = SocketGame(
-                self.kind, created["id"], self.tick_s, period_s, self._strategy, chooser
-            )
-            async with trio.open_nursery() as nursery:
-                if not await self._seat_players(runner, game, chance, nursery):
-                    nursery.cancel_scope.cancel()
-            return game.has_finished
+            return await self._play(runner, chance, created["id"], None)
 
         return await runner.run_game(self.kind, chance, {"settings": self.changes}, play)
+
+    async def play_at(self, address: str, runner: GameRunner, chance: random.Random) -> bool:
+        return await self._play(runner, chance, "new", address)
+
+    async def _play(
+        self, runner: GameRunner, chance: random.Random, game_id: str, address: str | None
+    ) -> bool:
+        period_s, chooser = 1 / self.behaviour.actions_per_second, Chooser(self._strategy)
+        game = SocketGame(
+            self.kind, game_id, self.tick_s, period_s, self._strategy, chooser, address
+        )
+        async with trio.open_nursery() as nursery:
+            if not await self._seat_players(runner, game, chance, nursery):
+                nursery.cancel_scope.cancel()
+        return game.has_finished
 
     async def _seat_players(
         self, runner: GameRunner, game: SocketGame, chance: random.Random, nursery: trio.Nursery
