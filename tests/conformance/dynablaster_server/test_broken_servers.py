@@ -48,8 +48,6 @@ BREAKAGES = [
     ("bomb.set", "dying", {"most_bombs": 0}),
     ("bomb.limit", "two bombs", {"spare_bombs": 1, "bots_play": False}),
     ("bomb.growth", STRETCH, {"growth_s": math.inf}),
-    ("bomb.growth", STRETCH, {"growth_s": 20, "bots_play": False}),
-    ("bomb.growth", STRETCH, {"growth": 2}),
     ("bomb.second", STRETCH, {"most_bombs": 1}),
     ("bomb.fuse", "dying", {"fuse_s": 1.75}),
     ("bomb.fuse", "dying", {"fuse_s": 4.25}),
@@ -68,13 +66,17 @@ BREAKAGES = [
     ("death.time", "dying", {"death_s": math.inf}),
     ("death.reset", STRETCH, {"resets": ()}),
 ]
+MORE_BREAKAGES = [
+    pytest.param("bomb.growth", STRETCH, switches, marks=pytest.mark.long)
+    for switches in ({"growth_s": 20, "bots_play": False}, {"growth_s": 40}, {"growth": 2})
+]
 
 
 def name_of(value):
     return ",".join(value) if isinstance(value, dict) else value
 
 
-@pytest.mark.parametrize(("rule", "scene", "switches"), BREAKAGES, ids=name_of)
+@pytest.mark.parametrize(("rule", "scene", "switches"), BREAKAGES + MORE_BREAKAGES, ids=name_of)
 def test_a_breakage_fails_its_rule_alone(rule, scene, switches):
     report = check(scene, **switches)
     assert (named(report, "failed"), report.interruptions) == ({rule}, [])

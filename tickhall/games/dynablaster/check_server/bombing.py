@@ -1,9 +1,9 @@
 """Scripts that set a game's first bomb."""
 
 from tickhall.games.dynablaster.check_server import rules
-from tickhall.games.dynablaster.check_server.actions import free_moves, set_bomb, step
+from tickhall.games.dynablaster.check_server.actions import free_moves, set_bomb
 from tickhall.games.dynablaster.check_server.board import MOVES, beside
-from tickhall.games.dynablaster.check_server.game import ROUNDS_TO_ACT, Game
+from tickhall.games.dynablaster.check_server.game import Game
 
 _FUSE_ROUNDS = 50  # Over twice what a bomb or a death should last.
 _ROUNDS_TO_REFUSE = 4
@@ -14,7 +14,10 @@ async def set_two_bombs(game: Game) -> bool:
     first = game.at
     if not (moves := free_moves(game)):
         game.judge.check.not_reached(rules.LIMIT, "no game began with room to move")
-    if not (moves and await set_bomb(game) and await step(game, moves[0])):
+    if not (moves and await set_bomb(game)):
+        return False
+    await game.command(moves[0])  # The fuse leaves no time to judge the step.
+    if not await game.until(lambda: game.at != first):
         return False
     if game.player.bomb_count:
         game.judge.note(rules.LIMIT, "bombCount includes bombs that are on the board.")
@@ -42,7 +45,7 @@ async def die(game: Game) -> bool:
         )
         return True
     game.judge.passed(rules.KILLS)
-    for _ in range(2):  # The second time, the fire may be out of the way.
+    for _ in range(3):  # By the last time, the fire may be out of the way.
         await _command_the_dead(game)
     await game.until(lambda: game.player.is_live, _FUSE_ROUNDS)
     return True
@@ -55,7 +58,7 @@ async def _command_the_dead(game: Game) -> None:
         return
     for command in ("ACT_BOMB", move):
         await game.command(command)
-    rounds, deeds = ROUNDS_TO_ACT - 1, list[str]()
+    deeds: list[str] = []
 
     def has_acted_or_returned() -> bool:
         if not game.player.is_live and game.at == beside(at, move):
@@ -64,7 +67,7 @@ async def _command_the_dead(game: Game) -> None:
             deeds.append("ACT_BOMB")
         return bool(deeds) or game.player.is_live
 
-    if not await game.until(has_acted_or_returned, rounds):
+    if not await game.until(has_acted_or_returned, _ROUNDS_TO_REFUSE):
         game.judge.passed(rules.IGNORED)
     elif deeds:
         problem = f"The player obeyed {deeds[0]} while DEAD."

@@ -16,7 +16,8 @@ class ChangeWatcher:
     def __init__(self, judge: Judge, first: Cells) -> None:
         self._judge, self._sum = judge, dict(first)
         self._owed: dict[Point, int] = {}  # Cells that differ, with for how many rounds.
-        self._passed_over: set[Point] = set()  # Those that a frame has left out since.
+        self._ahead: set[tuple[Point, frozenset[Thing]]] = set()  # What only the last map shows.
+        self._passed_over = self._ahead  # What a frame has left out of that since.
         self._rate = Rate(events=16, spare=2)
         self._frames = self._unasked = 0
 
@@ -24,7 +25,7 @@ class ChangeWatcher:
         self._frames += 1
         self._sum.update(cells)
         self._owed = {at: rounds for at, rounds in self._owed.items() if at not in cells}
-        self._passed_over = set(self._owed)
+        self._passed_over = {one for one in self._ahead if one[0] in self._owed}
         self._judge.passed(rules.CHANGES)
         if span := self._rate.add(moment):
             problem = f"{self._rate.events} change frames came too close together."
@@ -43,12 +44,13 @@ class ChangeWatcher:
         differing = {at for at, things in cells.items() ^ self._sum.items() if things}
         self._owed = {at: self._owed.get(at, 0) + 1 for at in differing}
         overdue = {at for at, rounds in self._owed.items() if rounds > _OVERDUE_ROUNDS}
-        # A player may have left a cell and come back between two frames.
-        left_out = {
-            at
-            for at in differing & self._passed_over
-            if _ground(cells.get(at, EMPTY)) != _ground(self._sum.get(at, EMPTY))
+        # Players are left out, since one may leave a cell and come back between two frames.
+        self._ahead = {
+            (at, ground)
+            for at in differing
+            if (ground := _ground(cells.get(at, EMPTY))) != _ground(self._sum.get(at, EMPTY))
         }
+        left_out = {at for at, _ in self._ahead & self._passed_over}
         if missed := sorted(overdue | left_out):
             self._report(missed, cells)
             self._sum, self._owed = dict(cells), {}
@@ -67,5 +69,5 @@ class ChangeWatcher:
         )
 
 
-def _ground(things: frozenset[Thing]) -> set[Thing]:
-    return {thing for thing in things if not thing.is_player}
+def _ground(things: frozenset[Thing]) -> frozenset[Thing]:
+    return frozenset(thing for thing in things if not thing.is_player)

@@ -19,7 +19,7 @@ from tickhall.games.dynablaster.check_server.timing import POLL_PAUSE_S, Clock, 
 from tickhall.games.dynablaster.check_server.verdicts import Judge
 
 PATIENCE_S = 10
-ROUNDS_TO_ACT = 7  # About a second.
+_ROUNDS_TO_ACT = 7  # About a second.
 _GETMAP = '{"command":"GETMAP"}'
 _START_ANSWERS_WITHIN_S, _ASK_AGAIN_S = 0.4, 2.0
 _FLOOD_PER_S = 100
@@ -72,14 +72,18 @@ class Game:
         await self.command("START")
         with trio.move_on_after(_START_ANSWERS_WITHIN_S):
             await self._has_map.wait()
+        asks = 0
         with trio.move_on_after(PATIENCE_S):
             while not (self._has_map.is_set() or self.is_closed):
                 self._asked_at = self._asked_at or trio.current_time()
+                asks += 1
                 await self.send(_GETMAP)
                 with trio.move_on_after(_ASK_AGAIN_S):
                     await self._has_map.wait()
         if self._has_map.is_set():
-            nursery.start_soon(self._poll)
+            # A slow answer to START has another behind it, which must not be taken for the next.
+            waited_s = trio.current_time() - self._started_at
+            nursery.start_soon(self._poll, min(waited_s, _ASK_AGAIN_S) if asks else 0)
         else:
             self.is_silent = True
             if not self.may_end:
@@ -93,7 +97,7 @@ class Game:
         with suppress(ConnectionClosed):  # The reader reports it.
             await self._socket.send_message(message)
 
-    async def until(self, has_happened: Callable[[], object], rounds: int = ROUNDS_TO_ACT) -> bool:
+    async def until(self, has_happened: Callable[[], object], rounds: int = _ROUNDS_TO_ACT) -> bool:
         """Looks after every message, and returns on the first that shows it."""
         last, found = self._clock.rounds + rounds, bool(has_happened())
 
@@ -112,7 +116,8 @@ class Game:
     async def wait(self, rounds: int) -> None:
         await self.until(lambda: False, rounds)
 
-    async def _poll(self) -> None:
+    async def _poll(self, after_s: float) -> None:
+        await trio.sleep(after_s)
         while not self.is_closed:
             await trio.sleep(POLL_PAUSE_S)
             self._asked_at, self._answered, heard = (

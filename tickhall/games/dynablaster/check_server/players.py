@@ -8,7 +8,7 @@ from tickhall.games.dynablaster.check_server.frames import as_json
 from tickhall.games.dynablaster.check_server.timing import Moment, Rate, Span
 from tickhall.games.dynablaster.check_server.verdicts import Duration, Judge
 
-GROWTH = Duration(rules.GROWTH, "Players kept their first bombCount", 30, 30, vaguest_s=12)
+GROWTH = Duration(rules.GROWTH, "Players kept their first bombCount", 30, 30, vaguest_s=8)
 _DEATH = Duration(rules.RETURN, "Players were DEAD", 3, 3)
 _EARLY_S = 1.0  # The 30 s may be counted in whole seconds.
 
@@ -21,7 +21,7 @@ class _Player:
     steps: Rate = field(default_factory=lambda: Rate(events=32, spare=7))
     died_at: Moment | None = None
     deaths: int = 0
-    is_overdue: bool = False
+    is_death_timed: bool = False
     first_count: float | None = None
     ungrown_at: Moment | None = None  # When it last showed that count.
     is_growth_timed: bool = False
@@ -42,7 +42,7 @@ class PlayerWatcher:
                 continue
             at, now = board.players[who]
             if not now.is_live:
-                self._see_dead(who, player, moment)
+                self._see_dead(who, player, moment, at in board.burning)
                 continue
             if player.died_at:
                 self._judge_return(who, player, Span.between(player.died_at, moment), board)
@@ -69,19 +69,21 @@ class PlayerWatcher:
                     got=f"{cells} cells in at most {span.most:.2f} s",
                 )
 
-    def _see_dead(self, who: str, player: _Player, moment: Moment) -> None:
+    def _see_dead(self, who: str, player: _Player, moment: Moment, is_in_fire: bool) -> None:
         if player.died_at is None:
-            player.died_at, player.is_overdue = moment, False
+            player.died_at, player.is_death_timed = moment, False
             player.deaths += 1
         span = Span.between(player.died_at, moment)
-        if span.is_over(_DEATH.longest_s) and not player.is_overdue:
-            player.is_overdue = True
+        if is_in_fire and span.most > _DEATH.shortest_s:  # It may return and die again unseen.
+            player.is_death_timed = True
+        if span.is_over(_DEATH.longest_s) and not player.is_death_timed:
+            player.is_death_timed = True
             subject = f"{self._judge.party}, player {who}"
             self._judge.verdicts.object_to(_DEATH, f"over {span.least:.2f} s", subject)
 
     def _judge_return(self, who: str, player: _Player, span: Span, board: Board) -> None:
         """The spec does not say what starts afresh, so anything will do."""
-        if not player.is_overdue:
+        if not player.is_death_timed:
             self._judge.measure(_DEATH, span, f"player {who}")
         (at, now), was = board.players[who], player.alive
         has_more = (now.bomb_count or 0) > self.first_count
@@ -93,8 +95,12 @@ class PlayerWatcher:
         for name in filter(resets.get, resets):
             self._judge.passed(rules.RESET)
             self._judge.note(rules.RESET, f"A player's {name} is reset.")
-        if has_more and at not in CORNERS and not any(resets.values()):
-            self._judge.suspect(
+        # A bot may have left its corner before it is seen, and a score of 0 may have been reset.
+        is_away = min(distance(at, corner) for corner in CORNERS) > (now.type == "AIPlayer")
+        has_score = 0 < (was.score or 0) <= (now.score or 0)
+        if has_more and is_away and has_score and not any(resets.values()):
+            report = self._judge.fail if now.type == "Player" else self._judge.suspect
+            report(
                 rules.RESET,
                 f"Player {who} returned at {at} with the place, score and bombs that it had.",
                 expected=f"a corner, a score of 0 or a bombCount of {self.first_count}",
@@ -119,6 +125,8 @@ class PlayerWatcher:
         player.is_growth_timed = True
         if rise == 1:
             least = Span.between(self._began, player.ungrown_at).least
-            self._judge.verdicts.measure(GROWTH, Span(least, age.most + _EARLY_S), subject)
+            self._judge.verdicts.measure(
+                GROWTH, Span(least, age.most + _EARLY_S, age.stalled), subject
+            )
         else:
             self._judge.verdicts.object_to(GROWTH, f"a rise of {rise:g} at {age}", subject)

@@ -5,12 +5,12 @@ asking for the map: what a map does not show had not happened when it was asked 
 thus lies between two bounds, which a slow network widens but cannot make wrong.
 """
 
-import math
 from collections import deque
 from dataclasses import dataclass
 
 POLL_PAUSE_S = 0.15  # From one map to the next GETMAP. One such exchange is a *round*.
 _STALL_S = 0.15  # A round that is slower than the best by this much may have cost a tick.
+_SLOWEST_ROUND_TRIP_S = 0.4  # Any more is taken for a stall, even if it is the best so far.
 _TICK_S = 0.3  # A server may act only once in 250 ms.
 _DRIFT = 0.1  # One that sleeps between ticks runs slow.
 
@@ -26,23 +26,23 @@ class Moment:
 
 @dataclass(frozen=True)
 class Span:
-    """The bounds of the time between two moments, by the game's own clock."""
+    """The bounds of the time between two moments."""
 
     least: float
     most: float
+    # After a stall, one server skips the ticks that it missed, and another hurries.
+    stalled: float = 0
 
     @classmethod
     def between(cls, first: Moment, last: Moment) -> "Span":
-        """After a stall, one server skips the ticks that it missed, and another hurries."""
-        stalled = last.stalled_after - first.stalled_before
-        least = last.earliest - first.latest - stalled
-        return cls(max(0, least), last.latest - first.earliest + stalled)
+        least, most = max(0, last.earliest - first.latest), last.latest - first.earliest
+        return cls(least, most, last.stalled_after - first.stalled_before)
 
     def is_under(self, seconds: float) -> bool:
-        return self.most < seconds - _TICK_S
+        return self.most + self.stalled < seconds - _TICK_S
 
     def is_over(self, seconds: float) -> bool:
-        return self.least > seconds * (1 + _DRIFT) + _TICK_S
+        return self.least - self.stalled > seconds * (1 + _DRIFT) + _TICK_S
 
     def __str__(self) -> str:
         return f"between {self.least:.2f} and {self.most:.2f} s"
@@ -54,7 +54,7 @@ class Clock:
     def __init__(self, started_at: float) -> None:
         self.rounds = 0
         self._asked_at = self._answered_at = started_at
-        self._best_s = math.inf
+        self._best_s = _SLOWEST_ROUND_TRIP_S
         self._stalled = deque([0.0] * 3, maxlen=3)  # Hurrying may outlast the round of the stall.
 
     def moment(self, now: float) -> Moment:

@@ -1,7 +1,7 @@
 """Judgements that one observation cannot settle, gathered from all the games of a scene."""
 
 from collections import Counter, defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from tickhall.conformance.check import Check, Rule
@@ -19,6 +19,9 @@ class Duration:
     shortest_s: float
     longest_s: float
     vaguest_s: float = _VAGUEST_S
+
+    def allows(self, span: Span) -> bool:
+        return not (span.is_under(self.shortest_s) or span.is_over(self.longest_s))
 
     def __str__(self) -> str:
         return " or ".join(f"{one:g} s" for one in sorted({self.shortest_s, self.longest_s}))
@@ -40,9 +43,11 @@ class Verdicts:
             self._check.note(rule, f"Seen once, which alone is no failure: {problem}")
 
     def measure(self, duration: Duration, span: Span, subject: str) -> None:
-        if span.is_under(duration.shortest_s) or span.is_over(duration.longest_s):
+        """A time that only a stall would excuse counts neither way."""
+        is_sharp = span.most - span.least <= duration.vaguest_s
+        if not duration.allows(span):
             self.object_to(duration, str(span), subject)
-        elif span.most - span.least <= duration.vaguest_s:
+        elif is_sharp and duration.allows(replace(span, stalled=0)):
             self._right[duration] += 1
         else:
             self._check.not_reached(
