@@ -1,11 +1,13 @@
 """What a client has drawn in its terminal, as pyte reads it."""
 
 import re
+from collections import defaultdict
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
 import pyte
+from pyte.screens import Char, StaticDefaultDict
 
 # pyte emulates the Linux console. Under xterm, ncurses repeats and scrolls in ways that it lacks.
 TERM = "linux"
@@ -25,6 +27,12 @@ class _Screen(pyte.Screen):
     def __init__(self, rows: int, columns: int, answer: Callable[[str], None]) -> None:
         self.printed, self._answer = "", answer
         super().__init__(columns, rows)
+        # curses counts on what is erased taking the background colour of the moment.
+        self.buffer = defaultdict(lambda: StaticDefaultDict(Char(" ", bg=self.cursor.attrs.bg)))
+
+    def select_graphic_rendition(self, *attrs: int) -> None:
+        self._store_every_row()
+        super().select_graphic_rendition(*attrs)
 
     def write_process_input(self, data: str) -> None:
         self._answer(data)
@@ -38,9 +46,13 @@ class _Screen(pyte.Screen):
         super().linefeed()
 
     def delete_lines(self, count: int | None = None) -> None:
-        for y in range(self.lines):  # pyte moves up only the rows that it has stored.
-            self.buffer[y]
+        self._store_every_row()  # pyte moves only those.
         super().delete_lines(count)
+
+    def delete_characters(self, count: int | None = None) -> None:
+        row = self.buffer[self.cursor.y]
+        row.update({x: row[x] for x in range(self.columns + 1)})  # Or blanks lose their colour.
+        super().delete_characters(count)
 
     def erase_in_display(self, how: int = 0, *args: Any, **kwargs: Any) -> None:
         if how == 3:  # Only what has scrolled away.
@@ -49,6 +61,10 @@ class _Screen(pyte.Screen):
         for y in range(self.cursor.y) if how == 1 else range(first, self.lines):
             self.buffer.pop(y, None)  # pyte would visit every cell that was ever drawn.
         super().erase_in_display(how)
+
+    def _store_every_row(self) -> None:
+        if len(self.buffer) < self.lines:
+            self.buffer.update({y: self.buffer[y] for y in range(self.lines)})
 
 
 class ClientScreen:
@@ -88,7 +104,7 @@ class ClientScreen:
         """Like `rows`, with a made-up sign for each pairing of a character and its colours."""
         return self._read(self._looks, self._sign)
 
-    def _read(self, known: dict[int, str], sign: Callable[[pyte.screens.Char], str]) -> list[str]:
+    def _read(self, known: dict[int, str], sign: Callable[[Char], str]) -> list[str]:
         screen = self._screen
         for y in screen.dirty:
             self._rows.pop(y, None)
@@ -96,15 +112,16 @@ class ClientScreen:
         screen.dirty.clear()
         for y in range(screen.lines):
             if y not in known:
-                row = [" "] * screen.columns
+                row = [sign(screen.buffer[y].default)] * screen.columns
                 for x, cell in screen.buffer[y].items():
                     if x < screen.columns:
                         row[x] = sign(cell)
                 known[y] = "".join(row)
         return [known[y] for y in range(screen.lines)]
 
-    def _sign(self, cell: pyte.screens.Char) -> str:
-        look = (cell.data, cell.fg, cell.bg, cell.reverse, cell.bold)
+    def _sign(self, cell: Char) -> str:
+        background = "default" if cell.bg == "black" else cell.bg
+        look = (cell.data, cell.fg, background, cell.reverse, cell.bold)
         if cell.data == " " and not cell.reverse:
-            look = (" ", "", cell.bg, False, False)
+            look = (" ", "", background, False, False)
         return self._signs.setdefault(look, chr(0x10000 + len(self._signs) % 0x100000))

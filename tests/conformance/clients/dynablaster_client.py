@@ -3,6 +3,8 @@
 SWITCHES is a list with commas. Each breaks it in one way, or reads the protocol in another.
 """
 
+import curses
+import functools
 import json
 import os
 import select
@@ -50,6 +52,24 @@ def cell(things, x, y):
     if on("textured") and kind == "Wall":
         return ["#HM"[(x * x + y) % 3] + "W"]
     return [SIGNS.get(kind, ".") + " "]
+
+
+@functools.cache
+def curses_window():
+    window = curses.initscr()
+    curses.noecho()
+    curses.start_color()
+    curses.init_pair(1, curses.COLOR_WHITE, curses.COLOR_BLUE)
+    window.bkgd(" ", curses.color_pair(1))
+    return window
+
+
+def draw_with_curses(cells):
+    (window := curses_window()).erase()
+    for (x, y), things in cells.items():
+        if things:
+            window.addstr(y + 2, 5 * x, SIGNS[things[-1]["type"]] * 5)
+    window.refresh()
 
 
 def draw(cells):
@@ -101,7 +121,7 @@ def play(socket):
             socket.close()
             time.sleep(100)
         if not on("draws-nothing"):
-            draw(cells)
+            (draw_with_curses if on("curses") else draw)(cells)
     return None
 
 

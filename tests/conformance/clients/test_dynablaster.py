@@ -42,7 +42,7 @@ BREAKAGES = {
 }
 DIGITS = ["left=4", "right=6", "up=8", "down=2", "bomb=5"]
 READINGS = {
-    "plain": [],
+    "curses": [],
     "colours,wasd,asks-for-map,just-closes": [],
     "emoji,digits,start-key": DIGITS,
     "scrolls": [],

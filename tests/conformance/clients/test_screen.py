@@ -23,3 +23,10 @@ def test_erasing_spares_what_it_should():
     assert shown(rows + b"\x1b[1J") == ["", "  o", "six", ""]
     assert shown(rows + b"\x1b[2J") == ["", "", "", ""]
     assert shown(rows + b"\x1b[3J") == ["one", "two", "six", ""]
+
+
+def test_an_erased_cell_looks_like_a_space_written_in_the_same_colour():
+    (screen := ClientScreen(2, 4, print)).feed(b"\x1b[44m\x1b[2J \x1b[P \x1b[41m\x1b[2;4H ")
+    blue, red = screen.looks[0][0], screen.looks[1][3]
+    assert screen.looks == [blue * 4, blue * 3 + red]
+    assert len({blue, red, " "}) == 3

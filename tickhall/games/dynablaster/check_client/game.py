@@ -57,7 +57,7 @@ class Game:
         await client.until(is_waiting, 2 * self.patience_s)
         if not await self.soon(is_under_way):
             client.press(self.keys.get("start", "enter"))
-            await client.until(is_under_way)
+            await client.until(is_under_way, self.patience_s * (1 if server.handshakes else 2))
 
     async def start(self) -> None:
         await self.connect()

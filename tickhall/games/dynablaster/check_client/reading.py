@@ -4,15 +4,21 @@ The thirty walls look alike and stand at even distances, which gives away where 
 how large a cell is. The first map then shows how barriers and empty cells look. No I/O.
 """
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import product
+from itertools import islice, product
 
 from tickhall.games.dynablaster.check_client.board import POINTS, WALLS, Board, Point
 from worlds.dynablaster.board import HEIGHT, WIDTH
 
 Looks = Sequence[str]
-_CELL_SIZES = list(product(range(1, 9), range(1, 5)))  # Columns and rows.
+_WIDEST_CELL, _TALLEST_CELL = 10, 4
+_ROWS_OF_WALLS = {
+    width: re.compile(rf"(?=(.{{{width}}})(?!\1)(?:.{{{width}}}\1){{4}})")
+    for width in range(1, _WIDEST_CELL + 1)
+}
+_MOST_TRIED, _MOST_FOUND = 2000, 50  # A screen full of some pattern must not hold up the run.
 _MOST_LOOKS = 2  # Of one kind of cell, as on a chessboard.
 _MOST_LOOKS_IN_ALL = 10  # Enough for misplaced players. With more, it may be no board at all.
 _FREE_EVEN_IF_MIRRORED = (WIDTH - 2, HEIGHT - 1)
@@ -95,7 +101,8 @@ class Reader:
 
 def find_readers(screen: Looks, board: Board) -> list[Reader]:
     """Where signs have gaps between them, several grids fit."""
-    return [Reader.learn(grid, screen, board) for grid in _grids(screen) if grid.has_walls(screen)]
+    grids = (grid for grid in islice(_grids(screen), _MOST_TRIED) if grid.has_walls(screen))
+    return [Reader.learn(grid, screen, board) for grid in islice(grids, _MOST_FOUND)]
 
 
 def first_reading(reader: Reader, screen: Looks, board: Board) -> Reading:
@@ -117,13 +124,10 @@ def picture(signs: dict[Point, str]) -> str:
 
 def _grids(screen: Looks) -> Iterator[Grid]:
     """Those in which a row has five walls, as both an upright and a transposed board do."""
-    for y, row in enumerate(screen):
-        used = range(len(row) - len(row.lstrip(" ")), len(row.rstrip(" ")))
-        for (width, height), x in product(_CELL_SIZES, range(max(0, used.start - 4), used.stop)):
-            if x < width or y < height or y + 8 * height >= len(screen):
-                continue
-            wall = row[x : x + width]
-            if wall == screen[y + 2 * height][x : x + width] and all(
-                row.startswith(wall, x + step * width) for step in (2, 4, 6, 8)
-            ):
-                yield from (Grid(x - width, y - height, width, height, t) for t in (False, True))
+    for (y, row), (width, walls) in product(enumerate(screen), _ROWS_OF_WALLS.items()):
+        for found in walls.finditer(row, width):
+            x, wall = found.start(), found[1]
+            for height in range(1, min(_TALLEST_CELL, y, (len(screen) - y - 1) // 8) + 1):
+                if all(screen[y + step * height].startswith(wall, x) for step in (2, 4, 6, 8)):
+                    grid = Grid(x - width, y - height, width, height)
+                    yield from (grid, replace(grid, is_transposed=True))

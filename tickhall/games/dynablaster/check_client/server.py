@@ -30,6 +30,7 @@ class Server:
         self.is_refusing = False
         self.handshakes = self.closings = 0
         self._socket: WebSocketConnection | None = None
+        self._has_started = False
 
     async def change(self, changes: Changes) -> None:
         self.board.cells |= changes
@@ -66,6 +67,7 @@ class Server:
             self.handshakes += 1
             return
         self._socket = connection = await request.accept()
+        self._has_started = False
         self._check.event(f"connected to {request.path[:100]}")
         self.handshakes += 1
         with suppress(ConnectionClosed):
@@ -82,8 +84,9 @@ class Server:
         problem = "It is no command." if isinstance(message, str) else "It is a binary message."
         expected = 'text such as {"command": "START"}'
         self._check.expect(rules.FORM, command, problem, expected=expected, got=message)
-        if command == "GETMAP" or (command == "START" and "START" not in self.commands):
+        if command == "GETMAP" or (command == "START" and not self._has_started):
             await self.send(frame(self.board.cells))
+        self._has_started |= command == "START"
         self.commands.append(command)
 
 
