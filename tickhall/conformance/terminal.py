@@ -24,7 +24,7 @@ KEYS = {
     "escape": "\x1b",
     "tab": "\t",
 }
-_POLL_S = 0.02
+_POLL_S, _LONGEST_POLL_S = 0.02, 0.1
 _READ_BYTES = 1024  # Little, so that a client that floods its terminal holds up no other scene.
 _LAST_READS = 128  # More than a terminal or a pipe holds.
 _KEPT_ERROR_BYTES = 20_000
@@ -37,11 +37,14 @@ class CannotStart(Exception):
 
 
 async def wait_until(condition: Callable[[], object], seconds: float) -> bool:
-    deadline = trio.current_time() + seconds
+    """Time for which the checker itself is held up counts only in part against the client."""
     while not condition():
-        if trio.current_time() >= deadline:
+        if seconds <= 0:
             return False
+        began = trio.current_time()
         await trio.sleep(_POLL_S)
+        slept_s = trio.current_time() - began
+        seconds -= min(slept_s, max(_LONGEST_POLL_S, slept_s / 4))
     return True
 
 

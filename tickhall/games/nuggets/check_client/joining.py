@@ -92,4 +92,4 @@ async def refusal(check: Check, subject: Subject) -> None:
         expected = "an exit, a message or another PLAY"
         is_kept = game.expect(rules.REFUSED, has_reacted, "After the refusal", expected)
         if is_kept and not game.has_exited():
-            check.note(rules.REFUSED, "It does not exit.")
+            check.note(rules.REFUSED, "It does not exit at once.")

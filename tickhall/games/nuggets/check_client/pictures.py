@@ -8,7 +8,6 @@ from worlds.nuggets.generating import generate_map
 from worlds.nuggets.settings import NuggetsSettings
 
 Picture = list[str]
-_LARGEST_GENERATED = 250
 _PIECE = 12  # Characters by which a spoilt row is still recognised.
 
 
@@ -23,10 +22,9 @@ def usual_map(random: Random) -> Picture:
 
 def largest_map(random: Random) -> Picture:
     """250 rows of 260: one more row would not fit in a datagram."""
-    size = _LARGEST_GENERATED
-    settings = NuggetsSettings(map_rows=size, map_columns=size)
-    rows = generate_map(settings, random.getrandbits(32)).strip("\n").split("\n")
-    hall = ["+--------+", *["|........|"] * (size - 2), "+--------+"]
+    settings = NuggetsSettings(map_rows=50, map_columns=250)  # Repeating that is quicker.
+    rows = generate_map(settings, random.getrandbits(32)).strip("\n").split("\n") * 5
+    hall = ["+--------+", *["|........|"] * (len(rows) - 2), "+--------+"]
     return [row + part for row, part in zip(rows, hall, strict=True)]
 
 

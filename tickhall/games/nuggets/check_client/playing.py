@@ -6,6 +6,7 @@ from tickhall.games.nuggets.check_client.endings import leave
 from tickhall.games.nuggets.check_client.game import Game, Subject, open_game
 
 _MOVES = "hjklyubn"
+_LARGEST_MAP_WAITS = 4
 
 
 async def keys(check: Check, subject: Subject) -> None:
@@ -74,7 +75,10 @@ async def largest_map(check: Check, subject: Subject) -> None:
         await game.hear_opening()
         game.picture = pictures.largest_map(check.random)
         game.server.send(*game.welcome())
-        await game.client.until(game.is_shown)  # Twice the patience, for 65,000 signs.
+        for _ in range(_LARGEST_MAP_WAITS):  # For as long as it is still drawing.
+            before = game.client.screen
+            if await game.client.until(game.is_shown) or game.client.screen == before:
+                break
         await game.require_shown(rules.LARGEST, "A map of 250 by 260 is not shown as sent")
 
 
