@@ -1,9 +1,9 @@
-"""Reads results, replays and documents from the store.
+"""Reads results, replays, tables and documents from the store.
 
 Every method raises `StoreError` if the store fails or takes too long.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
 import msgspec
@@ -13,6 +13,7 @@ from actors.runtime.spare_time import SpareTime
 from actors.storage.formats import GameState, Report
 from actors.storage.replay import write_replay
 from actors.storage.store import Location, Query, Store, StoreError
+from actors.storage.table import Changes, Row, Span, Table
 
 STORE_WITHIN_S = 5.0
 
@@ -53,6 +54,9 @@ class Archive:
                 query = msgspec.structs.replace(query, past=rows[-1][0])
         return found
 
+    def table(self, name: str) -> Table:
+        return _TimedTable(self.store.table(name))
+
     async def documents(self, prefix: str) -> dict[str, bytes]:
         with in_good_time():
             return await self.store.documents(prefix)
@@ -67,3 +71,26 @@ class Archive:
         with in_good_time():
             chunks = await self.store.history(result.id)
         return await self._spare.in_thread(write_replay, result, chunks) if chunks else None
+
+
+class _TimedTable:
+    def __init__(self, table: Table) -> None:
+        self._table = table
+
+    async def get(self, names: Sequence[str]) -> list[bytes | None]:
+        with in_good_time():
+            return await self._table.get(names)
+
+    async def scan(self, span: Span, limit: int, *, backwards: bool = False) -> list[Row]:
+        with in_good_time():
+            return await self._table.scan(span, limit, backwards=backwards)
+
+    async def count(self, span: Span) -> int:
+        with in_good_time():
+            return await self._table.count(span)
+
+    async def commit(
+        self, changes: Changes, *, expected: Changes | None = None, appended: Sequence[bytes] = ()
+    ) -> bool:
+        with in_good_time():
+            return await self._table.commit(changes, expected=expected, appended=appended)

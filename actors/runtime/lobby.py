@@ -16,6 +16,7 @@ from actors.runtime.archive import STORE_WITHIN_S, Archive
 from actors.runtime.bots import BotThreads
 from actors.runtime.channels import LazyEvent
 from actors.runtime.drafts import Draft
+from actors.runtime.events import GAME_ENDED, Event, EventLog
 from actors.runtime.handle import Attach, GameHandle
 from actors.runtime.kind import Entrant, GameKind, Unavailable
 from actors.runtime.last_saves import LastSaves
@@ -53,6 +54,7 @@ class Lobby:
         self.metronome, self.metrics = metronome, metronome.metrics
         self.spare = spare
         self.archive = Archive(store, self.spare)
+        self.events = EventLog(self.archive, self.metrics)
         self.writer = StoreWriter(store, self.metrics, self._give_up)
         self._last_saves = LastSaves(self.writer, self.metrics)
         self.kinds: dict[str, GameKind] = {}
@@ -176,6 +178,7 @@ class Lobby:
         result = await actor.save_the_end()
         if await self._last_saves.save(game.id, has_ended=bool(result)) and result:
             self.metrics.games_ended.labels(result.kind, result.state).inc()
+            self.events.publish(Event(type=GAME_ENDED, game=result))
             log.info("game ended", game=game.id, state=result.state.value, tick=result.tick)
         del self.games[game.id]
         self._gone.pop(game.id).set()

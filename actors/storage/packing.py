@@ -3,7 +3,7 @@
 import zlib
 from collections.abc import Mapping
 
-from actors.storage.store import GameHeader, Orphan, StoreError
+from actors.storage.store import Damaged, GameHeader, Orphan, StoreError
 
 _PLAIN, _DEFLATED = b"\0", b"\1"
 
@@ -15,7 +15,7 @@ def pack(data: bytes) -> bytes:
 
 def unpack(blob: object, what: str) -> bytes:
     if not isinstance(blob, bytes) or zlib.crc32(blob[4:]).to_bytes(4) != blob[:4] or not blob[4:]:
-        raise StoreError(f"{what} is damaged")
+        raise Damaged(f"{what} is damaged")
     return zlib.decompress(blob[5:]) if blob[4:5] == _DEFLATED else blob[5:]
 
 

@@ -1,8 +1,9 @@
-"""The index of results by kind, and the totals that retention needs.
+"""What is added to a file of format 1: indexes of results, totals, and tables of rows.
 
-They are tables that triggers keep, since `CREATE INDEX` would hold the write lock until it had read
-every game. Games that were stored before them are taken in a few at a time, in order of number. A
-release that does not know these tables still runs the triggers, so the format's version stays.
+The indexes are tables that triggers keep, since `CREATE INDEX` would hold the write lock until it
+had read every game. Games that were stored before them are taken in a few at a time, in order of
+number. A release that does not know these tables still runs the triggers, so the format's version
+stays.
 """
 
 import sqlite3
@@ -37,12 +38,26 @@ CREATE TRIGGER IF NOT EXISTS game_deleted AFTER DELETE ON games BEGIN
 END;
 COMMIT;
 """
+_ROWS_SCHEMA = """
+BEGIN IMMEDIATE;
+CREATE TABLE IF NOT EXISTS rows (
+    place TEXT, name TEXT, data BLOB NOT NULL, PRIMARY KEY (place, name)
+) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS logs (place TEXT PRIMARY KEY, last INTEGER NOT NULL);
+CREATE TABLE IF NOT EXISTS unannounced (row INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE);
+CREATE TRIGGER IF NOT EXISTS game_to_announce AFTER UPDATE OF state ON games
+WHEN old.state = 'live' AND new.state != 'live' BEGIN
+    INSERT OR IGNORE INTO unannounced (id) VALUES (new.id);
+END;
+COMMIT;
+"""
 _TURN = "FROM games WHERE number > :start AND number <= :end"
 
 
 def add_indexes(database: sqlite3.Connection) -> None:
-    if not database.execute("SELECT 1 FROM sqlite_master WHERE name = 'totals'").fetchall():
-        database.executescript(_SCHEMA)
+    for table, schema in (("totals", _SCHEMA), ("unannounced", _ROWS_SCHEMA)):
+        if not database.execute("SELECT 1 FROM sqlite_master WHERE name = ?", [table]).fetchall():
+            database.executescript(schema)
 
 
 def is_counted(database: sqlite3.Connection) -> bool:

@@ -26,6 +26,7 @@ from actors.storage.sqlite_connection import Connection, Writer
 from actors.storage.sqlite_file import FILE_NAME, connect, lock_folder
 from actors.storage.sqlite_registry import SqliteRegistry
 from actors.storage.sqlite_results import list_results
+from actors.storage.sqlite_table import SqliteTable
 from actors.storage.store import (
     GameHeader,
     Location,
@@ -180,6 +181,17 @@ class SqliteStore:
             return [unpack(blob, "the game's history") for (blob,) in rows]
 
         return await self._reader.run(read) or None
+
+    async def unannounced(self, most: int) -> list[str]:
+        rows = await self._select("id FROM unannounced ORDER BY row LIMIT ?", most)
+        return [game_id for (game_id,) in rows]
+
+    async def announced(self, game_ids: Sequence[str]) -> None:
+        change = f"DELETE FROM unannounced WHERE id {_AMONG}"
+        await self._writer.run(lambda one: one.execute(change, [json.dumps(game_ids)]).rowcount)
+
+    def table(self, name: str) -> SqliteTable:
+        return SqliteTable(name, self._reader, self._writer)
 
     async def documents(self, prefix: str) -> dict[str, bytes]:
         query = "name, data FROM documents WHERE name >= ? AND name < ? ORDER BY name"

@@ -6,9 +6,15 @@ from typing import Protocol
 
 from msgspec import Struct
 
+from actors.storage.table import Table
+
 
 class StoreError(Exception):
     """The store cannot do this now. The message says why, in one line."""
+
+
+class Damaged(StoreError):
+    """What was stored cannot be read, however often it is tried."""
 
 
 def random_game_id() -> str:
@@ -119,6 +125,14 @@ class Store(Protocol):
         """An ended game's chunks, in order. None once they have expired."""
 
     async def prune(self, retention: Retention) -> None: ...
+
+    async def unannounced(self, most: int) -> list[str]:
+        """Some of the games that have ended, and have not since been passed to `announced`."""
+
+    async def announced(self, game_ids: Sequence[str]) -> None: ...
+
+    def table(self, name: str) -> Table:
+        """It is empty until rows are added."""
 
     async def documents(self, prefix: str) -> dict[str, bytes]:
         """What is kept beside games, such as ratings: all whose names start so, by name."""

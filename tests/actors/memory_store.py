@@ -1,6 +1,9 @@
+import time
+
 import trio
 
 from actors.storage.store import Location, Orphan, StoreError, random_game_id
+from actors.storage.table import log_name
 
 
 class MemoryStore:
@@ -11,6 +14,8 @@ class MemoryStore:
         self.trouble = None
         self.batches = []
         self.kept = {}
+        self.tables = {}
+        self.told = set()
 
     def new_game_id(self, node_id=""):
         return random_game_id()
@@ -67,9 +72,54 @@ class MemoryStore:
     async def prune(self, retention):
         pass
 
+    async def unannounced(self, most):
+        ended = [game_id for game_id, game in self.games.items() if "result" in game]
+        return [game_id for game_id in ended if game_id not in self.told][:most]
+
+    async def announced(self, game_ids):
+        self.told.update(game_ids)
+
+    def table(self, name):
+        return self.tables.setdefault(name, MemoryTable(self))
+
     async def documents(self, prefix):
         return {name: data for name, data in sorted(self.kept.items()) if name.startswith(prefix)}
 
     async def write_documents(self, changes):
         await self.write([])
         self.kept = {name: data for name, data in {**self.kept, **changes}.items() if data}
+
+
+class MemoryTable:
+    def __init__(self, store):
+        self.store, self.rows, self.last = store, {}, 0
+
+    async def _reach(self):
+        await trio.lowlevel.checkpoint()
+        if self.store.trouble == "hangs":
+            await trio.sleep_forever()
+        if self.store.trouble:
+            raise StoreError(self.store.trouble)
+
+    async def get(self, names):
+        await self._reach()
+        return [self.rows.get(name) for name in names]
+
+    async def scan(self, span, limit, *, backwards=False):
+        await self._reach()
+        found = (row for row in self.rows.items() if span.start <= row[0] < span.end)
+        return sorted(found, reverse=backwards)[:limit]
+
+    async def count(self, span):
+        return len(await self.scan(span, len(self.rows)))
+
+    async def commit(self, changes, *, expected=None, appended=()):
+        await self._reach()
+        if any(self.rows.get(name) != data for name, data in (expected or {}).items()):
+            return False
+        for name, data in changes.items():
+            self.rows.pop(name, None) if data is None else self.rows.update({name: data})
+        for data in appended:
+            self.last = max(self.last + 1, time.time_ns() // 1000)
+            self.rows[log_name(self.last)] = data
+        return True

@@ -11,6 +11,7 @@ from actors.storage.redis.store import open_redis_store
 from actors.storage.sqlite_file import FILE_NAME
 from actors.storage.sqlite_store import SqliteStore
 from actors.storage.store import Location, Orphan, Playable, Query, Retention, StoreError, Write
+from actors.storage.table import LOG, MOST_ROWS, Span
 from tests.actors.writes import BIG, PLAYABLE, adopt_own, beat, beat_until, begin, finish, header
 from tests.support.redis import RedisCluster
 
@@ -254,3 +255,50 @@ async def test_it_tells_without_a_write_which_games_a_write_would_refuse(ours, t
     writes = [*map(begin, range(1, 6)), begin(6, house=True)]
     told = await ours.refused([one.header for one in writes])
     assert told == await ours.write(writes) == {"g2", "g3", "g6"}
+
+
+async def test_a_result_is_listed_until_it_has_been_announced(ours, theirs):
+    await ours.write([begin(number) for number in (1, 2, 3)])
+    await ours.write([finish(1), finish(2)])
+    assert sorted(await theirs.unannounced(10)) == ["g1", "g2"]
+    assert len(await theirs.unannounced(1)) == 1
+    await theirs.announced(["g1"])
+    await ours.write([finish(1)])
+    assert await ours.unannounced(10) == ["g2"]
+
+
+async def test_rows_are_read_by_ranges_of_their_names(ours, theirs):
+    rows = {"a/1": b"", "a/2": BIG, "a/é": b"\0", "a/\U0001f600": b"x", "a0": b"y", "b/1": b"z"}
+    assert await ours.table("some").commit(rows)
+    table, under_a = theirs.table("some"), Span.of("a/")
+    assert await table.scan(under_a, 10) == list(rows.items())[:4]
+    assert await table.scan(under_a.after("a/1"), 1) == [("a/2", BIG)]
+    assert await table.scan(under_a.before("a/é"), 5, backwards=True) == [
+        ("a/2", BIG),
+        ("a/1", b""),
+    ]
+    assert (await table.count(under_a), await table.count(under_a.after("b"))) == (4, 0)
+    assert await table.get(["a/1", "none", "b/1"]) == [b"", None, b"z"]
+    assert (await table.get([]), await theirs.table("other").scan(under_a, 10)) == ([], [])
+    assert await table.commit({"a/1": None})
+    assert await table.count(under_a) == 3
+
+
+async def test_a_commit_does_nothing_unless_the_rows_are_as_expected(ours, theirs):
+    mine, yours = ours.table("some"), theirs.table("some")
+    assert await mine.commit({"one": BIG}, expected={"one": None})
+    assert not await yours.commit({"one": b"2", "two": b"2"}, expected={"one": None})
+    assert not await yours.commit({}, expected={"one": b"1", "two": None}, appended=[b"x"])
+    assert await yours.scan(Span.of(""), 10) == [("one", BIG)]
+    assert await yours.commit({"one": b"2"}, expected={"one": BIG, "two": None})
+    assert await mine.get(["one"]) == [b"2"]
+
+
+async def test_appended_rows_keep_their_order_across_nodes_and_deletions(ours, theirs):
+    many = [b"%d" % number for number in range(MOST_ROWS)]
+    await ours.table("some").commit({}, appended=many)
+    first = await theirs.table("some").scan(Span.of(LOG), MOST_ROWS)
+    assert [data for _, data in first] == many == await ours.table("some").get(list(dict(first)))
+    await theirs.table("some").commit(dict.fromkeys(dict(first)), appended=[b"last"])
+    [(name, data)] = await ours.table("some").scan(Span.of(LOG), 10)
+    assert name > first[-1][0] and data == b"last"

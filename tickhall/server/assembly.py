@@ -92,6 +92,8 @@ async def open_server(
         sockets = {**hosting.sockets, **Watching(lobby).routes()}
         listener = Listener(resources.ports.tcp, http, sockets, metronome, spare.turn)
         jobs = [*_house_jobs(plugins, lobby, resources, demo=settings.demo), competition.run]
+        jobs.append(lobby.events.run_upkeep)
+        nursery.start_soon(lobby.events.run)
         spare.load.resume()  # Or the work of starting would keep the first games out.
         await nursery.start(node.serve, app, listener)
         await nursery.start(node.play, jobs, settings.workers or 1)

@@ -4,6 +4,7 @@ import random
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
+from itertools import islice, zip_longest
 
 from actors.storage.redis.documents import Documents
 from actors.storage.redis.link import RedisLink
@@ -116,6 +117,22 @@ class Format2:
         if not self._has_pruned or (await self.registry.lead())[0] in ("", self._me):
             await prune(self.shards.all, retention)
             self._has_pruned = True
+
+    async def unannounced(self, most: int) -> list[str]:
+        """In turn from each shard that answers, so that one that is down holds up no other."""
+        found: list[list[bytes]] = []
+
+        async def ask(shard: Shard) -> None:
+            with suppress(StoreError):
+                found.append(await shard.call("unannounced", [most]))
+
+        await ask_each(self.shards.all, ask)
+        in_turn = (game_id for ids in zip_longest(*found) for game_id in ids if game_id)
+        return [game_id.decode() for game_id in islice(in_turn, most)]
+
+    async def announced(self, game_ids: Sequence[str]) -> None:
+        groups = self.shards.group(game_ids, str)
+        await ask_each(groups, lambda shard: shard.call("announced", groups[shard]))
 
     async def documents(self, prefix: str) -> dict[str, bytes]:
         return await self._documents.read(prefix)

@@ -1,4 +1,4 @@
-"""Names the keys of format 2. `common.lua` in `lua/shard` and `lua/registry` describes them.
+"""Names the keys of format 2. `common.lua` in each folder of `lua/` describes them.
 
 Games are divided among shards. A shard's keys share a hash tag, so they lie in one slot of a Redis
 Cluster and one script can change them together. The shards' slots are spread over the whole range.
@@ -20,7 +20,7 @@ REGISTRY = f"{ROOT}{{nodes}}:"
 _ABSENT = "absent"
 _SHARD_KEYS = (
     "owners owned kinds house positions log unsure parts seats ended growing replays sizes writers"
-    " facts"
+    " facts unannounced"
 )
 _REGISTRY_KEYS = (
     "leases infos loads changes evicted waiting counted_at facts documents document_names writers"
@@ -48,6 +48,10 @@ SHARD_KEYS = [
 def shard_of(id_or_key: str) -> int:
     """A sum is even enough for random names, and `lua/upgrade/step.lua` can work it out too."""
     return sum(id_or_key.encode()) % SHARDS
+
+
+def table_keys(table: str) -> list[str]:
+    return [f"{ROOT}{{table.{table}}}:{name}" for name in ("rows", "names", "last", _ABSENT)]
 
 
 def claim_key(name: str) -> str:

@@ -21,6 +21,7 @@ _REST_S = 0.02
 _DISCOVERY_REST_S = 0.25
 _ASK_SENTINELS_EVERY_S = 1.0
 _KEEP_A_CLUSTER_CLIENT_S = 5.0  # A new one lists all the slots, which holds up the loop.
+_DECLARING = ("shard", "registry", "table")  # The folders whose scripts declare their keys.
 
 Argument = str | bytes | int | float
 Client = coredis.Redis[bytes] | coredis.RedisCluster[bytes]
@@ -34,7 +35,7 @@ def _script(name: str) -> tuple[str, str]:
     """Its hash and source. What it shares goes after its first line, which says what it may do."""
     lua, (folder, _, _) = files("actors.storage.redis") / "lua", name.rpartition("/")
     first, rest = (lua / f"{name}.lua").read_text("utf-8").split("\n", 1)
-    shared = ["declared"] * (folder in ("shard", "registry")) + [f"{folder}/common"] * bool(folder)
+    shared = ["declared"] * (folder in _DECLARING) + [f"{folder}/common"] * bool(folder)
     source = "\n".join([first, *((lua / f"{one}.lua").read_text("utf-8") for one in shared), rest])
     return hashlib.sha1(source.encode(), usedforsecurity=False).hexdigest(), source
 

@@ -13,6 +13,7 @@ from actors.storage.redis.format1 import Format1, Upgraded
 from actors.storage.redis.format2 import Format2
 from actors.storage.redis.keys import FORMAT, claim_key
 from actors.storage.redis.link import RedisLink
+from actors.storage.redis.table import RedisTable
 from actors.storage.redis.upgrade import Stage, Upgrade
 from actors.storage.store import GameHeader, Location, Orphan, Playable, Query, Retention, Write
 
@@ -111,6 +112,16 @@ class RedisStore:
         await self._upgrade.stage()
         await self._upgrade.done.wait()
         await self._new.prune(retention)
+
+    async def unannounced(self, most: int) -> list[str]:
+        """Format 1 keeps no such list."""
+        return await self._new.unannounced(most)
+
+    async def announced(self, game_ids: Sequence[str]) -> None:
+        await self._new.announced(game_ids)
+
+    def table(self, name: str) -> RedisTable:
+        return RedisTable(name, self._link)
 
     async def documents(self, prefix: str) -> dict[str, bytes]:
         return await self._do(lambda one: one.documents(prefix))

@@ -1,5 +1,5 @@
--- Starts every script of shard/ and registry/. They name a key by what follows its hash tag, and
--- can reach only those that the caller has declared.
+-- Starts every script of shard/, registry/ and table/. They name a key by what follows its hash
+-- tag, and can reach only those that the caller has declared.
 local declared, after_tag = {}, KEYS[1]:find("}", 1, true) + 2
 for _, key in ipairs(KEYS) do
     declared[key:sub(after_tag)] = key

@@ -14,6 +14,7 @@
 --   ended        sorted set of "KIND:STATE NUMBER ID". An empty KIND or STATE stands for all
 --   growing      live games, by bytes of history
 --   replays      ended games that have history, by when they ended; sizes is a hash of its bytes
+--   unannounced  ended games that may not be in the log of events yet, by when they ended
 --   writers      hash: node -> the number of its latest change here
 --   facts        hash: history_bytes, and the term of the latest leader to take the house's games
 local function holder_of(entry)

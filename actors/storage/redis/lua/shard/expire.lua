@@ -20,6 +20,7 @@ for _, id in ipairs(cjson.decode(ARGV[3])) do
         expire(id)
         call("ZREM", "ended", unpack(index_entries(id, number, kind, state)))
         call("HDEL", "owners", id)
+        call("ZREM", "unannounced", id)
         call("DEL", "game:" .. id)
     end
 end

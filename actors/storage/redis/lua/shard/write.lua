@@ -60,6 +60,7 @@ local function finish(id, epoch, number, kind, state, result)
     call("ZREM", "owned", me .. " " .. id)
     call("HDEL", "kinds", id)
     call("SREM", "house", id)
+    call("ZADD", "unannounced", now_ms(), id)
     local size = call("ZSCORE", "growing", id)
     if size then
         call("ZREM", "growing", id)

@@ -1,0 +1,2 @@
+#!lua flags=no-writes
+return call("ZRANGE", "unannounced", 0, ARGV[2] - 1)

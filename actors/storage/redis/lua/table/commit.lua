@@ -1,0 +1,2 @@
+#!lua
+return commit()
