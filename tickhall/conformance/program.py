@@ -6,7 +6,8 @@ from collections.abc import AsyncIterator, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
 
 from tickhall.conformance.check import Check
-from tickhall.conformance.terminal import CannotStart, ClientTerminal, open_terminal
+from tickhall.conformance.process_group import CannotStart
+from tickhall.conformance.terminal import ClientTerminal, open_terminal
 
 USUAL_PATIENCE_S = 5.0
 _PLACEHOLDER = re.compile(r"(?<!\$)\{(host|port|url|name)\}")

@@ -1,8 +1,6 @@
 """A client's process in a pseudo-terminal: its keys, its screen and how it ended."""
 
-import fcntl
 import os
-import resource
 import signal
 import subprocess
 import termios
@@ -12,7 +10,8 @@ from contextlib import ExitStack, asynccontextmanager, suppress
 import trio
 
 from tickhall.conformance.check import Check
-from tickhall.conformance.screen import TERM, ClientScreen
+from tickhall.conformance.process_group import end_group, start_group
+from tickhall.conformance.screen import ClientScreen
 
 KEYS = {
     "up": "\x1b[A",
@@ -30,10 +29,6 @@ _LAST_READS = 128  # More than a terminal or a pipe holds.
 _KEPT_ERROR_BYTES = 20_000
 _FAULTS = (signal.SIGSEGV, signal.SIGABRT, signal.SIGBUS, signal.SIGFPE, signal.SIGILL)
 _UNCAUGHT = ("Traceback (most recent call last)", "Exception in thread", "panicked at", "Sanitizer")
-
-
-class CannotStart(Exception):
-    """The command is at fault, and not the client."""
 
 
 async def wait_until(condition: Callable[[], object], seconds: float) -> bool:
@@ -59,8 +54,9 @@ class ClientTerminal:
 
     def press(self, key: str) -> None:
         """A character, or one of up, down, left, right, space, enter, escape and tab."""
-        self._check.event(f"pressed {key}")
-        self._type(KEYS.get(key, key))
+        if self.exit_code is None:
+            self._check.event(f"pressed {key}")
+            self._type(KEYS.get(key, key))
 
     def resize(self, rows: int, columns: int) -> None:
         self._check.event(f"the window became {rows} rows by {columns} columns")
@@ -163,41 +159,12 @@ async def open_terminal(
         os.set_blocking(master, False)
         os.set_blocking(errors, False)
         termios.tcsetwinsize(slave, size)
-        stack.callback(_end_group, process := _start(words, slave, errors_end))
+        stack.callback(end_group, process := start_group(words, slave, errors_end))
         terminal = ClientTerminal(check, master, size, patience_s)
         async with trio.open_nursery() as nursery:
             nursery.start_soon(terminal._follow, process, errors)
             yield terminal
             nursery.cancel_scope.cancel()
-
-
-def _start(words: Sequence[str], terminal: int, errors: int) -> subprocess.Popen[bytes]:
-    def prepare() -> None:
-        fcntl.ioctl(0, termios.TIOCSCTTY, 0)
-        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # Or each scene might leave a core file.
-
-    # curses would trust these over the terminal's own size.
-    variables = {k: v for k, v in os.environ.items() if k not in ("LINES", "COLUMNS")}
-    try:
-        return subprocess.Popen(
-            words,
-            stdin=terminal,
-            stdout=terminal,
-            stderr=errors,
-            env=variables | {"TERM": TERM},
-            start_new_session=True,
-            preexec_fn=prepare,
-        )
-    except OSError as error:
-        advice = "; if it is a script, check its #! line"
-        raise CannotStart(f"cannot start {words[0]}: {error.strerror}{advice}") from None
-
-
-def _end_group(process: subprocess.Popen[bytes]) -> None:
-    with suppress(ProcessLookupError, PermissionError):
-        os.killpg(process.pid, signal.SIGKILL)
-    with suppress(subprocess.TimeoutExpired):
-        process.wait(1)
 
 
 def _read(descriptor: int) -> bytes | None:

@@ -10,11 +10,12 @@ from tests.conformance.clients.running import (
     text,
 )
 from tests.support.servers import TICKHALL
-from tickhall.conformance.check import Rule
+from tickhall.conformance.check import CheckScene, Rule
 from tickhall.conformance.program import ClientProgram
 from tickhall.games.dynablaster.check_client import browser, rules
+from tickhall.games.dynablaster.check_client.board import player
 from tickhall.games.dynablaster.check_client.command import SCENES, read_keys
-from tickhall.games.dynablaster.check_client.game import Subject
+from tickhall.games.dynablaster.check_client.game import Subject, open_game
 
 # By switch: the rule that it breaks, and words of the finding.
 BREAKAGES = {
@@ -106,3 +107,17 @@ def test_our_client_passes():
     ours = [*TICKHALL, "play", "dynablaster", "{url}"]
     done = check_client("dynablaster", "--seed=3", "--json=-", "--", *ours)
     assert (done.returncode, set(outcomes(done.stdout).values())) == (0, {"passed"}), done.stdout
+
+
+@pytest.mark.long
+def test_our_client_finds_its_player_and_ignores_a_strange_message_on_another_server():
+    async def play(check, ours):
+        async with open_game(check, ours) as game:
+            await game.join()
+            await game.server.send({"notice": "hello"})
+            await game.server.change({(2, 2): [player("1", score=77)]})
+            seen.append(await game.client.until(lambda: "Score 77" in game.client.screen[0]))
+
+    seen, ours = [], Subject(ClientProgram([*TICKHALL, "play", "dynablaster", "{url}"]))
+    run_all({"ours": ([CheckScene("strange", browser.RULES, play)], ours)})
+    assert seen == [True]
