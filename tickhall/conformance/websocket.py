@@ -17,6 +17,7 @@ from tickhall.conformance.check import escaped
 
 _CONNECT_WITHIN_S = 10
 _CLOSE_WITHIN_S = 0.5
+_QUEUED = 8  # Messages read ahead. When it is full, TCP holds the server back.
 
 
 class Socket(Protocol):
@@ -60,7 +61,9 @@ async def open_socket(address: str) -> AsyncIterator[Socket]:
                     )
                     await stream.do_handshake()
                 place = url.netloc.decode(), url.raw_path.decode()
-                socket = await wrap_client_stream(nursery, stream, *place)
+                socket = await wrap_client_stream(
+                    nursery, stream, *place, message_queue_size=_QUEUED
+                )
             yield socket
             with trio.move_on_after(_CLOSE_WITHIN_S), suppress(ConnectionClosed):
                 await socket.aclose()
