@@ -50,6 +50,7 @@ def test_a_server_that_plays_no_game_fails(message, every_s, rule):
 def test_a_server_that_freezes_in_mid_game_is_no_pass():
     report = check(stalls=[(2, 1000)])
     assert report.verdict != "passed"
+    assert named(report, "failed") <= {"command.getmap"}  # For the games that began later.
     assert report.interruptions == ["the server stopped answering for 10 s"]
 
 

@@ -3,10 +3,13 @@
 import random
 
 import pytest
+import trio
 
 from tests.conformance.dynablaster_server.server import check
 from tests.conformance.stock.memory import named
+from tickhall.conformance.check import Check, SceneEnded
 from tickhall.conformance.text import report_lines
+from tickhall.games.dynablaster.check_server.patience import has_come
 
 # Each has the note that it earns, if any.
 READINGS = [
@@ -88,3 +91,14 @@ def test_jitter_fails_nothing(worst_s):
     chance = random.Random(1)
     report = check(delay=lambda: 0.02 + worst_s * chance.random() ** 3)
     assert report.verdict == "passed", text_of(report)
+
+
+async def test_a_checker_that_falls_behind_blames_nobody(autojump_clock, nursery):
+    async def hold_up_all_tasks():
+        while True:
+            await trio.sleep(0.01)
+            autojump_clock.jump(0.5)
+
+    nursery.start_soon(hold_up_all_tasks)
+    with pytest.raises(SceneEnded, match="too busy"):
+        await has_come(Check("waiting", 0, {}), trio.Event(), 10)

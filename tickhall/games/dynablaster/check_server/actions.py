@@ -58,9 +58,9 @@ async def set_bomb(game: Game, rule: Rule = rules.SET) -> bool:
     if at in board.live_bombs(game.me):
         game.judge.passed(rule)
         return True
-    is_alone = sum(point == at for point, _ in board.players.values()) == 1
-    is_calm = is_alone and at not in board.burning and game.at == at and game.deaths == deaths
-    if is_calm or not is_disturbed:
+    is_elsewhere = bool(set(board.live_bombs(game.me)) - earlier)
+    is_nobodys = at in board.bombs and board.bombs[at].who not in board.players
+    if (is_elsewhere and game.deaths == deaths) or is_nobodys or not is_disturbed:
         problem = f"ACT_BOMB at {at} set no LIVE bomb there whose owner is {game.me}."
         game.judge.suspect(rule, problem, expected=board.picture({at: "O"}), got=board.picture())
     return False

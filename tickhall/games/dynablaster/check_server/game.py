@@ -14,11 +14,11 @@ from tickhall.games.dynablaster.check_server.bombs import BombWatcher
 from tickhall.games.dynablaster.check_server.changes import ChangeWatcher
 from tickhall.games.dynablaster.check_server.frames import FrameReader
 from tickhall.games.dynablaster.check_server.opening import judge_opening
+from tickhall.games.dynablaster.check_server.patience import PATIENCE_S, has_come
 from tickhall.games.dynablaster.check_server.players import PlayerWatcher
 from tickhall.games.dynablaster.check_server.timing import POLL_PAUSE_S, Clock, Span
 from tickhall.games.dynablaster.check_server.verdicts import Judge
 
-PATIENCE_S = 10
 _ROUNDS_TO_ACT = 7  # About a second.
 _GETMAP = '{"command":"GETMAP"}'
 _START_ANSWERS_WITHIN_S, _ASK_AGAIN_S = 0.4, 2.0
@@ -72,22 +72,25 @@ class Game:
         await self.command("START")
         with trio.move_on_after(_START_ANSWERS_WITHIN_S):
             await self._has_map.wait()
-        asks = 0
-        with trio.move_on_after(PATIENCE_S):
-            while not (self._has_map.is_set() or self.is_closed):
-                self._asked_at = self._asked_at or trio.current_time()
-                asks += 1
-                await self.send(_GETMAP)
-                with trio.move_on_after(_ASK_AGAIN_S):
-                    await self._has_map.wait()
         if self._has_map.is_set():
+            nursery.start_soon(self._poll, 0)
+            return
+        self._asked_at = trio.current_time()
+        async with trio.open_nursery() as asking:
+            asking.start_soon(self._ask_for_the_first_map)
+            self.is_silent = not await has_come(self._check, self._has_map, PATIENCE_S)
+            asking.cancel_scope.cancel()
+        if not self.is_silent:
             # A slow answer to START has another behind it, which must not be taken for the next.
             waited_s = trio.current_time() - self._started_at
-            nursery.start_soon(self._poll, min(waited_s, _ASK_AGAIN_S) if asks else 0)
-        else:
-            self.is_silent = True
-            if not self.may_end:
-                self.judge.require(rules.GETMAP, False, f"No map came in {PATIENCE_S} s.")
+            nursery.start_soon(self._poll, min(waited_s, _ASK_AGAIN_S))
+        elif not self.may_end:
+            self.judge.require(rules.GETMAP, False, f"No map came in {PATIENCE_S} s.")
+
+    async def _ask_for_the_first_map(self) -> None:
+        while True:  # A server may take a moment to make the game.
+            await self.send(_GETMAP)
+            await trio.sleep(_ASK_AGAIN_S)
 
     async def command(self, name: str) -> None:
         await self.send(msgspec.json.encode({**self.extras, "command": name}).decode())
@@ -120,27 +123,22 @@ class Game:
         await trio.sleep(after_s)
         while not self.is_closed:
             await trio.sleep(POLL_PAUSE_S)
-            self._asked_at, self._answered, heard = (
-                trio.current_time(),
-                trio.Event(),
-                self._messages,
-            )
+            self._asked_at, self._answered = trio.current_time(), trio.Event()
+            heard = self._messages
             with trio.move_on_after(PATIENCE_S), suppress(ConnectionClosed):
                 await self._socket.send_message(_GETMAP)
-                await self._answered.wait()
-            if not self._answered.is_set() and trio.current_time() >= self._asked_at + PATIENCE_S:
+            if not await has_come(self._check, self._answered, PATIENCE_S):
                 self._give_up(has_heard=self._messages > heard + PATIENCE_S)
                 return
 
     def _give_up(self, *, has_heard: bool) -> None:
         self._check.event(f"{_GETMAP} has had no answer for {PATIENCE_S} s", self.judge.party)
+        if not self.may_end:
+            if has_heard:
+                self.judge.require(rules.GETMAP, False, "Changes kept coming, but no map.")
+            self._check.interrupt(f"the server stopped answering for {PATIENCE_S} s")
         self.is_silent = True
         self._woken.set()
-        if self.may_end:
-            return
-        if has_heard:
-            self.judge.require(rules.GETMAP, False, "Changes kept coming, but no map.")
-        self._check.interrupt(f"the server stopped answering for {PATIENCE_S} s")
 
     async def _read(self) -> None:
         try:
@@ -151,10 +149,12 @@ class Game:
         except ConnectionClosed as closed:
             code = closed.reason.code if closed.reason else "none"
         self._check.event(f"closed by the server, with code {code}", self.judge.party)
+        if (
+            not self.may_end
+        ):  # The script is not woken, or it would judge a wait that was cut short.
+            self._check.interrupt(f"the connection closed in mid-game, with code {code}")
         self.is_closed = True
         self._woken.set()
-        if not self.may_end:
-            self._check.interrupt(f"the connection closed in mid-game, with code {code}")
 
     def _receive(self, message: str | bytes, now: float) -> None:
         self._messages += 1

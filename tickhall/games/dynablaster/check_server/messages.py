@@ -5,8 +5,9 @@ import trio
 from tickhall.games.dynablaster.check_server import rules
 from tickhall.games.dynablaster.check_server.actions import free_moves, step
 from tickhall.games.dynablaster.check_server.board import MOVES, beside
-from tickhall.games.dynablaster.check_server.game import PATIENCE_S, Game
-from tickhall.games.dynablaster.check_server.session import Session
+from tickhall.games.dynablaster.check_server.game import Game
+from tickhall.games.dynablaster.check_server.patience import PATIENCE_S
+from tickhall.games.dynablaster.check_server.session import LONGEST_PLAY_S, Session
 
 _MALFORMED = (
     "",
@@ -22,7 +23,6 @@ _MALFORMED = (
     '{"command": "\u00e9\\u0000"}',
 )
 _TRIES_AFTER_QUIT, _PAUSE_S = 6, 0.5
-_LAST_WAIT_S = 50
 
 
 async def _step_aside(game: Game) -> str | None:
@@ -67,7 +67,7 @@ async def quit_and_move(game: Game) -> bool:
 
 async def send_malformed(session: Session) -> None:
     """It goes last, since a server that it brings down could be judged no further."""
-    with trio.move_on_after(_LAST_WAIT_S):
+    with trio.move_on_after(LONGEST_PLAY_S):
         while True:
             await trio.sleep(_PAUSE_S)
             if session.server.scenes_playing == 1:

@@ -10,7 +10,7 @@ from tickhall.games.dynablaster.check_server.session import Server, Session
 from tickhall.games.dynablaster.check_server.stretch import play_a_stretch
 from tickhall.system.errors import first_error
 
-LIMIT_S = 65.0
+LIMIT_S = 70.0
 _DEATHS = 3
 
 

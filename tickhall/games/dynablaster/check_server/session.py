@@ -11,7 +11,8 @@ from tickhall.conformance.websocket import Connect, open_socket
 from tickhall.games.dynablaster.check_server.game import Game
 from tickhall.games.dynablaster.check_server.verdicts import Judge, Verdicts
 
-_MOST_TRIES = 6
+LONGEST_PLAY_S = 48
+_MOST_TRIES, _SHORTEST_TRY_S = 6, 12
 
 
 @dataclass
@@ -40,8 +41,11 @@ class Session:
 
     async def play_until_done(self, script: Callable[[Game], Awaitable[bool]]) -> None:
         """A board may not suit a script, or a bot may get in its way. It then gets a new game."""
+        deadline = trio.current_time() + LONGEST_PLAY_S
         for _ in range(_MOST_TRIES):
             async with self.game() as game:
-                is_done = await script(game)
-            if is_done:
+                is_done = True
+                with trio.move_on_at(deadline):  # What is left is reported as not reached.
+                    is_done = await script(game)
+            if is_done or trio.current_time() > deadline - _SHORTEST_TRY_S:
                 return

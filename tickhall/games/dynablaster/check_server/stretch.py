@@ -7,11 +7,11 @@ from tickhall.games.dynablaster.check_server.actions import free_moves, set_bomb
 from tickhall.games.dynablaster.check_server.board import CORNERS, MOVES, Point, beside, in_reach
 from tickhall.games.dynablaster.check_server.game import Game
 from tickhall.games.dynablaster.check_server.players import GROWTH
-from tickhall.games.dynablaster.check_server.session import Session
+from tickhall.games.dynablaster.check_server.session import LONGEST_PLAY_S, Session
 
 _DIGGERS, _HIDERS = 2, 3  # Those who hide are likelier to last the 30 s.
 _STOP_DIGGING_S = 24
-_LATEST_GROWTH_S, _LONGEST_S = 42, 50
+_LATEST_GROWTH_S = 42
 _LONGEST_ESCAPE = 4
 _LIFE_ROUNDS = 30
 
@@ -28,7 +28,7 @@ async def play_a_stretch(session: Session) -> None:
                 problem = f"{len(layouts)} games began with the same barriers."
                 are_random = len(set(layouts)) > 1
                 game.judge.expect(rules.BARRIERS, are_random, problem, got=game.board.picture())
-            with trio.move_on_at(began + _LONGEST_S):
+            with trio.move_on_at(began + LONGEST_PLAY_S):
                 await _play(game, digs, began)
 
     began = trio.current_time()
