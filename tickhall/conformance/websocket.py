@@ -68,8 +68,10 @@ async def open_socket(address: str) -> AsyncIterator[Socket]:
             with trio.move_on_after(_CLOSE_WITHIN_S), suppress(ConnectionClosed):
                 await socket.aclose()
             nursery.cancel_scope.cancel()
-    except* (trio.TooSlowError, ProtocolError, h11.ProtocolError, ConnectionClosed, UnicodeError):
-        failure = "what answers there does not speak WebSocket" if stream else "nothing answers"
+    except* trio.TooSlowError:
+        failure = f"no {'handshake' if stream else 'answer'} came within {_CONNECT_WITHIN_S} s"
+    except* (ProtocolError, h11.ProtocolError, ConnectionClosed, UnicodeError):
+        failure = "what answers there does not speak WebSocket"
     except* (OSError, HandshakeError, trio.BrokenResourceError) as errors:
         failure = explain(errors)
     finally:

@@ -82,7 +82,7 @@ async def test_a_port_where_nothing_listens():
         (b"HTTP/1.1 404 Not Found\r\nContent-Length: 0\r\n\r\n", "404"),
         (b"HTTP/1.1 101 Switching\r\nUpgrade: \xff\r\n\r\n", "does not speak WebSocket"),
         (b"SSH-2.0-something\r\n\r\n", "does not speak WebSocket"),
-        (b"", "cannot connect"),
+        (b"", "came within 1 s"),
     ],
     ids=["no such path", "bad upgrade", "another protocol", "hangs up"],
 )

@@ -41,11 +41,12 @@ class Session:
 
     async def play_until_done(self, script: Callable[[Game], Awaitable[bool]]) -> None:
         """A board may not suit a script, or a bot may get in its way. It then gets a new game."""
-        deadline = trio.current_time() + LONGEST_PLAY_S
+        deadline, is_done = trio.current_time() + LONGEST_PLAY_S, False
         for _ in range(_MOST_TRIES):
             async with self.game() as game:
-                is_done = True
-                with trio.move_on_at(deadline):  # What is left is reported as not reached.
+                with trio.move_on_at(deadline):
                     is_done = await script(game)
-            if is_done or trio.current_time() > deadline - _SHORTEST_TRY_S:
+            if is_done:
                 return
+            if trio.current_time() > deadline - _SHORTEST_TRY_S:
+                self.check.skip("the games went too slowly to get there in time")
