@@ -117,6 +117,7 @@ async def _generate() -> None:
     lines = read_lines(trio.lowlevel.FdStream(os.dup(sys.stdin.fileno())))
     output = trio.lowlevel.FdStream(os.dup(sys.stdout.fileno()))
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # A user's player may print.
+    sys.stdout = sys.stderr
     setup = msgspec.json.decode(await anext(lines), type=GeneratorSetup)
     look_for_classes_in(setup.class_folders)
     async with (

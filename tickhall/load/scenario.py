@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, TypeVar, get_args
 
 from msgspec import Meta, Struct
 from msgspec.structs import asdict
@@ -30,6 +30,8 @@ from worlds.contract.settings import BadSetting, Settings, TickMs, read_settings
 VERSION = 1
 DAY_S, LONGEST_DELAY_MS = 86_400, 1000
 _MOST_STAGES, _LONGEST_NAME = 200, 40
+
+_KINDS = get_args(StageKind)
 
 _S = TypeVar("_S", bound=Struct)
 _Table = dict[str, Any]
@@ -185,6 +187,10 @@ def _read_stages(tables: list[_Table], counts: Levels) -> list[Stage]:
     steady = counts  # What a stage that names no load keeps. A spike leaves it as it was.
     for number, table in enumerate(tables, 1):
         with _at(f"stage {number}"):
+            if isinstance(kind := table.get("kind"), str) and kind not in _KINDS:
+                raise BadSetting(
+                    "kind", f"invalid choice {kind!r}; choose from {', '.join(_KINDS)}"
+                )
             stage = _table(_Stage, table, "")
             levels = _levels_of(stage, counts, steady, is_first=not stages)
             name = stage.name or f"{number} {stage.kind}"
@@ -197,6 +203,8 @@ def _read_stages(tables: list[_Table], counts: Levels) -> list[Stage]:
     if " " in marks or (stages and not marks):
         reason = "measured = false suits only stages before and after those that are measured"
         raise BadSetting("stages", reason)
+    if counts and stages and not any(any(one.levels.values()) for one in stages if one.is_measured):
+        raise BadSetting("stages", "those that are measured play no games")
     return stages
 
 

@@ -33,9 +33,9 @@ class NuggetsServer:
     Nobody can reach the second room, so its gold keeps the game going.
     """
 
-    def __init__(self, dialect="original", fault=None):
+    def __init__(self, dialect="original", fault=None, seed=1):
         self.dialect, self.fault = dialect, fault
-        self.chance, self.players, self.heard = random.Random(1), {}, []
+        self.chance, self.players, self.heard = random.Random(seed), {}, []
         self.gold = {(x, y): 3 for x in (3, 7, 11, 15, 24) for y in (2, 5)}
 
     async def run(self, task_status):
@@ -47,10 +47,10 @@ class NuggetsServer:
             while True:
                 data, sender = await self._socket.recvfrom(999)
                 self.heard.append(data.decode())
-                for address, text in list(self._answer(data.decode(), sender)):
+                for address, text in list(self.answer(data.decode(), sender)):
                     await self._socket.sendto(text.encode(), address)
 
-    def _answer(self, text, sender):
+    def answer(self, text, sender):
         player = self.players.get(sender)
         if text.startswith("PLAY") and player is None:
             letter = chr(ord("A") + len(self.players))

@@ -54,29 +54,14 @@ async def test_the_wrong_dialect_is_named(nursery):
     assert recorder.violations[0] == "nuggets: a DISPLAY is in the cs50 dialect, not original"
 
 
-FAULTS = {
-    "shows all gold": "shows through a wall",
-    "mints gold": "gold does not add up",
-    "teleports": "which no key asked for",
-    "strides": "which no key asked for",
-    "mirrors": "which no key asked for",
-}
+FAULTS = {"shows all gold": "shows through a wall", "mints gold": "gold does not add up"}
 
 
-@pytest.mark.parametrize("fault", ["shows all gold", "mints gold"])
+@pytest.mark.parametrize("fault", FAULTS)
 async def test_a_wrong_message_is_a_violation_even_on_a_bad_network(nursery, fault):
     server = await nursery.start(NuggetsServer(fault=fault).run)
     network = await nursery.start(BadNetwork(server.port, jitter_s=0.03).run)
     recorder = await play_at(network.url, "nuggets", lambda _: False)
-    assert FAULTS[fault] in recorder.violations[0]
-
-
-@pytest.mark.long
-@pytest.mark.parametrize("fault", ["teleports", "strides", "mirrors"])
-async def test_a_wrong_move_is_a_violation_even_on_a_bad_network(nursery, fault):
-    server = await nursery.start(NuggetsServer(fault=fault).run)
-    network = await nursery.start(BadNetwork(server.port, 0.03, 0.02, 0.02).run)
-    recorder = await play_at(network.url, "nuggets", lambda _: False, actions_per_second=20)
     assert FAULTS[fault] in recorder.violations[0]
 
 

@@ -13,10 +13,12 @@ from worlds.nuggets.terrain import DIRECTIONS
 
 _SPARE_STEPS = 2  # For doubled keys, and players who swap places with us.
 _KEYS_KEPT = 16  # Times as many as the places that are kept.
-_ODD_ENOUGH, _FORGIVEN = 1.5, 0.05  # An odd move adds 1, and an expected one takes this off.
+_ODD_ENOUGH = 2.0
+# What a move adds to the oddness: an expected one, an odd one near a recent place, any other.
+_ON_A_GOOD_NETWORK, _ON_A_BAD_NETWORK = (-0.05, 1.0, 1.0), (-0.3, 0.1, 0.4)
 _LEAST_WAIT_S = 0.2
 _WAITS = (1, 1, 1, 2, 4)  # To drain, and then after each key. Every key must go wrong.
-_LONGEST_REST_S = 60.0
+_REST_TIMES = 10  # As long as a trial took, before the next. The player is there to make load.
 
 
 class MoveCheck:
@@ -27,7 +29,8 @@ class MoveCheck:
         self._keys: deque[str] = deque(maxlen=_KEYS_KEPT * memory)
         self._pressed = 0
         self._oddness = self._rest_until = self._wait_s = self._wait_until = 0.0
-        self._rest_s = 1.0
+        self._trying_since = 0.0
+        self._weights = _ON_A_GOOD_NETWORK
         self.is_trying = False  # If so, `next_key` decides what is pressed.
         self._tries, self._key, self._start = 0, "", cell
         self._reached: set[int] = set()
@@ -36,34 +39,38 @@ class MoveCheck:
         self._keys.append(key)
         self._pressed += 1
 
+    def distrust_the_network(self) -> None:
+        """From now on it takes far more odd moves to start a trial."""
+        self._weights = _ON_A_BAD_NETWORK
+
     def moved(self, cell: int, unanswered: int, *, as_expected: bool) -> None:
         self._places.append((cell, self._pressed - unanswered))
         if as_expected and self._oddness > 0:
-            self._oddness -= _FORGIVEN
+            self._oddness += self._weights[0]
         if self.is_trying:
             self._reached.add(cell)
 
-    def is_one_step_from_a_recent_place(self, cell: int) -> bool:
+    def _is_one_step_from_a_recent_place(self, cell: int) -> bool:
         """As after a display that came late, or a key that came late or twice."""
         recent = {DIRECTIONS[key.lower()] for key in list(self._keys)[-self._memory :]}
         steps = {0, *(down * self._stride + right for down, right in recent)}
         return any(cell - place in steps for place, _ in self._places)
 
-    def object_to(
-        self, start: int, cell: int, now: float, slowest_s: float, *, is_likely: bool
-    ) -> None:
-        """For a move that matches no key. `slowest_s` is the longest that an answer has taken.
+    def object_to(self, start: int, cell: int, now: float, answer_s: float) -> bool:
+        """For a move that matches no key. `answer_s` is how long an answer may take.
 
-        It `is_likely` if it is just what the simulated network is known to cause.
+        False if no datagram need have been lost for it.
         """
         if not self._is_within_reach(cell):
             raise self._violation(start, cell)
-        self._oddness += _FORGIVEN if is_likely else 1
-        if self._oddness > _ODD_ENOUGH and not self.is_trying and now >= self._rest_until:
-            self.is_trying, self._tries = True, 0
+        is_near = self._is_one_step_from_a_recent_place(cell)
+        self._oddness = min(2 * _ODD_ENOUGH, self._oddness + self._weights[1 if is_near else 2])
+        if self._oddness >= _ODD_ENOUGH and not self.is_trying and now >= self._rest_until:
+            self.is_trying, self._tries, self._trying_since = True, 0, now
             self._key = self._keys[-1].lower() if self._keys else "l"
-            self._wait_s = max(_LEAST_WAIT_S, 2 * slowest_s)
+            self._wait_s = max(_LEAST_WAIT_S, 2 * answer_s)
             self._wait_until = now + self._wait_s
+        return not is_near
 
     def _is_within_reach(self, cell: int) -> bool:
         count = self._pressed - self._places[0][1] + self._memory
@@ -94,9 +101,8 @@ class MoveCheck:
         return self._key
 
     def _stop_trying(self, now: float) -> str | None:
-        """A bad network gives odd moves for ever, and the player is there to make load."""
         self.is_trying, self._oddness = False, 0
-        self._rest_until, self._rest_s = now + self._rest_s, min(2 * self._rest_s, _LONGEST_REST_S)
+        self._rest_until = now + _REST_TIMES * (now - self._trying_since)
         return None
 
     def _step(self, key: str) -> int:
@@ -104,12 +110,12 @@ class MoveCheck:
         return down * self._stride + right
 
     def _room(self, display: bytes, cell: int, key: str) -> int:
-        """The free cells ahead, up to two: a step that is too long needs room to show."""
-        for free in range(2):
-            cell += self._step(key)
-            if not (0 <= cell < len(display) and display[cell] in b".#*"):
-                return free
-        return 2
+        """The free cells around a step. One that is too long, or backwards, needs room to show."""
+        ahead, further, behind = (
+            0 <= (at := cell + steps * self._step(key)) < len(display) and display[at] in b".#*"
+            for steps in (1, 2, -1)
+        )
+        return ahead * (1 + further + behind)
 
     def _violation(self, start: int, cell: int) -> Violation:
         was, is_now = divmod(start, self._stride), divmod(cell, self._stride)

@@ -18,7 +18,7 @@ _PASSABLE = b".#*@"
 
 class Seen(Enum):
     EXPECTED = auto()  # The effect of the oldest key.
-    EXPLAINED = auto()  # By keys or displays that went missing.
+    EXPLAINED = auto()  # By keys or displays that are missing.
     STALE = auto()  # A display that a later one has overtaken.
     UNEXPLAINED = auto()
 
@@ -44,9 +44,9 @@ class SentKeys:
         shortest_s: float,
         longest_s: float,
     ) -> None:
-        """The two times are those of a round trip on the simulated network."""
+        """The two times are the bounds of a round trip, as far as they are known."""
         self._answered, self._lost = answered, lost
-        self._shortest_s, self._doubt_s = shortest_s, _DOUBT_S + longest_s
+        self._shortest_s, self.longest_s = shortest_s, longest_s
         self._sent: list[_Sent] = []
         self._doubts: list[_Doubt] = []
 
@@ -119,7 +119,7 @@ class SentKeys:
                 self._answered(now - self._doubts.pop(index).key.turn)
                 self._be_unsure()
                 return Seen.EXPLAINED
-        self.give_up_on(now - self._shortest_s, now, is_lost=False)
+        self.give_up_on(now - self.longest_s, now, is_lost=False)
         self._be_unsure()
         return Seen.UNEXPLAINED
 
@@ -134,7 +134,7 @@ class SentKeys:
                 self._answered(now - key.turn)
                 if is_lost:
                     self._lost(LOST_INPUT)
-        while self._doubts and self._doubts[0].since + self._doubt_s < now:
+        while self._doubts and self._doubts[0].since + _DOUBT_S + self.longest_s < now:
             self._lost(LOST_INPUT if self._doubts.pop(0).cell is None else LOST_DATAGRAM)
 
     def forget(self) -> None:

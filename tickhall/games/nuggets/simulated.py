@@ -28,7 +28,8 @@ _OVERDUE_S = 0.1
 _UNANSWERED_KEYS = 5
 _OVERTAKEN_S = 0.3  # How long after a refusal the game's proper end may still come.
 _REORDERED_S, _LEAST_MEMORY = 2.0, 8  # The time, and the moves, within which order is in doubt.
-_CHECK_SIGHT_EVERY_S = 2.0
+_SLOW_NETWORK_S = 0.25
+_CHECK_SIGHT_EVERY_KEYS = 16
 _EXCUSES = 3  # The errors that one datagram may cause, when the simulated network disturbs it.
 _FIRST_WORD = re.compile(rb"[A-Za-z]*")
 
@@ -64,12 +65,13 @@ class NuggetsPlayer(Player):
             loss = max(_LOSS_PERCENT, conditions.loss_percent)
             conditions = replace(conditions, loss_percent=loss)
         self._socket = ClientSocket(conditions, seed, self._count)
-        self._round_trip_s = self._slowest_s = conditions.longest_round_trip_s
+        self._round_trip_s = conditions.longest_round_trip_s
+        self._answer_s = self._round_trip_s  # Or what joining took, if that is longer.
         self._patience_s = PATIENCE_S + self._round_trip_s
         self._is_lossy = conditions.loss_percent > 0
         self._view = CheckedView(dialect, is_strict=self._is_strict)
         self._keys = SentKeys(
-            self._time_answer, self._blame, conditions.shortest_round_trip_s, self._round_trip_s
+            self._answered, self._blame, conditions.shortest_round_trip_s, self._round_trip_s
         )
         self._early_display = b""  # One that came before GRID.
         self._asked_at: float | None = None  # The first key since we last heard anything.
@@ -165,7 +167,9 @@ class NuggetsPlayer(Player):
             if self._early_display and not view.stride:
                 view.guess_grid(self._early_display)
                 self._receive(self._early_display)
-        self._joined(began, trio.current_time())
+        self._joined(began, now := trio.current_time())
+        self._answer_s = max(self._answer_s, min(now - began, _REPEAT_PLAY_S))
+        self._keys.longest_s = self._answer_s
 
     def _rejoin(self) -> None:
         """UDP has no connection to lose, so it only asks for its seat again."""
@@ -200,11 +204,6 @@ class NuggetsPlayer(Player):
 
     def _wait(self) -> Wait | None:
         return None if self._misbehaves or not self._asked_at else Wait(self.game, self._asked_at)
-
-    def _time_answer(self, seconds: float) -> None:
-        if seconds > self._slowest_s:
-            self._slowest_s = min(seconds, PATIENCE_S / 2)
-        self._answered(seconds)
 
     def _blame(self, cause: str) -> None:
         """What the simulated network may have caused is no error of the server's."""
@@ -260,8 +259,9 @@ class NuggetsPlayer(Player):
             self._early_display = datagram
             return
         display, cell = view.read_display(datagram)
-        if now >= self._check_sight_at:  # It costs more than all the other checks together.
-            self._check_sight_at = now + _CHECK_SIGHT_EVERY_S * min(1, 4 * self._period)
+        # It costs more than all the other checks, which matters only with thousands of players.
+        if now >= self._check_sight_at or not self._is_strict:
+            self._check_sight_at = now + _CHECK_SIGHT_EVERY_KEYS * self._period
             view.check_sight(display, cell)
         if not view.display:
             self._sit_down(cell)
@@ -284,14 +284,13 @@ class NuggetsPlayer(Player):
         view, moves, unanswered = self._view, self._moves, len(self._keys)
         seen = self._keys.see_move(view.cell, cell, now)
         if seen is Seen.STALE:
+            moves.distrust_the_network()
             return False
-        if seen is Seen.UNEXPLAINED and not (
-            view.dialect == "cs50" and shows_another_player(display + view.display)  # They swap.
-        ):
-            is_near = moves.is_one_step_from_a_recent_place(cell)
-            is_likely = is_near and self._socket.disturbances > 0
-            moves.object_to(view.cell, cell, now, self._slowest_s, is_likely=is_likely)
-            if not is_near:
+        if seen is Seen.UNEXPLAINED:
+            if self._socket.disturbances or self._answer_s > _SLOW_NETWORK_S:
+                moves.distrust_the_network()
+            may_be_swapped = view.dialect == "cs50" and shows_another_player(display + view.display)
+            if not may_be_swapped and moves.object_to(view.cell, cell, now, self._answer_s):
                 self._blame(LOST_DATAGRAM)
         moves.moved(cell, unanswered, as_expected=seen is Seen.EXPECTED)
         return True
@@ -303,7 +302,7 @@ class NuggetsPlayer(Player):
         """A key that comes just after the end is refused, and that may overtake the end itself."""
         if self._refusal is None:
             self._refusal, self._has_ended = cause, self._view.remaining == 0
-            self._playing.deadline = trio.current_time() + _OVERTAKEN_S + self._slowest_s
+            self._playing.deadline = trio.current_time() + _OVERTAKEN_S + self._answer_s
 
     def _give_up(self, cause: str) -> None:
         self._fail(cause)

@@ -106,11 +106,16 @@ class PolledBot(PolledClient):
         if outcome not in ("ok", "none"):
             self._reply_failed(outcome)
         if tick > shared.tick:
-            # After ticks in which nobody was polled, the effect is old news.
-            for acted_at in shared.unanswered if not self._beat or tick == shared.tick + 1 else ():
+            self._time_replies(tick, now)
+
+    def _time_replies(self, tick: int, now: float) -> None:
+        shared, latest = self._shared, now - self._network.conditions.shortest_round_trip_s
+        # After ticks in which nobody was polled, the effect is old news.
+        for acted_at in shared.unanswered if not self._beat or tick == shared.tick + 1 else ():
+            if acted_at <= latest:  # Otherwise this poll had left before the reply came.
                 self.recorder.time(self._latency, now - acted_at)
-            shared.unanswered.clear()
-            shared.tick = tick
+        shared.unanswered.clear()
+        shared.tick = tick
 
 
 def _read_poll(body: bytes) -> _Poll:
