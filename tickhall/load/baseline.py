@@ -98,8 +98,8 @@ def compare(baseline: Baseline, new: RunResult, tests: Mapping[str, LoadTest]) -
 def regressions(comparison: Comparison) -> Iterator[str]:
     for one in comparison.changes:
         if one.is_regression:
-            now = "nothing" if one.now is None else f"{one.now:g}"
-            figures = f"{one.baseline:g} then, {now} now, and the limit is {one.limit:g}"
+            now = "nothing" if one.now is None else f"{one.now:.2f}"
+            figures = f"{one.baseline:.2f} then, {now} now, and the limit is {one.limit:.2f}"
             yield f"regression in {one.figure}: {figures}"
 
 

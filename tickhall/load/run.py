@@ -64,6 +64,7 @@ class Run:
         measured = [stage for stage in stages if stage.is_measured]
         most = {kind: max(stage.levels[kind] for stage in measured) for kind in levels}
         self._last, whole = await self._read(dict.fromkeys(levels, 0)), None
+        self._began = self._last.time  # The generators have taken a while to start.
         try:
             for index, stage in enumerate(stages):
                 if stage is measured[0]:

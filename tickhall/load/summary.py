@@ -1,5 +1,6 @@
 """A result as rows and sentences, for the terminal and the web page alike."""
 
+import math
 from collections.abc import Callable, Iterator
 
 from tickhall.load.plan import Conditions, Levels
@@ -19,7 +20,7 @@ REGRESSION = "WORSE"  # Ends a row.
 BAD_NEWS = ("VIOLATION", "FAILED")  # Each starts a sentence.
 
 _STAGE_HEADING = [
-    "stage",
+    "stage, times in ms",
     "games live",
     "actions a second",
     "p99 latency",
@@ -95,7 +96,7 @@ def _stage_rows(stage: StageResult) -> Iterator[list[str]]:
     for kind, one in stage.figures.kinds.items():
         timings = map(p99_of, (one.latency, one.lateness, one.joining))
         figures = map(number, (one.actions_per_s, *timings, one.longest_silence_ms))
-        yield [name, f"{one.live_games:.0f} {kind}", *figures, f"{one.error_percent:.2f}%"]
+        yield [name, f"{math.ceil(one.live_games)} {kind}", *figures, f"{one.error_percent:.2f}%"]
         name = ""
 
 
