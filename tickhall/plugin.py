@@ -16,7 +16,7 @@ from protocols.wires.wire import Wire
 from tickhall.conformance.check import CheckScene
 from worlds.contract.rules import Rules
 from worlds.contract.scene import Scene
-from worlds.contract.settings import Settings
+from worlds.contract.settings import BadSetting, Settings, with_changes
 from worlds.contract.world import AnyWorld, State, World
 
 NAME = re.compile(r"[a-z][a-z0-9_-]{0,39}")
@@ -74,6 +74,8 @@ class GamePlugin:
     bots: Mapping[str, MakeBot] = field(default_factory=dict)
     draw: Callable[[Any], Scene] | None = None
     description: str = ""  # One sentence, for the console's lobby.
+    # For games with a waiting room: the console's, and matched ones.
+    room_settings: Mapping[str, Any] = field(default_factory=dict)
     server_scenes: Sequence[CheckScene] = ()
     client_scenes: Sequence[CheckScene] = ()
     extras: Extras = field(default_factory=Extras)
@@ -91,6 +93,7 @@ class GamePlugin:
         self._check_rules()
         self._check_bots()
         self._check_scenes()
+        self._check_room_settings()
 
     def _check_rules(self) -> None:
         if not (isinstance(self.rules, Sequence) and self.rules):
@@ -113,6 +116,15 @@ class GamePlugin:
             scenes = getattr(self, name)
             if not (isinstance(scenes, Sequence) and all(type(s) is CheckScene for s in scenes)):
                 raise ValueError(f"{name}: expected a list of tickhall.CheckScene")
+
+    def _check_room_settings(self) -> None:
+        if not isinstance(self.room_settings, Mapping):
+            raise ValueError('room_settings: expected a dict such as {"rounds": 3}')
+        try:
+            if self.room_settings:
+                with_changes(self.defaults, self.room_settings)
+        except BadSetting as error:
+            raise ValueError(str(error.under("room_settings"))) from None
 
     @property
     def title(self) -> str:

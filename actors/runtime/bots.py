@@ -138,7 +138,8 @@ class Bots:
 
     def _make(self, seat: Seat) -> _Player:
         record, world, makers = self._journal.record, self._journal.world, self._kind.bots
-        if (name := record.bots.get(seat, BUILT_IN)) not in makers:
+        usual = record.room.bots if record.room else BUILT_IN
+        if (name := record.bots.get(seat, usual)) not in makers:
             name = BUILT_IN  # A later release of the plug-in has dropped it.
         bot = makers[name](seat, record.seed ^ zlib.crc32(seat.encode()), world.state.settings)
         is_trusted = (

@@ -42,6 +42,7 @@ class GameHandle:
         self._actor, self.kind = actor, services.kind
         self.id, self.number = journal.header.id, journal.header.number
         self.seed, self.label = journal.record.seed, journal.record.label
+        self.had_room = journal.record.room is not None
         self.rules = type(journal.world)
         self.settings: Any = journal.world.state.settings
         self.metrics, self.kind_metrics = services.metrics, services.kind_metrics
@@ -115,6 +116,14 @@ class GameHandle:
     def hold(self, held: bool) -> None:
         self._actor.request(messages.Hold(held))
 
+    def begin(self) -> None:
+        """Starts the countdown of its waiting room, if enough players are there."""
+        self._actor.request(messages.Begin())
+
+    def choose_bots(self, name: str) -> None:
+        """One of `kind.bots`, for all the built-in bots of a game that is in its waiting room."""
+        self._actor.request(messages.ChooseBots(name))
+
     def set_note(self, note: str) -> None:
         """Stores what a wire will need after a restart, such as its port."""
         self._actor.request(messages.SetNote(note))
@@ -144,9 +153,15 @@ class GameHandle:
 
     @property
     def paused_until(self) -> float:
-        """The last moment, up to now, at which the game was paused."""
+        """The last moment, up to now, at which the game was paused or in its waiting room."""
         summary = self.summary
-        return trio.current_time() if summary.state is GameState.PAUSED else summary.resumed_at
+        is_paused = summary.state is GameState.PAUSED or summary.room is not None
+        return trio.current_time() if is_paused else summary.resumed_at
+
+    @property
+    def excuses_silence(self) -> bool:
+        """Whether its players have nothing to do for now."""
+        return self.summary.paused_by_operator or self.summary.room is not None
 
     @property
     def is_tied_here(self) -> bool:

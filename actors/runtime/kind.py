@@ -14,6 +14,7 @@ from worlds.contract.settings import Settings
 from worlds.contract.world import AnyWorld, Bot, Seat
 
 BUILT_IN = "builtin"  # In place of a bot's URL. Other built-in bots are `builtin:NAME`.
+_MEDIUM = "builtin:medium"
 MakeBot = Callable[[Seat, int, Any], Bot]  # From a seat, a seed and the game's settings.
 
 
@@ -67,3 +68,22 @@ class GameKind:
     bots: Mapping[str, MakeBot] = field(default_factory=dict)  # By what stands for their URL.
     has_quick_bots: bool = True  # If not, each must first show that it is.
     takes_entrants: bool = False
+    # Changes to `defaults` for games with a waiting room. None undoes an operator's choice.
+    room_settings: Mapping[str, Any] = field(default_factory=dict)
+
+    @property
+    def strengths(self) -> list[str]:
+        """The built-in bots that a room may choose from. One with two names is listed once."""
+        named = [name for name in self.bots if name != BUILT_IN]
+        is_named = any(self.bots[name] is self.bots[BUILT_IN] for name in named)
+        return named if is_named else list(self.bots)
+
+    @property
+    def usual_strength(self) -> str:
+        """What a room offers first."""
+        return _MEDIUM if _MEDIUM in self.bots else BUILT_IN
+
+    def strength_of(self, bot: str) -> str | None:
+        """Its name among the `strengths`. None if there are no bots."""
+        make = self.bots.get(bot) or self.bots.get(BUILT_IN)
+        return next((name for name in self.strengths if self.bots[name] is make), None)

@@ -28,7 +28,7 @@ from actors.runtime.store_writer import StoreWriter
 from actors.runtime.supervision import start_apart
 from actors.runtime.updates import Reason
 from actors.runtime.world_actor import WorldActor
-from actors.storage.formats import Record
+from actors.storage.formats import Record, Room
 from actors.storage.journal import Journal
 from actors.storage.store import GameHeader, Retention, Store
 from worlds.contract.settings import BadSetting
@@ -85,10 +85,13 @@ class Lobby:
         entrants: Sequence[Entrant] = (),
         label: str = "",
         note: str = "",
+        room: Room | None = None,
     ) -> GameHandle:
-        """Drafts a game and starts it."""
+        """Drafts a game and starts it. With a `room`, `changes` are to the `room_settings`."""
+        if room is not None and kind_name in self.kinds:
+            changes = {**self.kinds[kind_name].room_settings, **(changes or {})}
         draft = Draft(self.kinds, kind_name, changes, seed, entrants)
-        return self.start(draft, label=label, note=note)
+        return self.start(draft, label=label, note=note, room=room)
 
     def check_room(self, *, is_house_game: bool = False) -> None:
         """Raises `Unavailable` if a new game would be refused now."""
@@ -98,7 +101,13 @@ class Lobby:
             self._admission(len(self.games))
 
     def start(
-        self, draft: Draft, *, label: str = "", note: str = "", game_id: str = ""
+        self,
+        draft: Draft,
+        *,
+        label: str = "",
+        note: str = "",
+        game_id: str = "",
+        room: Room | None = None,
     ) -> GameHandle:
         """Starts a game whole, or raises `BadSetting` or `Unavailable` and starts nothing.
 
@@ -109,7 +118,8 @@ class Lobby:
         number = max(self._last_number + 1, time.time_ns() // 1000)
         game_id = game_id or self.archive.store.new_game_id()
         header = GameHeader(game_id, number, draft.kind.name, house=bool(label))
-        journal = Journal(header, Record(draft.seed, label, note=note), draft.take_world())
+        record = Record(draft.seed, label, note=note, room=room)
+        journal = Journal(header, record, draft.take_world())
         return self.host(journal, "game created", draft.entrants)
 
     def host(self, journal: Journal, event: str, entrants: Sequence[Entrant] = ()) -> GameHandle:

@@ -60,6 +60,16 @@ class SetNote(Struct, frozen=True):
     note: str
 
 
+class Begin(Struct, frozen=True):
+    """Starts a waiting room's countdown, if enough players are there."""
+
+
+class ChooseBots(Struct, frozen=True):
+    """For a waiting room."""
+
+    name: str
+
+
 class End(Struct, frozen=True):
     reason: Reason
 
@@ -80,5 +90,6 @@ class Settle(Struct, frozen=True):
 
 
 _FromClient = Join | TakeOver | Watch | Refresh | Leave
-Request = _FromClient | Remove | Pause | Hold | SetNote | End | Decision | Settle
+_ForRoom = Begin | ChooseBots
+Request = _FromClient | _ForRoom | Remove | Pause | Hold | SetNote | End | Decision | Settle
 Message = Request | Input | None  # None only wakes the actor.

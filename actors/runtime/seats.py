@@ -71,7 +71,7 @@ class Seats:
             journal.change_record(bindings=_without(record.bindings, gone))
         if gone := [seat for seat in record.bots if seats.get(seat) is not Role.BOT]:
             journal.change_record(bots=_without(record.bots, gone))
-        if not record.started and journal.world.ready:
+        if not record.started and record.room is None and journal.world.ready:
             journal.change_record(started=True)
         self._bots.review(seats)
 

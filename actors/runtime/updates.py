@@ -6,7 +6,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from actors.storage.formats import GameState
+from actors.storage.formats import GameState, Room
 from worlds.contract.world import Role, Seat, Standing
 
 CANNOT_SHOW = "the server cannot show you this game; see its log"
@@ -25,6 +25,16 @@ class Reason(enum.Enum):
     SHUTDOWN = "the server is shutting down"
 
 
+class RoomStatus(Struct, frozen=True):
+    """A waiting room at one moment. Times are on trio's clock."""
+
+    terms: Room
+    roles: Mapping[Seat, Role]
+    can_start: bool
+    starts_at: float | None  # Once the countdown has begun.
+    closes_at: float
+
+
 class Summary(Struct, frozen=True, gc=False):
     """All that other tasks know of a game. Its actor publishes a new one after each turn."""
 
@@ -38,6 +48,7 @@ class Summary(Struct, frozen=True, gc=False):
     bindings: Mapping[Seat, str]
     ending: Reason | None  # None while the game is live.
     cut_short: bool  # Whether it was told to end, and did not end by its rules.
+    room: RoomStatus | None = None  # Until play starts, in a game with a waiting room.
 
 
 class Dismissal(Struct, frozen=True):

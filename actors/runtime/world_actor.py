@@ -17,19 +17,20 @@ from actors.runtime.actor_ref import INPUTS, REQUESTS, ActorRef
 from actors.runtime.audience import Audience
 from actors.runtime.bots import Bots
 from actors.runtime.cadence import TURN_S
-from actors.runtime.channels import drain
+from actors.runtime.channels import Outbox, drain
 from actors.runtime.faults import FaultCount, seats_at_fault
 from actors.runtime.kind import BUILT_IN, count_poll
 from actors.runtime.messages import Input, Message, Request
+from actors.runtime.room import WaitingRoom
 from actors.runtime.seats import Seats
 from actors.runtime.services import Services
-from actors.runtime.subscriber import Subscriber
+from actors.runtime.subscriber import Feed, Subscriber
 from actors.runtime.supervision import report_fault
 from actors.runtime.updates import Reason, Summary
 from actors.storage.formats import GameState, Report
 from actors.storage.journal import Journal
 from actors.storage.unsaved import Progress
-from worlds.contract.world import Seat, Updates
+from worlds.contract.world import Role, Seat, Updates
 
 _SAVE_AGAIN_MS = 100  # If the store writer's channel was full.
 
@@ -38,7 +39,7 @@ class WorldActor:
     __slots__ = (
         *("_audience", "_bots", "_cadence", "_cut_short", "_ending", "_faults", "_held"),
         *("_in_hand", "_journal", "_quiet_inputs", "_requests", "_resumed_at", "_saves", "_seats"),
-        *("_settles", "_spare", "_state", "_unread", "_unsent"),
+        *("_room", "_settles", "_spare", "_state", "_unread", "_unsent"),
         *("inputs", "metrics", "metronome", "ref", "running", "wake"),
     )
 
@@ -57,6 +58,9 @@ class WorldActor:
         self._audience = Audience(journal, services)
         self._bots = Bots(journal, kind, services.bot_threads)
         self._seats = Seats(journal, self._audience, self._bots)
+        self._room = None
+        if journal.record.room is not None and not journal.record.started:
+            self._room = WaitingRoom(journal, kind, self._bots, self.metronome, self.wake)
         self._unread: list[Message] = []
         self._settles: list[messages.Settle] = []
         self._unsent: list[Progress] = []
@@ -210,6 +214,12 @@ class WorldActor:
                 self._journal.change_record(paused=paused)
             case messages.Hold(held):
                 self._held = held
+            case messages.Begin():
+                if self._room is not None:
+                    self._room.begin()
+            case messages.ChooseBots(name):
+                if self._room is not None:
+                    self._room.choose_bots(name)
             case messages.SetNote(note):
                 self._journal.change_record(note=note)
             case messages.End(reason):
@@ -226,6 +236,8 @@ class WorldActor:
 
     def _advance(self) -> bool:
         """Plays what is due, and says whether that took any input."""
+        if self._room is not None and self._ending is None:
+            self._mind_the_room(self._room)
         self._update_state()
         if not self.running:  # No tick will clear away what those who have left had sent.
             self.inputs = [one for one in self.inputs if one.sender.dismissal is None]
@@ -233,6 +245,26 @@ class WorldActor:
         waiting = len(self.inputs)
         self._cadence.advance(self)
         return len(self.inputs) < waiting
+
+    def _mind_the_room(self, room: WaitingRoom) -> None:
+        for one in self.inputs:  # Or the first tick would play all that was sent before it.
+            one.sender.inputs_done += 1
+        self.inputs.clear()
+        room.review()
+        if room.is_abandoned:
+            self._obey(messages.End(Reason.FINISHED))
+        elif room.has_counted_down:
+            room.fill(self._seat_bot)
+            if not self._journal.world.ready:  # Its rules take no bots after all.
+                self._obey(messages.End(Reason.FINISHED))
+                return
+            self._journal.change_record(started=True)
+            self._room, self._resumed_at = None, trio.current_time()
+
+    def _seat_bot(self, name: str) -> bool:
+        bot = Subscriber(Outbox(1), Feed.UPDATES)
+        self._tell(self._seats.join(bot, name, Role.BOT, BUILT_IN))
+        return bot.dismissal is None
 
     def _update_state(self) -> None:
         record = self._journal.record
@@ -276,6 +308,7 @@ class WorldActor:
             MappingProxyType(record.bindings),
             self._ending,
             self._cut_short,
+            None if self._room is None else self._room.status,
         )
         return summary
 

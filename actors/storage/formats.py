@@ -68,6 +68,17 @@ class Chunk(Struct, omit_defaults=True):
     fault: Fault | None = None
 
 
+class Room(Struct, frozen=True, omit_defaults=True):
+    """The terms of a game's waiting room. They hold until the game has `started`."""
+
+    expected: int = 0  # The countdown begins when so many people are seated. 0: when one asks.
+    wait_s: float = 3600  # Then the game ends unplayed,
+    starts_anyway: bool = False  # or begins with those who have come. They have no say in it.
+    countdown_s: float = 3
+    bots: str = "builtin"  # Which built-in bot plays the seats that name none.
+    counts_down: bool = False
+
+
 class Record(Struct, frozen=True, omit_defaults=True):
     """What recovery needs beside the world. It is in no replay, and is deleted at the end."""
 
@@ -78,6 +89,7 @@ class Record(Struct, frozen=True, omit_defaults=True):
     note: str = field(default="", name="wire")  # A wire's own, such as its port.
     bindings: Mapping[Seat, str] = {}  # Each seat's address, URL or hashed key.
     bots: Mapping[Seat, str] = {}  # Which built-in bot plays a seat, where it is not the usual one.
+    room: Room | None = None
 
 
 class GameState(enum.StrEnum):
@@ -99,6 +111,7 @@ class Report(Struct, frozen=True, omit_defaults=True):
     seed: int | None = None  # Only once the game has ended: it foretells the game.
     udp_port: int | None = None
     websocket_path: str | None = None
+    room: Room | None = None  # In the result of a game that had one: the room for a rematch.
 
 
 encode = msgspec.msgpack.Encoder().encode

@@ -12,7 +12,7 @@ from msgspec import Raw
 from msgspec.structs import replace
 
 from actors.storage import formats
-from actors.storage.formats import KEYED, Fault, GameState, PollRecord, Record, Report, encode
+from actors.storage.formats import KEYED, Fault, GameState, PollRecord, Record, Report, Room, encode
 from actors.storage.store import GameHeader, Orphan
 from actors.storage.unsaved import EncodedRecord, Ending, Opening, Progress
 from worlds.contract.world import AnyWorld, Refused, Role, Seat, Updates
@@ -149,6 +149,11 @@ class Journal:
         result = Report(
             header.id, header.kind, state, self.tick, list(self.standings), self.record.seed
         )
+        if room := self.record.room:
+            people = sum(
+                seat in self.record.bindings for seat in {one.id for one in self.standings}
+            )
+            result = replace(result, room=Room(expected=people, bots=room.bots))
         self._ending = Ending(state.value, encode(result), self._fault if failed else None)
         return result
 

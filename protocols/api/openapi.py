@@ -13,6 +13,7 @@ from protocols.api.contract import GAME_NAME, SCHEMAS, Contract
 _CREDENTIALS = {
     "admin": {"type": "http", "scheme": "bearer", "description": "The admin token."},
     "key": {"type": "http", "scheme": "bearer", "description": "The key that a bot got."},
+    "seat": {"type": "http", "scheme": "bearer", "description": "The `seat` of a player's socket."},
 }
 
 

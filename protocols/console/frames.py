@@ -9,7 +9,7 @@ from msgspec import Struct
 from actors.storage.formats import GameState
 from worlds.contract.cells import Cell
 from worlds.contract.scene import Scene
-from worlds.contract.world import Seat
+from worlds.contract.world import Seat, Standing
 
 
 class Scenery(Struct, omit_defaults=True):
@@ -42,6 +42,12 @@ class FramePlayer(Struct, omit_defaults=True, gc=False):
     polls: Polls | None = None
 
 
+class Kill(Struct, gc=False):
+    tick: int
+    victim: Standing
+    killer: Standing | None
+
+
 class Frame(Struct, omit_defaults=True):
     tick: int
     state: GameState
@@ -52,3 +58,5 @@ class Frame(Struct, omit_defaults=True):
     barriers: list[Cell] = []
     items: dict[str, list[Cell]] = {}  # By their signs.
     gold_left: int | None = None
+    ms_left: int | None = None  # Of a timed game.
+    kills: list[Kill] = []  # Those of the last few seconds, so that a lost frame loses none.

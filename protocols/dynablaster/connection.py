@@ -70,7 +70,7 @@ class Connection:
             self._service.metrics.backlogged.inc()
 
     def may_be_silent(self) -> bool:
-        return self._place is not None and self._place.game.summary.paused_by_operator
+        return self._place is not None and self._place.game.excuses_silence
 
     def _receive(self, message: bytes) -> Job | None:
         """What may come in mid-game takes no task, so that the commands behind it make the tick."""

@@ -45,8 +45,9 @@ class _Service(WireService):
         return self.seating.holds(key)
 
     def choose_game(self, ticket: Ticket, quota: Quota) -> GameHandle:
-        shared = partial(self._lobby.create, self._kind)
-        solo = partial(shared, {"max_humans": 1}, note=_SOLO)
+        kind = self._lobby.kinds[self._kind]
+        shared = partial(self._lobby.create, self._kind, room=ticket.room(kind))
+        solo = partial(shared, {"max_humans": 1}, note=_SOLO, room=ticket.room(kind, is_solo=True))
         starts = (partial(quota.start_game, one) for one in (solo, shared))
         return ticket.choose_game(self._lobby, self._kind, *starts)
 

@@ -109,8 +109,9 @@ class _Service(WireService):
             if bots is not None and bots not in _BOT_COUNTS:
                 raise NoSeat("bots must be a whole number from 0 to 25")
             changes = None if bots is None else {"built_in_players": _BOT_COUNTS[bots]}
+            room = ticket.room(self._lobby.kinds[KIND])
             try:
-                return quota.start_game(partial(self._lobby.create, KIND, changes))
+                return quota.start_game(partial(self._lobby.create, KIND, changes, room=room))
             except BadSetting as error:
                 raise NoSeat(error.reason) from None
 

@@ -75,7 +75,8 @@ class _Service(WireService):
             self.seating.recover(game, seat, binding)
         if game.summary.note != _SOLO:
             return Attachment(websocket_path=f"{path_of(self.host.kind)}?game={game.id}")
-        game.spawn("connection", partial(_fill_with_bots, game))
+        if not game.had_room:  # A room seats them itself.
+            game.spawn("connection", partial(_fill_with_bots, game))
         return Attachment()
 
     def holds_key(self, key: str) -> bool:
@@ -101,7 +102,8 @@ class _Service(WireService):
         lobby, kind, ticket = self.host.lobby, self.host.kind, Ticket.from_query(query)
 
         def start(note: str) -> GameHandle:
-            return socket.quota.start_game(partial(lobby.create, kind, note=note))
+            room = ticket.room(lobby.kinds[kind], is_solo=note == _SOLO)
+            return socket.quota.start_game(partial(lobby.create, kind, note=note, room=room))
 
         def choose() -> GameHandle:
             can_be_solo = BUILT_IN in lobby.kinds[kind].bots
@@ -132,7 +134,7 @@ def _mind_desertion(game: GameHandle) -> None:
         if not (await game.settled()).bindings:
             game.end()
 
-    if game.summary.note in (_SOLO, _SHARED):
+    if game.summary.note in (_SOLO, _SHARED) or game.had_room:
         game.spawn("connection", end_if_deserted)
 
 
@@ -173,7 +175,7 @@ class _Connection:
     def may_be_silent(self) -> bool:
         """Also if some of the time since it was last asked was another player's."""
         has_waited, self._has_awaited_turn = self._has_awaited_turn, self._awaits_turn
-        return has_waited or self._game.summary.paused_by_operator
+        return has_waited or self._game.excuses_silence
 
     def _receive(self, message: bytes) -> Job | None:
         why = {}

@@ -10,12 +10,12 @@ from msgspec import Struct
 
 from actors.runtime.channels import Outbox
 from actors.runtime.handle import GameHandle
-from actors.runtime.kind import Unavailable
+from actors.runtime.kind import GameKind, Unavailable
 from actors.runtime.link import Link
 from actors.runtime.lobby import Lobby
 from actors.runtime.subscriber import Feed
 from actors.runtime.updates import Reason
-from actors.storage.formats import KEYED
+from actors.storage.formats import KEYED, Room
 from protocols.limits.gate import EXEMPT, Quota
 from protocols.transport import websocket
 from worlds.contract.world import Role, Seat
@@ -29,6 +29,8 @@ CLOSE_CODES = {
     Reason.SHUTDOWN: websocket.GOING_AWAY,
 }
 _LONGEST_NAME = 50
+ROOM_HOLD_S = 900  # For a dropped seat in a waiting room: a phone sleeps while its link is shared.
+_LOOK_AT_ROOM_S = 2
 
 
 def read_name(text: str) -> str:
@@ -48,11 +50,19 @@ class Ticket(Struct, frozen=True):
 
     game: str | None
     key: str  # As a binding, hashed: the key itself is kept nowhere.
+    wants_room: bool = False
 
     @classmethod
     def from_query(cls, query: Mapping[str, str]) -> "Ticket":
         key = query.get("seat", "")
-        return cls(query.get("game"), key and KEYED + hashlib.sha256(key.encode()).hexdigest())
+        key = key and KEYED + hashlib.sha256(key.encode()).hexdigest()
+        return cls(query.get("game"), key, wants_room=query.get("room") == "1")
+
+    def room(self, kind: GameKind, *, is_solo: bool = False) -> Room | None:
+        """For a game that it starts. A solo game has nobody to wait for, and just counts down."""
+        if not self.wants_room:
+            return None
+        return Room(expected=1 if is_solo else 0, bots=kind.usual_strength)
 
     def choose_game(
         self,
@@ -144,9 +154,18 @@ class Seating:
         return place
 
     async def _hold(self, place: Place, outbox: Outbox[Any]) -> None:
+        game, hold_s, dropped_at = place.game, self._hold_s(place.game), trio.current_time()
         try:
-            with trio.move_on_after(self._hold_s(place.game)):
-                while place.link.dismissal is None:
-                    await outbox.updates.receive()
+            while game.summary.room and place.link.dismissal is None:
+                if (left_s := dropped_at + ROOM_HOLD_S - trio.current_time()) <= 0:
+                    return
+                await _await_dismissal(place, outbox, min(left_s, _LOOK_AT_ROOM_S))
+            await _await_dismissal(place, outbox, hold_s)
         finally:
             self.release(place)
+
+
+async def _await_dismissal(place: Place, outbox: Outbox[Any], within_s: float) -> None:
+    with trio.move_on_after(within_s):
+        while place.link.dismissal is None:
+            await outbox.updates.receive()

@@ -25,6 +25,11 @@ class Hosting:
             renderer=plugin.artwork,
             bots=plugin.bots,
             has_quick_bots=plugin.extras.has_quick_bots,
+            room_settings={
+                name: value
+                for name, value in plugin.room_settings.items()
+                if getattr(defaults, name) == getattr(plugin.defaults, name)
+            },
             takes_entrants=offers_bots or any(wire.calls_bots for wire in plugin.wires),
         )
         services = [wire.serve(host) for wire in plugin.wires]

@@ -25,6 +25,7 @@ class DynablasterSettings(Settings, frozen=True, kw_only=True):
     kill_points: Annotated[_Points, Meta(description="Score for a kill.")] = 10
     barrier_points: Annotated[_Points, Meta(description="Score for a barrier.")] = 1
     seat_hold_ms: Annotated[_Long, Meta(description="Time to take a seat back.")] = 30_000
+    round_ms: Annotated[_Long, Meta(description="The length of the game; 0: endless.")] = 0
 
 
 class Timing(Struct, frozen=True):
@@ -35,6 +36,7 @@ class Timing(Struct, frozen=True):
     fire: int
     extra_bomb: int
     respawn: int
+    round: int
 
     @classmethod
     @lru_cache(maxsize=64)

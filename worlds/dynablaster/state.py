@@ -45,6 +45,14 @@ class Flame(Struct, gc=False):
     out_at: int
 
 
+class Death(Struct, frozen=True, gc=False):
+    """For those who watch. It is no part of the state, and nothing depends on it."""
+
+    tick: int
+    victim: Standing
+    killer: Standing | None  # The victim, for a suicide. None if the flame's owner has left.
+
+
 class DynablasterState(State, kw_only=True):
     settings: DynablasterSettings
     barriers: Cells

@@ -14,10 +14,10 @@ from worlds.dynablaster.board import CORNERS, FLOOR_CELLS, ONLY, fire_from, scat
 from worlds.dynablaster.forecast import Forecast
 from worlds.dynablaster.outlook import Outlook
 from worlds.dynablaster.settings import DynablasterSettings, Timing
-from worlds.dynablaster.state import Action, Bomb, DynablasterState, Flame, Player
+from worlds.dynablaster.state import Action, Bomb, Death, DynablasterState, Flame, Player
 from worlds.dynablaster.view import Frame, change_frame, whole_frame
 
-_DEPARTED_KEPT = 100
+_DEPARTED_KEPT, _DEATHS_KEPT = 100, 4
 _NEVER = 1 << 63
 _BOMB = Action.BOMB  # An enum's members are slow to look up.
 
@@ -38,6 +38,8 @@ class Dynablaster(World[DynablasterState, Action, Frame]):
         # A tick skips the stages that have nothing to do.
         self._next_timer = self._next_fuse = 0  # No player's timer, and no bomb, is due sooner.
         self._holds_moves = True
+        self._last_tick = self._timing.round or _NEVER
+        self.deaths: tuple[Death, ...] = ()  # The latest, oldest first.
 
     @classmethod
     def create(cls, settings: DynablasterSettings, seed: int, expected_players: int = 0) -> Self:
@@ -114,6 +116,8 @@ class Dynablaster(World[DynablasterState, Action, Frame]):
             self._burn()
         if state.tick >= self._next_timer:
             self._run_player_timers()
+        if state.tick >= self._last_tick:
+            state.over = True
         return self._report()
 
     def _put_out_spent_flames(self) -> None:
@@ -222,6 +226,13 @@ class Dynablaster(World[DynablasterState, Action, Frame]):
         killers = [flame.owner for flame in self._flames_on(victim.cell) if flame.owner != seat]
         if killers:
             self._award(killers[0], self.state.settings.kill_points)
+        killer = self._standing_of(killers[0] if killers else seat)
+        death = Death(self.state.tick, Standing(seat, victim.name, victim.score), killer)
+        self.deaths = (*self.deaths, death)[-_DEATHS_KEPT:]
+
+    def _standing_of(self, seat: Seat) -> Standing | None:
+        player = self.state.players.get(seat)
+        return None if player is None else Standing(seat, player.name, player.score)
 
     def _flames_on(self, cell: Cell) -> list[Flame]:
         return [flame for flame in self.state.flames if flame.cells & ONLY[cell]]

@@ -6,7 +6,7 @@ from typing import Any
 
 from actors.runtime.kind import PollTally
 from protocols.console.artwork import Artwork
-from protocols.console.frames import Frame, FramePlayer, Scenery
+from protocols.console.frames import Frame, FramePlayer, Kill, Scenery
 from protocols.dynablaster.codec import Envelope
 from tickhall.games.dynablaster.client_board import ClientBoard
 from worlds.contract.cells import holds, members
@@ -16,6 +16,7 @@ from worlds.dynablaster.settings import Timing
 from worlds.dynablaster.state import Action
 from worlds.dynablaster.world import Dynablaster
 
+_KILL_SHOWN_MS = 6000
 _TERRAIN = [
     "".join("#" if holds(WALLS, cell_at(x, y)) else " " for x in range(WIDTH))
     for y in range(HEIGHT)
@@ -36,7 +37,15 @@ class DynablasterArtwork(Artwork[Dynablaster]):
             player.bombs = one.bombs
             player.back_in = None if one.alive else max(0, one.timer - state.tick)
             frame.players.append(player)
-        wait = Timing.of(state.settings).detonation - state.tick
+        timing, tick_ms = Timing.of(state.settings), state.settings.tick_ms
+        if timing.round:
+            frame.ms_left = (timing.round - state.tick) * tick_ms
+        frame.kills = [
+            Kill(one.tick, one.victim, one.killer)
+            for one in world.deaths
+            if (state.tick - one.tick) * tick_ms < _KILL_SHOWN_MS
+        ]
+        wait = timing.detonation - state.tick
         frame.bombs = [(cell, bomb.dead_at + wait) for cell, bomb in state.bombs.items()]
         for flame in state.flames:
             fire |= flame.cells

@@ -2,6 +2,7 @@ from actors.runtime.cadence import OnClock
 from protocols.dynablaster.wire import DynablasterWire
 from tickhall.games.dynablaster.artwork import DynablasterArtwork
 from tickhall.plugin import Extras, GamePlugin
+from worlds.contract.strengths import strengths
 from worlds.dynablaster.bot import DynablasterBot
 from worlds.dynablaster.world import Dynablaster
 
@@ -11,7 +12,10 @@ plugin = GamePlugin(
     rules=[Dynablaster],
     cadence=OnClock,
     wires=[DynablasterWire()],
-    bots={"builtin": lambda seat, seed, _: DynablasterBot(seat, seed)},
+    bots=strengths(
+        lambda seat, seed, _: DynablasterBot(seat, seed), easy_percent=55, medium_percent=25
+    ),
+    room_settings={"round_ms": 120_000},
     extras=Extras(
         artwork=DynablasterArtwork,
         has_quick_bots=True,

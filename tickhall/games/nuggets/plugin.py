@@ -2,6 +2,7 @@ from actors.runtime.cadence import OnInput
 from protocols.nuggets.wire import CS50, USUAL, NuggetsWire
 from tickhall.games.nuggets.artwork import NuggetsArtwork
 from tickhall.plugin import Extras, GamePlugin, HouseGame
+from worlds.contract.strengths import strengths
 from worlds.nuggets.bot import NuggetsBot
 from worlds.nuggets.world import Nuggets
 
@@ -11,7 +12,10 @@ plugin = GamePlugin(
     rules=[Nuggets],
     cadence=OnInput,
     wires=[NuggetsWire()],
-    bots={"builtin": lambda seat, seed, _: NuggetsBot(seat, seed)},
+    bots=strengths(
+        lambda seat, seed, _: NuggetsBot(seat, seed), easy_percent=70, medium_percent=40
+    ),
+    room_settings={"built_in_players": 2},
     extras=Extras(
         artwork=NuggetsArtwork,
         has_quick_bots=True,
