@@ -5,6 +5,7 @@ import math
 from msgspec import Struct, field
 
 from actors.storage import formats
+from actors.storage.access import PUBLIC, Access
 
 # Of the traffic between nodes. A node speaks every version from its oldest to its own.
 PROTOCOL, OLDEST_PROTOCOL = 1, 1
@@ -29,6 +30,10 @@ class NodeInfo(Struct, frozen=True, kw_only=True):
     games_left: int = 0  # Those that its drain waits for.
     # The versions of the rules that it has, by game. None from a release with no plug-ins.
     games: dict[str, list[int]] | None = None
+    access_version: int = 0  # The newest `Access` that it obeys.
+
+    def can_host(self, access: Access) -> bool:
+        return access == PUBLIC or access.version <= self.access_version
 
     def plays(self, kind: str, version: int | None = None) -> bool:
         if self.games is None:

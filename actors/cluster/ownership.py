@@ -76,7 +76,8 @@ class Ownership:
         if game.label or game.is_tied_here:
             return False
         rules = game.kind.name, game.rules.version
-        return any(peer.info.plays(*rules) for peer in self._membership.adopters())
+        nodes = (peer.info for peer in self._membership.adopters())
+        return any(node.plays(*rules) and node.can_host(game.access) for node in nodes)
 
     async def _release_strays(self) -> None:
         """Those that the store has as ours and we do not play, as when its answer was lost."""

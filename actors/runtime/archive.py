@@ -8,14 +8,18 @@ from contextlib import contextmanager
 
 import msgspec
 import trio
+from msgspec.structs import replace
 
 from actors.runtime.spare_time import SpareTime
+from actors.storage.access import PUBLIC
 from actors.storage.formats import GameState, Report
 from actors.storage.replay import write_replay
+from actors.storage.restricted import private_state
 from actors.storage.store import Location, Query, Store, StoreError
 from actors.storage.table import Changes, Row, Span, Table
 
 STORE_WITHIN_S = 5.0
+_ENDED = (GameState.FINISHED.value, GameState.FAILED.value)
 
 _read_report = msgspec.msgpack.Decoder(Report).decode
 
@@ -43,15 +47,24 @@ class Archive:
 
     async def results(self, query: Query) -> list[tuple[int, Report]]:
         """In order, each with its number. Damaged ones are left out."""
+        if query.search:
+            return []
+        states = [state for state in _ENDED if query.state in (None, "ended", state)]
+        states += [private_state(state) for state in states if query.private]
+        found: dict[int, Report] = {}
+        for state in states:
+            found.update(await self._results_in_state(replace(query, state=state)))
+        numbers = sorted(found, reverse=query.newest_first)[: query.limit]
+        return [(number, found[number]) for number in numbers]
+
+    async def _results_in_state(self, query: Query) -> list[tuple[int, Report]]:
         found: list[tuple[int, Report]] = []
-        if query.search or query.state not in (None, "ended", GameState.FINISHED, GameState.FAILED):
-            return found
         with in_good_time():
             while rows := await self.store.results(query):
                 found += [(number, _read_report(stored)) for number, stored in rows if stored]
                 if len(found) >= query.limit or len(rows) < query.limit:
                     break
-                query = msgspec.structs.replace(query, past=rows[-1][0])
+                query = replace(query, past=rows[-1][0])
         return found
 
     def table(self, name: str) -> Table:
@@ -70,6 +83,7 @@ class Archive:
         """None once it has expired."""
         with in_good_time():
             chunks = await self.store.history(result.id)
+        result = replace(result, access=PUBLIC)  # Whoever has the file may play it.
         return await self._spare.in_thread(write_replay, result, chunks) if chunks else None
 
 

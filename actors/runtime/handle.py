@@ -43,6 +43,7 @@ class GameHandle:
         self.id, self.number = journal.header.id, journal.header.number
         self.seed, self.label = journal.record.seed, journal.record.label
         self.had_room = journal.record.room is not None
+        self.access = journal.record.access
         self.rules = type(journal.world)
         self.settings: Any = journal.world.state.settings
         self.metrics, self.kind_metrics = services.metrics, services.kind_metrics
@@ -149,7 +150,7 @@ class GameHandle:
         port = next((one.udp_port for one in attached if one.udp_port), None)
         path = next((one.websocket_path for one in attached if one.websocket_path), None)
         facts = self.id, self.kind.name, summary.state, summary.tick, list(summary.players)
-        return Report(*facts, None, port, path)
+        return Report(*facts, None, port, path, access=self.access)
 
     @property
     def paused_until(self) -> float:

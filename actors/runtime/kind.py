@@ -47,6 +47,9 @@ def count_poll(tallies: dict[Seat, PollTally], poll: PollRecord) -> None:
 class Renderer(Protocol):
     """Draws a game. Only a world's owner can call the methods that take one."""
 
+    @property
+    def players_see_all(self) -> bool: ...
+
     def for_replays(self) -> "Renderer": ...
 
     def scene(self, view: Any) -> Scene: ...

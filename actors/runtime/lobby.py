@@ -28,6 +28,7 @@ from actors.runtime.store_writer import StoreWriter
 from actors.runtime.supervision import start_apart
 from actors.runtime.updates import Reason
 from actors.runtime.world_actor import WorldActor
+from actors.storage.access import PUBLIC, Access
 from actors.storage.formats import Record, Room
 from actors.storage.journal import Journal
 from actors.storage.store import GameHeader, Retention, Store
@@ -86,12 +87,13 @@ class Lobby:
         label: str = "",
         note: str = "",
         room: Room | None = None,
+        access: Access = PUBLIC,
     ) -> GameHandle:
         """Drafts a game and starts it. With a `room`, `changes` are to the `room_settings`."""
         if room is not None and kind_name in self.kinds:
             changes = {**self.kinds[kind_name].room_settings, **(changes or {})}
         draft = Draft(self.kinds, kind_name, changes, seed, entrants)
-        return self.start(draft, label=label, note=note, room=room)
+        return self.start(draft, label=label, note=note, room=room, access=access)
 
     def check_room(self, *, is_house_game: bool = False) -> None:
         """Raises `Unavailable` if a new game would be refused now."""
@@ -108,6 +110,7 @@ class Lobby:
         note: str = "",
         game_id: str = "",
         room: Room | None = None,
+        access: Access = PUBLIC,
     ) -> GameHandle:
         """Starts a game whole, or raises `BadSetting` or `Unavailable` and starts nothing.
 
@@ -118,7 +121,7 @@ class Lobby:
         number = max(self._last_number + 1, time.time_ns() // 1000)
         game_id = game_id or self.archive.store.new_game_id()
         header = GameHeader(game_id, number, draft.kind.name, house=bool(label))
-        record = Record(draft.seed, label, note=note, room=room)
+        record = Record(draft.seed, label, note=note, room=room, access=access)
         journal = Journal(header, record, draft.take_world())
         return self.host(journal, "game created", draft.entrants)
 

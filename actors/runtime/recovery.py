@@ -10,14 +10,17 @@ from collections.abc import Iterable
 import msgspec
 import structlog
 import trio
+from msgspec.structs import replace
 
 from actors.runtime.kind import Unavailable
 from actors.runtime.lobby import Lobby
 from actors.runtime.spare_time import Slices
 from actors.runtime.supervision import Boundary
 from actors.storage import formats
+from actors.storage.access import PUBLIC, Access
 from actors.storage.formats import GameState, Record, Report
 from actors.storage.journal import Journal
+from actors.storage.restricted import stored_result, unwrap_snapshot
 from actors.storage.store import Orphan, Playable, Write
 from actors.storage.unsaved import only_write
 from worlds.contract.rules import UnknownVersion
@@ -93,6 +96,7 @@ class Recovery:
     async def _reopen(self, orphan: Orphan, slices: Slices | None) -> Journal:
         if not orphan.snapshot:
             raise ValueError(orphan.damage)
+        orphan = replace(orphan, snapshot=unwrap_snapshot(orphan.snapshot))
         rules = self._lobby.kinds[orphan.header.kind].rules.of(orphan.snapshot)
         record, count = msgspec.msgpack.decode(orphan.record, type=Record), 0
         if slices is not None and len(orphan.snapshot) > _LARGE_STATE_BYTES:
@@ -126,5 +130,13 @@ def _failure(orphan: Orphan, journal: Journal | None) -> Write:
     if journal is not None:
         journal.finish(failed=True, on_fault=lambda _: None)  # The first fault has been logged.
         return only_write(journal.take_progress())
-    result = formats.encode(Report(header.id, header.kind, GameState.FAILED, 0, []))
-    return Write(header, [], result=(GameState.FAILED, result))
+    result = Report(header.id, header.kind, GameState.FAILED, 0, [], access=_access_of(orphan))
+    return Write(header, [], result=stored_result(result))
+
+
+def _access_of(orphan: Orphan) -> Access:
+    """If its record is damaged nothing says, but then its result tells only its id and kind."""
+    try:
+        return msgspec.msgpack.decode(orphan.record, type=Record).access
+    except msgspec.DecodeError:
+        return PUBLIC

@@ -40,6 +40,8 @@ async def live_reports(lobby: Lobby, query: Query) -> list[tuple[int, Report]]:
 
 def _matches(game: GameHandle, query: Query) -> bool:
     summary, wanted = game.summary, query.search.casefold()
+    if game.access.private and not query.private:
+        return False
     if query.kind not in (None, game.kind.name) or query.state not in (None, "live", summary.state):
         return False
     return wanted in game.id or any(wanted in one.name.casefold() for one in summary.players)

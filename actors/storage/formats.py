@@ -12,6 +12,7 @@ from typing import Any, Generic, TypeVar
 import msgspec
 from msgspec import Raw, Struct, field
 
+from actors.storage.access import PUBLIC, Access
 from worlds.contract.world import AnyWorld, Role, Seat, Standing
 
 ActionT = TypeVar("ActionT")
@@ -90,6 +91,7 @@ class Record(Struct, frozen=True, omit_defaults=True):
     bindings: Mapping[Seat, str] = {}  # Each seat's address, URL or hashed key.
     bots: Mapping[Seat, str] = {}  # Which built-in bot plays a seat, where it is not the usual one.
     room: Room | None = None
+    access: Access = PUBLIC
 
 
 class GameState(enum.StrEnum):
@@ -112,6 +114,7 @@ class Report(Struct, frozen=True, omit_defaults=True):
     udp_port: int | None = None
     websocket_path: str | None = None
     room: Room | None = None  # In the result of a game that had one: the room for a rematch.
+    access: Access = PUBLIC
 
 
 encode = msgspec.msgpack.Encoder().encode

@@ -12,7 +12,9 @@ from msgspec import Raw
 from msgspec.structs import replace
 
 from actors.storage import formats
+from actors.storage.access import PUBLIC
 from actors.storage.formats import KEYED, Fault, GameState, PollRecord, Record, Report, Room, encode
+from actors.storage.restricted import stored_result
 from actors.storage.store import GameHeader, Orphan
 from actors.storage.unsaved import EncodedRecord, Ending, Opening, Progress
 from worlds.contract.world import AnyWorld, Refused, Role, Seat, Updates
@@ -28,7 +30,8 @@ class Journal:
         self, header: GameHeader, record: Record, world: AnyWorld, opening: Opening | None = None
     ) -> None:
         self.header, self.record, self.world = header, record, world
-        self._opening: Opening | None = (opening := opening or Opening(header, world.save()))
+        opening = opening or Opening(header, world.save())
+        self._opening: Opening | None = replace(opening, is_restricted=record.access != PUBLIC)
         self._snapshot, self._stored_parts = opening.snapshot, opening.parts
         self._entries, self._count = bytearray(), 0  # In one piece, which takes least memory.
         self._stored_count = 0
@@ -154,7 +157,8 @@ class Journal:
                 seat in self.record.bindings for seat in {one.id for one in self.standings}
             )
             result = replace(result, room=Room(expected=people, bots=room.bots))
-        self._ending = Ending(state.value, encode(result), self._fault if failed else None)
+        result = replace(result, access=self.record.access)
+        self._ending = Ending(*stored_result(result), self._fault if failed else None)
         return result
 
     def take_progress(self) -> Progress:

@@ -80,6 +80,7 @@ class Query(Struct, frozen=True, kw_only=True):
     newest_first: bool = False
     past: int | None = None  # The number of the last game of the page before.
     limit: int = 100
+    private: bool = False  # Whether private games are listed too.
 
     def comes_next(self, number: int) -> bool:
         return self.past is None or (

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from msgspec import Raw, Struct
 
 from actors.storage.formats import Chunk, Fault, encode
+from actors.storage.restricted import wrap_snapshot
 from actors.storage.store import GameHeader, Write
 from worlds.contract.world import digest_of
 
@@ -23,6 +24,7 @@ class Opening(Struct, frozen=True):
     position: int = 0
     parts: Sequence[bytes] = ()
     stored_record: bytes = b""  # Empty unless the store has all this, undamaged.
+    is_restricted: bool = False  # Whether its access is other than public.
 
 
 class EncodedRecord(Struct, frozen=True):
@@ -54,6 +56,7 @@ class Unsaved:
         "_chunks",
         "_ending",
         "_entries",
+        "_is_restricted",
         "_parts",
         "_position",
         "_record",
@@ -75,7 +78,7 @@ class Unsaved:
         self._saved_snapshot = self._position if opening.stored_record else -1
         self._saved_parts = self._position + len(self._parts)
         self._ending: Ending | None = None
-        self._restates = False
+        self._restates, self._is_restricted = False, opening.is_restricted
         self.lost = False  # The store has refused it: the game has another owner.
 
     @property
@@ -125,7 +128,8 @@ class Unsaved:
         first = 0 if new_snapshot else self._saved_parts - position
         write = Write(self.header, list(enumerate(self._parts[first:], position + first)))
         if new_snapshot:
-            write.snapshot, write.chunks = (position, self._snapshot), self._chunks.copy()
+            snapshot = wrap_snapshot(self._snapshot) if self._is_restricted else self._snapshot
+            write.snapshot, write.chunks = (position, snapshot), self._chunks.copy()
             write.record = record.data
         if record.data != self._saved_record:
             write.record, write.keys = record.data, record.keys

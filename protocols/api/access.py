@@ -34,8 +34,13 @@ def require_admin() -> None:
         raise Problem(401, "that is not the admin token", "Authorization")
 
 
+def needs_the_admin() -> bool:
+    """Whether `guard_changes` stands before this request."""
+    if request.method in ("GET", "HEAD", "OPTIONS") or request.endpoint is None:
+        return False
+    return not getattr(current_app.view_functions[request.endpoint], "checks_its_own_access", False)
+
+
 async def guard_changes() -> None:
-    if request.method not in ("GET", "HEAD", "OPTIONS") and request.endpoint is not None:
-        view = current_app.view_functions[request.endpoint]
-        if not getattr(view, "checks_its_own_access", False):
-            require_admin()
+    if needs_the_admin():
+        require_admin()

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, partial
 
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
 from quart import Blueprint, Quart, Response, request
@@ -18,6 +18,7 @@ from actors.storage.store import StoreError
 from protocols.api import models, openapi
 from protocols.api.access import ADMIN_TOKEN, guard_changes, is_admin
 from protocols.api.contract import Contract
+from protocols.api.invitations import guard_private_games
 from protocols.api.replies import (
     GATE,
     SPARE_TIME,
@@ -59,6 +60,7 @@ def build_app(site: Site) -> Quart:
     app.before_request(guard_changes)
     for blueprint in site.blueprints:
         app.register_blueprint(blueprint)
+    app.before_request(partial(guard_private_games, site.lobby))
     _add_probes(app, site.lobby)
     _add_descriptions(app, site)
 

@@ -1,6 +1,7 @@
 """Creating a game: on a lightly loaded node, and only once for one `Idempotency-Key`."""
 
 import hashlib
+import hmac
 from collections.abc import Mapping
 from contextlib import suppress
 
@@ -12,6 +13,7 @@ from actors.runtime.drafts import Draft
 from actors.runtime.kind import Entrant, GameKind
 from actors.runtime.lobby import Lobby
 from actors.runtime.reports import confirm
+from actors.storage.access import PUBLIC, choose_access, new_invitation
 from actors.storage.formats import Report
 from actors.storage.store import StoreError
 from protocols.api import models
@@ -19,6 +21,7 @@ from protocols.api.relay import HttpRelay, relayed_request
 from protocols.api.replies import Problem, read_body
 from protocols.cluster.finder import NotFound
 from protocols.cluster.peers import NotSent
+from worlds.contract.settings import BadSetting
 
 KEY = "Idempotency-Key"
 LONGEST_KEY = 255
@@ -32,6 +35,15 @@ def _draft(kinds: Mapping[str, GameKind], new: models.NewGame) -> Draft:
     return draft
 
 
+def _fingerprint(new: models.NewGame) -> str:
+    """Usual access is left out, so that a release without it finds the same."""
+    values, usual = msgspec.to_builtins(new), msgspec.to_builtins(models.NewGame(new.game))
+    for name in ("private", "invitation", "watching", "watch_delay_s"):
+        if values[name] == usual[name]:
+            del values[name]
+    return hashlib.sha256(msgspec.json.encode(values, order="sorted")).hexdigest()
+
+
 class Creation:
     """One request."""
 
@@ -41,14 +53,16 @@ class Creation:
         self._game_id = ""
         self._draft: Draft | None = None
         self._may_have_ended = self._key is not None
+        self._access = PUBLIC
+        self.invitation: str | None = None
 
     async def run(self) -> Report | Response:
         """The game if it is on this node, or else another node's whole answer."""
+        await self._choose_access(new := await read_body(models.NewGame))
         if (relayed := relayed_request()) is not None:
             self._game_id = relayed.game_id
-            return await self._create_here(await read_body(models.NewGame))
-        new = await read_body(models.NewGame)
-        peer = self._relay.finder.lightest(new.game)
+            return await self._create_here(new)
+        peer = self._relay.finder.lightest(new.game, self._access)
         self._game_id = self._lobby.archive.store.new_game_id(peer.id if peer else "")
         if self._key is not None:
             peer = await self._claim(self._key, new, peer)
@@ -60,13 +74,30 @@ class Creation:
                     return answer
         return await self._create_here(new)
 
+    async def _choose_access(self, new: models.NewGame) -> None:
+        if new.invitation is not None and not new.private:
+            raise BadSetting("invitation", "only goes with a private game")
+        if new.private:
+            self.invitation = new.invitation or await self._make_invitation()
+        self._access = choose_access(self.invitation, new.watching, new.watch_delay_s)
+
+    async def _make_invitation(self) -> str:
+        """A repeated request must get the same one, so it is derived from the key and a salt."""
+        salt = new_invitation()
+        if self._key is None:
+            return salt
+        key = self._key.encode()
+        name = "invitation " + hashlib.sha256(key).hexdigest()
+        salt = await self._membership.node_registry.claim(name, salt, _KEEP_KEYS_S)
+        return hmac.new(key, salt.encode(), "sha256").hexdigest()[: len(salt)]
+
     async def _claim(self, key: str, new: models.NewGame, peer: Peer | None) -> Peer | None:
         """The first request with a key settles the game's id and node for all that follow."""
         if not 0 < len(key) <= LONGEST_KEY:
             raise Problem(400, f"{KEY} must have 1 to {LONGEST_KEY} characters", KEY)
         if peer is None or new.game in self._lobby.kinds:
             await self._make_draft(new)  # So that a mistake does not use the key up.
-        body = hashlib.sha256(msgspec.json.encode(new, order="sorted")).hexdigest()
+        body = _fingerprint(new)
         ours = f"{self._game_id} {peer.id if peer else self._membership.id} {body}"
         name = "game " + hashlib.sha256(key.encode()).hexdigest()
         if (first := await self._membership.node_registry.claim(name, ours, _KEEP_KEYS_S)) == ours:
@@ -95,7 +126,7 @@ class Creation:
             if result := await lobby.archive.result(self._game_id):
                 return result
             game = lobby.games.get(self._game_id)
-        game = game or lobby.start(draft, game_id=self._game_id)
+        game = game or lobby.start(draft, game_id=self._game_id, access=self._access)
         try:
             return await confirm(lobby, game)
         except StoreError:

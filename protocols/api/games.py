@@ -15,6 +15,7 @@ from protocols.api import models
 from protocols.api.arguments import choice, number, number_schema
 from protocols.api.contract import GAME_NAME, Contract
 from protocols.api.creation import Creation
+from protocols.api.invitations import sees_private_games
 from protocols.api.lookups import fetch_replay, find_ended, find_report
 from protocols.api.relay import HttpRelay
 from protocols.api.replies import Problem, read_body, reply
@@ -52,9 +53,9 @@ class GameRoutes:
         routes.delete("/<game_id>/players/<player_id>")(self.remove_player)
         return routes
 
-    @Contract(models.GamePage, query=_LIST_QUERY)
+    @Contract(models.GamePage, query=_LIST_QUERY, credentials=["", "admin"])
     async def list_games(self) -> Response:
-        """List games, oldest first unless `order` says otherwise."""
+        """List games, oldest first unless `order` says otherwise. Private ones take the admin."""
         limit = number("limit", _LIMIT)
         query = Query(
             kind=choice("game", list(self._lobby.kinds)),
@@ -63,6 +64,7 @@ class GameRoutes:
             newest_first=choice("order", _ORDERS) == "newest",
             past=number("cursor", _CURSOR) or None,
             limit=limit + 1,
+            private=sees_private_games(),
         )
         # The live ones first, or a game that ends meanwhile is in neither.
         listed = await self.live_games(query, request.host) + await self._relay.live_games(query)
@@ -83,9 +85,11 @@ class GameRoutes:
     @Contract(models.Game, models.NewGame, 201)
     async def create_game(self) -> Response:
         """Create a game. Sending the same `Idempotency-Key` header again makes no second one."""
-        if isinstance(game := await Creation(self._lobby, self._relay).run(), Response):
+        creation = Creation(self._lobby, self._relay)
+        if isinstance(game := await creation.run(), Response):
             return game
-        response = self._show(game, 201)
+        addresses = self._addresses.as_reached_by(request.host)
+        response = reply(models.Game.of(game, addresses).inviting(creation.invitation), 201)
         response.location = self._addresses.location(f"{PREFIX}/{game.id}")
         return response
 

@@ -3,9 +3,14 @@
 from typing import Annotated, Any
 
 from msgspec import Meta, Struct
+from msgspec.structs import replace
 
+from actors.storage.access import INVITATION_PATTERN, LONGEST_DELAY_S, Watching
 from actors.storage.formats import GameState, Report
 from protocols.transport.addresses import Addresses
+
+Invitation = Annotated[str, Meta(pattern=f"^{INVITATION_PATTERN}$")]
+DelayS = Annotated[int, Meta(ge=1, le=LONGEST_DELAY_S, description="For delayed watching.")]
 
 
 class NewBot(Struct, forbid_unknown_fields=True):
@@ -18,6 +23,12 @@ class NewGame(Struct, forbid_unknown_fields=True):
     seed: Annotated[int, Meta(ge=-(2**63), le=2**63 - 1)] | None = None
     settings: dict[str, Any] | None = None
     bots: Annotated[list[NewBot], Meta(max_length=26)] | None = None
+    private: Annotated[bool, Meta(description="Unlisted, and open only by invitation.")] = False
+    invitation: Annotated[
+        Invitation | None, Meta(description="For a private game, in place of a new one.")
+    ] = None
+    watching: Watching = Watching.OPEN
+    watch_delay_s: DelayS | None = None
 
 
 class Player(Struct):
@@ -39,6 +50,11 @@ class Game(Struct, omit_defaults=True):
     players: list[Player]
     endpoints: Endpoints
     seed: Annotated[int | None, Meta(description="Shown once the game has ended.")] = None
+    private: bool = False
+    needs_invitation: Annotated[bool, Meta(description="Whether its seats do.")] = False
+    watching: Watching = Watching.OPEN
+    watch_delay_s: DelayS | None = None
+    invitation: Annotated[str | None, Meta(description="Shown only when it is created.")] = None
 
     @classmethod
     def of(cls, report: Report, addresses: Addresses) -> "Game":
@@ -47,9 +63,20 @@ class Game(Struct, omit_defaults=True):
             addresses.websocket(report.websocket_path) if report.websocket_path else None,
         )
         players = [Player(one.id, one.name, one.score) for one in report.players]
+        access = report.access
         return cls(
-            report.id, report.kind, report.state, report.tick, players, endpoints, report.seed
+            *(report.id, report.kind, report.state, report.tick, players, endpoints, report.seed),
+            private=access.private,
+            needs_invitation=bool(access.invitation_hash),
+            watching=access.watching,
+            watch_delay_s=access.watch_delay_s if access.watching is Watching.DELAYED else None,
         )
+
+    def inviting(self, invitation: str | None) -> "Game":
+        endpoints = self.endpoints
+        if invitation and (url := endpoints.websocket):
+            endpoints = replace(endpoints, websocket=f"{url}&invitation={invitation}")
+        return replace(self, endpoints=endpoints, invitation=invitation)
 
 
 class GamePage(Struct):

@@ -9,11 +9,18 @@ from quart import Quart
 
 from protocols.api import models
 from protocols.api.contract import GAME_NAME, SCHEMAS, Contract
+from protocols.api.invitations import INVITATION
 
 _CREDENTIALS = {
     "admin": {"type": "http", "scheme": "bearer", "description": "The admin token."},
     "key": {"type": "http", "scheme": "bearer", "description": "The key that a bot got."},
     "seat": {"type": "http", "scheme": "bearer", "description": "The `seat` of a player's socket."},
+}
+_INVITATION = {
+    "name": INVITATION,
+    "in": "header",
+    "description": "For a private game, unless the admin token is sent.",
+    "schema": {"type": "string"},
 }
 
 
@@ -54,6 +61,8 @@ def _operation(contract: Contract, method: str, arguments: list[str]) -> dict[st
     parameters += [
         {"name": name, "in": "query", "schema": schema} for name, schema in contract.query.items()
     ]
+    if "game_id" in arguments and (method == "GET" or contract.credentials):
+        parameters.append(_INVITATION)
     content = _content(contract.result) if contract.result else {}
     if contract.also:
         content[contract.also] = {}

@@ -10,6 +10,7 @@ from actors.cluster.node_info import Peer
 from actors.runtime.kind import Unavailable
 from actors.runtime.lobby import Lobby
 from actors.runtime.updates import Reason
+from actors.storage.access import PUBLIC, Access
 from actors.storage.store import Location, StoreError
 from protocols.cluster.channel import PeerError
 from protocols.cluster.messages import Has
@@ -75,13 +76,17 @@ class Finder:
                     return peer
         return None
 
-    def lightest(self, kind: str) -> Peer | None:
+    def lightest(self, kind: str, access: Access = PUBLIC) -> Peer | None:
         """The node for a new game. It counts there at once, as the registry is a beat behind."""
+
+        def is_able(peer: Peer) -> bool:
+            return peer.info.plays(kind) and peer.info.can_host(access)
+
         membership = self._membership
-        able = [peer for peer in membership.adopters(membership.sample) if peer.info.plays(kind)]
+        able = list(filter(is_able, membership.adopters(membership.sample)))
         we_can = kind in self._lobby.kinds and not self._lobby.refusal
         if not (able or we_can):
-            able = [peer for peer in membership.adopters() if peer.info.plays(kind)]
+            able = list(filter(is_able, membership.adopters()))
         peer = min(able, key=lambda one: one.games, default=None)
         if peer is None or (we_can and len(self._lobby.games) <= peer.games):
             return None

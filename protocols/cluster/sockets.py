@@ -49,7 +49,7 @@ class SocketRelay:
         return True
 
     async def _destination(self, path: str, ticket: Ticket) -> Peer | None:
-        if name := ticket.key if ticket.game in (None, "new") else ticket.game:
+        if name := ticket.key if ticket.game_id is None else ticket.game_id:
             with suppress(NotFound):
                 return await self._finder.owner_of(name)
         if path in self._leader_paths and ticket.game is None:

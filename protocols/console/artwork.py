@@ -26,6 +26,7 @@ class Artwork(Generic[WorldT]):
     """
 
     scripts: ClassVar[Path | None] = None  # Its files for the console: see docs/console.md.
+    players_see_all = False  # If so, a seat's key lets it watch live, even where nobody else may.
 
     def __init__(self, kind: str, draw: Callable[[Any], Scene] | None) -> None:
         self.kind, self._draw, self._is_replay = kind, draw, False

@@ -12,7 +12,7 @@ import trio
 
 from actors.runtime.kind import GameKind, PollTally, Renderer, count_poll
 from actors.runtime.lobby import Lobby
-from actors.storage.formats import GameState, PollRecord
+from actors.storage.formats import GameState, PollRecord, Report
 from actors.storage.replay import BadReplay, Playback, Replay, read_replay
 from protocols.api.lookups import fetch_replay, find_ended
 from protocols.api.replies import Problem
@@ -36,13 +36,13 @@ class ReplaySegments:
 
     async def get(self, game_id: str, number: int) -> bytes:
         """Gzipped JSON: the scenery, and the frames from tick `number * SEGMENT_TICKS` on."""
-        key = game_id, number
+        key, report = (game_id, number), await find_ended(self._lobby, game_id)
         if key not in self._kept:
             if self._turn.statistics().tasks_waiting >= _WAITING_LIMIT:
                 raise Problem(503, "the server is busy with other replays; try again")
             async with self._turn:
                 if key not in self._kept:
-                    self._keep(key, await self._make(game_id, number))
+                    self._keep(key, await self._make(report, number))
         self._kept.move_to_end(key)
         return self._kept[key]
 
@@ -51,8 +51,7 @@ class ReplaySegments:
             self._kept.popitem(last=False)
         self._kept[key] = segment
 
-    async def _make(self, game_id: str, number: int) -> bytes:
-        report = await find_ended(self._lobby, game_id)
+    async def _make(self, report: Report, number: int) -> bytes:
         if number * SEGMENT_TICKS > report.tick:
             raise Problem(404, f"the game ended at tick {report.tick}")
         data = await fetch_replay(self._lobby, report)

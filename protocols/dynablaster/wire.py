@@ -5,6 +5,7 @@ from functools import partial
 
 from actors.runtime.handle import Attachment, GameHandle
 from actors.runtime.metrics import KindMetrics
+from actors.storage.access import Access
 from protocols.dynablaster.codec import BrowserFraming, Framing
 from protocols.dynablaster.connection import Connection
 from protocols.limits.gate import Quota
@@ -45,11 +46,16 @@ class _Service(WireService):
         return self.seating.holds(key)
 
     def choose_game(self, ticket: Ticket, quota: Quota) -> GameHandle:
-        kind = self._lobby.kinds[self._kind]
-        shared = partial(self._lobby.create, self._kind, room=ticket.room(kind))
-        solo = partial(shared, {"max_humans": 1}, note=_SOLO, room=ticket.room(kind, is_solo=True))
-        starts = (partial(quota.start_game, one) for one in (solo, shared))
-        return ticket.choose_game(self._lobby, self._kind, *starts)
+        kind, create = self._lobby.kinds[self._kind], partial(self._lobby.create, self._kind)
+
+        def solo() -> GameHandle:
+            room = ticket.room(kind, is_solo=True)
+            return quota.start_game(partial(create, {"max_humans": 1}, note=_SOLO, room=room))
+
+        def shared(access: Access) -> GameHandle:
+            return quota.start_game(partial(create, room=ticket.room(kind), access=access))
+
+        return ticket.choose_game(self._lobby, self._kind, solo, shared)
 
     def routes(self) -> SocketRoutes:
         plain, browser = partial(self._serve, Framing), partial(self._serve, BrowserFraming)

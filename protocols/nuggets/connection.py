@@ -12,13 +12,23 @@ from actors.runtime.handle import GameHandle
 from actors.runtime.metrics import KindMetrics
 from actors.runtime.spare_time import SpareTime
 from actors.runtime.updates import Dismissal, Reason
+from actors.storage.access import Watching
 from protocols.limits.gate import Quota
 from protocols.nuggets.codec import BadMessage, Dialect, Key, Play, Request
+from protocols.nuggets.delayed import for_spectator
 from protocols.nuggets.guest import KIND, NO_SEAT, Guest
 from protocols.transport.served import ServedSocket
 from protocols.transport.websocket import NORMAL
 from protocols.wires.options import WireOptions, trace
-from protocols.wires.seating import CLOSE_CODES, NoSeat, Place, Seating, Ticket
+from protocols.wires.seating import (
+    CLOSE_CODES,
+    CLOSED_TO_WATCHERS,
+    NoSeat,
+    Place,
+    Seating,
+    Ticket,
+    check_player,
+)
 from worlds.contract.world import Role
 from worlds.nuggets.news import News
 
@@ -67,7 +77,7 @@ class Connection:
         finally:
             if self._place is not None:
                 self._service.seating.abandon(self._place, self._outbox)
-            if self._ticket.game == "new" and (guest := self._guest) and guest.spectates:
+            if self._ticket.opens_game and (guest := self._guest) and guest.spectates:
                 _end_if_unplayed(guest.game)
 
     def refuse(self, why: str) -> None:
@@ -97,6 +107,8 @@ class Connection:
         guest, service = self._guest, self._service
         if guest is not None and self._place is not None:
             guest.last_heard = trio.current_time()
+            if guest.spectates and isinstance(request, Play):  # Before it gives up its place.
+                check_player(guest.game, self._ticket.invitation)
             if guest.obey(request):
                 return
             service.seating.release(self._place)
@@ -117,10 +129,18 @@ class Connection:
         await service.spare.turn()
         if name is None:
             ticket = replace(ticket, key="")  # A key holds a player's seat only.
+            if ticket.opens_game and ticket.access().watching is Watching.CLOSED:
+                raise NoSeat(CLOSED_TO_WATCHERS)  # Before there is a game that nobody would end.
         role = Role.SPECTATOR if name is None else Role.PLAYER
         choose_game = partial(service.choose_game, ticket, self._socket.quota, self._bots)
         self._place = place = service.seating.claim(
-            ticket, choose_game, self._outbox, name or "", role, self._socket.quota
+            ticket,
+            choose_game,
+            self._outbox,
+            name or "",
+            role,
+            self._socket.quota,
+            through=lambda game, outbox: outbox if name else for_spectator(game, outbox),
         )
         if self._tells_game:
             self._outbox.force(b"GAME " + place.game.id.encode())

@@ -4,11 +4,14 @@ from collections.abc import Callable
 
 import trio
 
+from actors.runtime.channels import Recipient
 from actors.runtime.handle import Attachment, GameHandle
 from actors.runtime.updates import Reason
 from protocols.limits.gate import OverLimit
 from protocols.nuggets.codec import DIALECTS, BadMessage, Key, Play, Request
+from protocols.nuggets.delayed import for_spectator
 from protocols.nuggets.guest import KIND, NO_SEAT, PATH
+from protocols.nuggets.invitations import for_the_log, take_invitation
 from protocols.nuggets.sender import Client, Sender
 from protocols.nuggets.strangers import StrangerBudget
 from protocols.transport.addresses import host_and_port
@@ -20,7 +23,7 @@ from protocols.transport.datagrams import (
     write_sender,
 )
 from protocols.wires.options import WireOptions, trace
-from protocols.wires.seating import Seating
+from protocols.wires.seating import NoSeat, Seating, check_player, check_watcher
 from worlds.contract.world import Role
 from worlds.nuggets.world import SPECTATOR
 
@@ -43,6 +46,7 @@ class Port(Attachment):
         self._game, self._socket, self._options, self._close = game, socket, options, close
         super().__init__(socket.port, f"{PATH}?game={game.id}")
         self._dialect = DIALECTS[game.settings.dialect]
+        self._has_invitation = bool(game.access.invitation_hash)
         self._clients: dict[Address, Client] = {}
         self._sender = Sender(socket, game, options.gate)
         self._strangers = StrangerBudget(options.gate)
@@ -57,9 +61,12 @@ class Port(Attachment):
                 sender, spectates = read_sender(binding), seat == SPECTATOR
                 quota = self._options.gate.quota(sender[1][0])
                 client = self._sender.new_client(sender, quota, spectates=spectates)
-                client.link = game.take_over(seat, client)
+                client.link = game.take_over(seat, self._recipient(client))
                 quota.seat(client.link)
                 self._remember(client)
+
+    def _recipient(self, client: Client) -> Recipient:
+        return for_spectator(self._game, client) if client.spectates else client
 
     async def _run(self) -> None:
         try:
@@ -89,24 +96,38 @@ class Port(Attachment):
         client = self._clients.get(address)
         if client is not None and client.link.dismissal is not None:
             client = None
-        why = {}
+        why, invitation = {}, ""
+        if self._has_invitation:
+            invitation, data = take_invitation(data, self._game.access)
         try:
             if client is None:
-                self._admit(datagram, self._dialect.read_request(data))
+                self._admit(datagram, self._dialect.read_request(data), invitation)
             elif client.messages is not None and not client.messages.spend():
                 self._slow_down(client)
             else:
                 client.last_heard = trio.current_time()
-                self._obey(client, datagram, self._dialect.read_request(data))
+                self._obey(client, datagram, self._dialect.read_request(data), invitation)
         except BadMessage as error:
             why["refused"] = str(error)
             self._refuse(client, datagram, error)
         if self._options.trace:
-            trace(KIND, host_and_port(*address[:2]), data, game=self._game.id, **why)
+            self._trace(datagram, game=self._game.id, **why)
 
-    def _admit(self, datagram: Datagram, request: Request) -> None:
+    def _trace(self, datagram: Datagram, **facts: str) -> None:
+        data, address, _ = datagram
+        trace(KIND, host_and_port(*address[:2]), for_the_log(data, self._game.access), **facts)
+
+    def _check(self, request: Request, invitation: str) -> None:
+        try:
+            (check_player if isinstance(request, Play) else check_watcher)(self._game, invitation)
+        except NoSeat as why:
+            hint = "; play as INVITATION:NAME" if isinstance(request, Play) else ""
+            raise BadMessage(f"{why}{hint}") from None
+
+    def _admit(self, datagram: Datagram, request: Request, invitation: str) -> None:
         if isinstance(request, Key):
             raise _NoSeat(NO_SEAT)
+        self._check(request, invitation)
         name = request.name if isinstance(request, Play) else ""
         role = Role.PLAYER if name else Role.SPECTATOR
         try:
@@ -116,7 +137,7 @@ class Port(Attachment):
         except OverLimit as why:
             raise BadMessage(str(why)) from None
         client = self._sender.new_client(datagram, quota, spectates=not name)
-        client.link = self._game.join(name, role, client, write_sender(datagram))
+        client.link = self._game.join(name, role, self._recipient(client), write_sender(datagram))
         quota.seat(client.link)
         self._remember(client)
 
@@ -131,11 +152,13 @@ class Port(Attachment):
             self._connections.inc()
         self._clients[client.first[1]] = client
 
-    def _obey(self, client: Client, datagram: Datagram, request: Request) -> None:
+    def _obey(self, client: Client, datagram: Datagram, request: Request, invitation: str) -> None:
+        if client.spectates and isinstance(request, Play):  # Before it gives up its place.
+            self._check(request, invitation)
         if not client.obey(request):
             self._forget(client)
             if isinstance(request, Play):
-                self._admit(datagram, request)
+                self._admit(datagram, request, invitation)
 
     def _refuse(self, client: Client | None, datagram: Datagram, error: BadMessage) -> None:
         self._game.kind_metrics.refused.inc()
@@ -154,8 +177,7 @@ class Port(Attachment):
         self._forget(client)
         why = client.link.dismissal.reason if client.link.dismissal else None
         if why is Reason.REFUSED and self._options.trace:
-            data, address, _ = client.first
-            trace(KIND, host_and_port(*address[:2]), data, refused="the game is full")
+            self._trace(client.first, refused="the game is full")
         if why is Reason.FINISHED and not client.link.seat and self._close is None:
             self._socket.unread(client.first)  # It came as this game ended; the next will seat it.
             return False

@@ -9,6 +9,7 @@ import trio
 from actors.runtime.handle import GameHandle
 from actors.runtime.kind import Unavailable
 from actors.runtime.metrics import KindMetrics
+from actors.storage.access import Access
 from protocols.limits.gate import Quota
 from protocols.nuggets.codec import DIALECTS, Dialect
 from protocols.nuggets.connection import Connection
@@ -105,13 +106,15 @@ class _Service(WireService):
                 raise NoSeat(self._lobby.refusal or "no game is open; try again")
             return game
 
-        def new() -> GameHandle:
+        def new(access: Access) -> GameHandle:
             if bots is not None and bots not in _BOT_COUNTS:
                 raise NoSeat("bots must be a whole number from 0 to 25")
             changes = None if bots is None else {"built_in_players": _BOT_COUNTS[bots]}
             room = ticket.room(self._lobby.kinds[KIND])
             try:
-                return quota.start_game(partial(self._lobby.create, KIND, changes, room=room))
+                return quota.start_game(
+                    partial(self._lobby.create, KIND, changes, room=room, access=access)
+                )
             except BadSetting as error:
                 raise NoSeat(error.reason) from None
 

@@ -16,6 +16,7 @@ from actors.runtime.kind import BUILT_IN, Entrant
 from actors.runtime.subscriber import Feed
 from actors.runtime.supervision import Boundary, Job
 from actors.runtime.updates import CANNOT_SHOW, Dismissal, Reason, View
+from actors.storage.access import PUBLIC, Access
 from actors.storage.formats import GameState
 from protocols.transport.addresses import Addresses
 from protocols.transport.served import ServedSocket, SocketRoutes
@@ -101,9 +102,11 @@ class _Service(WireService):
     def _claim(self, socket: ServedSocket, query: Mapping[str, str], outbox: Outbox[Any]) -> Place:
         lobby, kind, ticket = self.host.lobby, self.host.kind, Ticket.from_query(query)
 
-        def start(note: str) -> GameHandle:
+        def start(note: str, access: Access = PUBLIC) -> GameHandle:
             room = ticket.room(lobby.kinds[kind], is_solo=note == _SOLO)
-            return socket.quota.start_game(partial(lobby.create, kind, note=note, room=room))
+            return socket.quota.start_game(
+                partial(lobby.create, kind, note=note, room=room, access=access)
+            )
 
         def choose() -> GameHandle:
             can_be_solo = BUILT_IN in lobby.kinds[kind].bots

@@ -8,16 +8,18 @@ from typing import Any
 import trio
 from msgspec import Struct
 
-from actors.runtime.channels import Outbox
+from actors.runtime.channels import Outbox, Recipient
 from actors.runtime.handle import GameHandle
 from actors.runtime.kind import GameKind, Unavailable
 from actors.runtime.link import Link
 from actors.runtime.lobby import Lobby
 from actors.runtime.subscriber import Feed
 from actors.runtime.updates import Reason
+from actors.storage.access import Access, Watching, choose_access
 from actors.storage.formats import KEYED, Room
 from protocols.limits.gate import EXEMPT, Quota
 from protocols.transport import websocket
+from worlds.contract.settings import BadSetting
 from worlds.contract.world import Role, Seat
 
 SEAT_TAKEN = 4001
@@ -28,6 +30,8 @@ CLOSE_CODES = {
     Reason.FAILED: websocket.SERVER_ERROR,
     Reason.SHUTDOWN: websocket.GOING_AWAY,
 }
+NEW, PRIVATE = "new", "private"  # In place of a game's id.
+CLOSED_TO_WATCHERS = "this game is closed to watchers"
 _LONGEST_NAME = 50
 ROOM_HOLD_S = 900  # For a dropped seat in a waiting room: a phone sleeps while its link is shared.
 _LOOK_AT_ROOM_S = 2
@@ -45,18 +49,69 @@ class NoSeat(Exception):
     """The message is for the client."""
 
 
+def check_player(game: GameHandle, invitation: str) -> None:
+    """Raises `NoSeat`."""
+    if not game.access.lets_play(invitation):
+        raise _uninvited(invitation)
+
+
+def check_watcher(game: GameHandle, invitation: str) -> None:
+    """Raises `NoSeat`. Any delay is the caller's to keep."""
+    if not game.access.lets_read(invitation):
+        raise _uninvited(invitation)
+    if game.access.watching is Watching.CLOSED:
+        raise NoSeat(CLOSED_TO_WATCHERS)
+
+
+def _uninvited(invitation: str) -> NoSeat:
+    why = "that is not this game's invitation" if invitation else "this game needs its invitation"
+    return NoSeat(why)
+
+
 class Ticket(Struct, frozen=True):
     """What a connection's query string asks for."""
 
     game: str | None
     key: str  # As a binding, hashed: the key itself is kept nowhere.
     wants_room: bool = False
+    invitation: str = ""
+    watching: str = Watching.OPEN  # This and the next are for a game that it opens.
+    watch_delay_s: str = ""
 
     @classmethod
     def from_query(cls, query: Mapping[str, str]) -> "Ticket":
         key = query.get("seat", "")
-        key = key and KEYED + hashlib.sha256(key.encode()).hexdigest()
-        return cls(query.get("game"), key, wants_room=query.get("room") == "1")
+        return cls(
+            game=query.get("game"),
+            key=key and KEYED + hashlib.sha256(key.encode()).hexdigest(),
+            invitation=query.get("invitation", ""),
+            watching=query.get("watching", Watching.OPEN),
+            watch_delay_s=query.get("watch_delay_s", ""),
+            wants_room=query.get("room") == "1",
+        )
+
+    @property
+    def opens_game(self) -> bool:
+        return self.game in (NEW, PRIVATE)
+
+    @property
+    def game_id(self) -> str | None:
+        return None if self.opens_game else self.game
+
+    def access(self) -> Access:
+        """Of the game that it opens. Raises `NoSeat`."""
+        if self.game == NEW and self.invitation:
+            raise NoSeat("game=new is open to all; use game=private with an invitation")
+        if self.watching not in tuple(Watching):
+            raise NoSeat(f"watching: choose from {', '.join(Watching)}")
+        delay_s = None
+        if text := self.watch_delay_s:
+            delay_s = int(text) if text.isdecimal() and len(text) < 10 else 0
+        invitation = self.invitation if self.game == PRIVATE else None
+        try:
+            return choose_access(invitation, Watching(self.watching), delay_s)
+        except BadSetting as error:
+            raise NoSeat(str(error)) from None
 
     def room(self, kind: GameKind, *, is_solo: bool = False) -> Room | None:
         """For a game that it starts. A solo game has nobody to wait for, and just counts down."""
@@ -69,11 +124,11 @@ class Ticket(Struct, frozen=True):
         lobby: Lobby,
         kind: str,
         usual: Callable[[], GameHandle],
-        new: Callable[[], GameHandle],
+        new: Callable[[Access], GameHandle],
     ) -> GameHandle:
         if self.game is None:
             return usual()
-        game = new() if self.game == "new" else lobby.find(self.game)
+        game = new(self.access()) if self.opens_game else lobby.find(self.game)
         if game is None or game.kind.name != kind:
             raise NoSeat(f"there is no live {kind.title()} game {self.game[:20]!a}")
         return game
@@ -110,16 +165,21 @@ class Seating:
         name: str = "",
         role: Role = Role.PLAYER,
         quota: Quota = EXEMPT,
+        through: Callable[[GameHandle, Recipient], Recipient] = lambda _, outbox: outbox,
     ) -> Place:
-        """Raises `NoSeat`. The world may still refuse, through the outbox."""
+        """Raises `NoSeat`. The world may still refuse, through the outbox.
+
+        A new seat's messages go `through` what that puts in front of the outbox.
+        """
         if not self.holds(ticket.key):
             try:
                 quota.ask_for_seat()
                 game = choose_game()
             except Unavailable as refusal:
                 raise NoSeat(str(refusal)) from None
-            link = game.join(name, role, outbox, ticket.key, self._feed)
-        elif ticket.game in (None, "new", (held := self._by_key[ticket.key]).game.id):
+            (check_watcher if role is Role.SPECTATOR else check_player)(game, ticket.invitation)
+            link = game.join(name, role, through(game, outbox), ticket.key, self._feed)
+        elif ticket.game_id in (None, (held := self._by_key[ticket.key]).game.id):
             game, link = held.game, held.game.take_over(held.link, outbox, self._feed)
         else:
             raise NoSeat("that key holds a seat in another game; use a new key")

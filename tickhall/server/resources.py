@@ -13,6 +13,7 @@ from urllib.parse import urlsplit
 from msgspec import Struct, field
 
 from actors.cluster.node_info import NodeInfo
+from actors.storage.access import PUBLIC
 from actors.storage.node_registry import NodeRegistry
 from actors.storage.sqlite_file import FILE_NAME, lock_folder
 from actors.storage.sqlite_store import SqliteStore
@@ -77,6 +78,7 @@ async def open_resources(
             udp_address=host_and_port(address[0], ports.udp.port) if address else "",
             handoff=slot.handoff if slot and handoff else "",
             games={plugin.name: list(plugin.versions.versions) for plugin in plugins},
+            access_version=PUBLIC.version,
         )
         yield NodeResources(
             ports=ports,

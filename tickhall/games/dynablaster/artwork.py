@@ -25,6 +25,7 @@ _TERRAIN = [
 
 class DynablasterArtwork(Artwork[Dynablaster]):
     scripts = Path(__file__).with_name("static")
+    players_see_all = True
 
     def draw_scenery(self, world: Dynablaster) -> Scenery:
         return Scenery(self.kind, _TERRAIN, world.state.settings.tick_ms)
