@@ -53,6 +53,7 @@ class Extras:
     artwork: type[Artwork[Any]] = Artwork
     seats_own_bots: bool = False  # If so, its rules seat them, and the API cannot.
     has_quick_bots: bool = False  # If so, they need not first show it in a thread.
+    seating_settings: Sequence[str] = ()  # A game may change these, and still be a standard one.
     house_games: Sequence[HouseGame] = ()
     competitions: Competitions | None = None
     commands: Mapping[str, str] = field(default_factory=dict)  # Functions or Typer apps, by name.

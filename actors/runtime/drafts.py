@@ -38,6 +38,7 @@ class Draft:
         except BadSetting as error:
             raise error.under("settings") from None
         self.settings = self._world.state.settings
+        self.is_custom = seed is not None or not kind.is_standard(settings)
 
     def check_room(self) -> None:
         """Seats the entrants in a copy of the world. Raises `BadSetting` if one is refused."""

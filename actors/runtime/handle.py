@@ -14,7 +14,7 @@ from actors.runtime.services import Services
 from actors.runtime.subscriber import Feed
 from actors.runtime.supervision import TaskGroup
 from actors.runtime.updates import Reason, Summary
-from actors.storage.formats import GameState, Report
+from actors.storage.formats import GameState, Identity, Report
 from actors.storage.journal import Journal
 from worlds.contract.settings import BadSetting
 from worlds.contract.world import Role, Seat
@@ -74,13 +74,15 @@ class GameHandle:
         outbox: Recipient,
         binding: str = "",
         feed: Feed = Feed.UPDATES,
+        player: Identity | None = None,
     ) -> Link:
         """The outbox gets its feed, or a dismissal that says why not.
 
         `binding` is what the wire will need, after a restart, to find this client again.
         """
         link = Link(self._actor, outbox, feed)
-        self._actor.request(messages.Join(link.subscriber, name, role, binding))
+        player_id = player.id if player else ""
+        self._actor.request(messages.Join(link.subscriber, name, role, binding, player_id))
         return link
 
     def add_bot(self, entrant: Entrant) -> Link:

@@ -1,16 +1,17 @@
 """All that the runtime knows of one kind of game. It is made from the game's plug-in."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from actors.runtime.cadence import Cadence
 from actors.storage.formats import GameState, PollRecord
 from worlds.contract.rules import Rules
 from worlds.contract.scene import Scene
-from worlds.contract.settings import Settings
+from worlds.contract.settings import Settings, with_changes
 from worlds.contract.world import AnyWorld, Bot, Seat
 
 BUILT_IN = "builtin"  # In place of a bot's URL. Other built-in bots are `builtin:NAME`.
@@ -71,6 +72,7 @@ class GameKind:
     bots: Mapping[str, MakeBot] = field(default_factory=dict)  # By what stands for their URL.
     has_quick_bots: bool = True  # If not, each must first show that it is.
     takes_entrants: bool = False
+    seating_settings: Sequence[str] = ()
     # Changes to `defaults` for games with a waiting room. None undoes an operator's choice.
     room_settings: Mapping[str, Any] = field(default_factory=dict)
 
@@ -90,3 +92,10 @@ class GameKind:
         """Its name among the `strengths`. None if there are no bots."""
         make = self.bots.get(bot) or self.bots.get(BUILT_IN)
         return next((name for name in self.strengths if self.bots[name] is make), None)
+
+    def is_standard(self, settings: Settings) -> bool:
+        """Whether a game with these settings counts for ratings and personal bests."""
+        seating = {name: getattr(settings, name) for name in self.seating_settings}
+        return settings == replace(self.defaults, **seating) or settings == with_changes(
+            self.defaults, {**self.room_settings, **seating}
+        )

@@ -121,7 +121,9 @@ class Lobby:
         number = max(self._last_number + 1, time.time_ns() // 1000)
         game_id = game_id or self.archive.store.new_game_id()
         header = GameHeader(game_id, number, draft.kind.name, house=bool(label))
-        record = Record(draft.seed, label, note=note, room=room, access=access)
+        record = Record(
+            draft.seed, label, note=note, room=room, access=access, custom=draft.is_custom
+        )
         journal = Journal(header, record, draft.take_world())
         return self.host(journal, "game created", draft.entrants)
 

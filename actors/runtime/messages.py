@@ -23,6 +23,7 @@ class Join(Struct, frozen=True):
     name: str
     role: Role
     binding: str  # For a built-in bot, its name in the plug-in.
+    player: str = ""  # The id of a known one.
 
 
 class TakeOver(Struct, frozen=True):

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 from actors.runtime.audience import Audience
 from actors.runtime.bots import Bots
+from actors.runtime.holders import add_holder, release_holders
 from actors.runtime.kind import BUILT_IN
 from actors.runtime.subscriber import Subscriber
 from actors.runtime.updates import Reason
@@ -14,13 +15,14 @@ from worlds.contract.world import Refused, Role, Seat, Updates
 class Seats:
     """Part of the world actor, which sends the updates that it returns. None is for no change."""
 
-    __slots__ = ("_audience", "_bots", "_journal")
+    __slots__ = ("_audience", "_bots", "_journal", "_scores")
 
     def __init__(self, journal: Journal, audience: Audience, bots: Bots) -> None:
         self._journal, self._audience, self._bots = journal, audience, bots
+        self._scores: dict[Seat, int] = {}  # At the last review, while there are holders.
 
     def join(
-        self, client: Subscriber, name: str, role: Role, binding: str
+        self, client: Subscriber, name: str, role: Role, binding: str, player: str = ""
     ) -> Updates[object] | None:
         journal = self._journal
         try:
@@ -32,6 +34,10 @@ class Seats:
             journal.change_record(bindings={**journal.record.bindings, seat: binding})
         elif binding != BUILT_IN:
             journal.change_record(bots={**journal.record.bots, seat: binding})
+        if journal.record.holders:  # The rules may have given away a seat that was held.
+            release_holders(journal, [seat], self._scores, quit=False)
+        if player and role is Role.PLAYER:
+            add_holder(journal, player, seat)
         self.review()
         client.seat = seat
         if role is not Role.BOT:
@@ -57,7 +63,9 @@ class Seats:
         if seat not in self._journal.world.seats():
             return None
         self._audience.dismiss_seat(seat, reason)
+        scores = self._journal.scores()
         updates = self._journal.leave(seat)
+        release_holders(self._journal, [seat], scores, quit=True)
         self.review()
         return updates
 
@@ -69,6 +77,10 @@ class Seats:
             for seat in gone:
                 self._audience.dismiss_seat(seat, Reason.UNSEATED)
             journal.change_record(bindings=_without(record.bindings, gone))
+        if record.holders:
+            self._scores |= journal.scores()
+            release_holders(journal, gone, self._scores, quit=False)
+            self._scores = journal.scores()
         if gone := [seat for seat in record.bots if seats.get(seat) is not Role.BOT]:
             journal.change_record(bots=_without(record.bots, gone))
         if not record.started and record.room is None and journal.world.ready:

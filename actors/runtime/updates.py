@@ -6,7 +6,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from actors.storage.formats import GameState, Room
+from actors.storage.formats import GameState, Holder, Room
 from worlds.contract.world import Role, Seat, Standing
 
 CANNOT_SHOW = "the server cannot show you this game; see its log"
@@ -49,6 +49,7 @@ class Summary(Struct, frozen=True, gc=False):
     ending: Reason | None  # None while the game is live.
     cut_short: bool  # Whether it was told to end, and did not end by its rules.
     room: RoomStatus | None = None  # Until play starts, in a game with a waiting room.
+    holders: tuple[Holder, ...] = ()
 
 
 class Dismissal(Struct, frozen=True):

@@ -196,8 +196,8 @@ class WorldActor:
 
     def _obey(self, request: Request) -> None:  # noqa: C901
         match request:
-            case messages.Join(sender, name, role, binding):
-                self._tell(self._seats.join(sender, name, role, binding))
+            case messages.Join(sender, name, role, binding, player):
+                self._tell(self._seats.join(sender, name, role, binding, player))
                 self._audience.refresh(sender)
             case messages.TakeOver(sender, previous):
                 self._seats.take_over(sender, previous)
@@ -309,6 +309,7 @@ class WorldActor:
             self._ending,
             self._cut_short,
             None if self._room is None else self._room.status,
+            record.holders,
         )
         return summary
 

@@ -80,6 +80,24 @@ class Room(Struct, frozen=True, omit_defaults=True):
     counts_down: bool = False
 
 
+class Identity(Struct, frozen=True):
+    """A known player."""
+
+    id: str
+    name: str
+
+
+class Holder(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """A known player's time in one seat."""
+
+    player: str
+    seat: Seat
+    score: int = 0  # Set when they leave, or the game ends.
+    joined_tick: int = 0
+    left_tick: int | None = None
+    quit: bool = False  # Whether they left or were removed, and were not put out by the rules.
+
+
 class Record(Struct, frozen=True, omit_defaults=True):
     """What recovery needs beside the world. It is in no replay, and is deleted at the end."""
 
@@ -92,6 +110,8 @@ class Record(Struct, frozen=True, omit_defaults=True):
     bots: Mapping[Seat, str] = {}  # Which built-in bot plays a seat, where it is not the usual one.
     room: Room | None = None
     access: Access = PUBLIC
+    holders: tuple[Holder, ...] = ()
+    custom: bool = False  # Whether it has settings or a seed of its own.
 
 
 class GameState(enum.StrEnum):
@@ -115,6 +135,8 @@ class Report(Struct, frozen=True, omit_defaults=True):
     websocket_path: str | None = None
     room: Room | None = None  # In the result of a game that had one: the room for a rematch.
     access: Access = PUBLIC
+    holders: tuple[Holder, ...] = ()  # Only in a result, and never in its replay.
+    custom: bool = False  # As in `Record`, for a result with holders.
 
 
 encode = msgspec.msgpack.Encoder().encode

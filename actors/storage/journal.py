@@ -93,6 +93,10 @@ class Journal:
         self._enter(entry)
         return updates or ()
 
+    def scores(self) -> dict[Seat, int]:
+        """Where the standings list a seat twice, the later is its present player's."""
+        return {one.id: one.score for one in self.standings}
+
     def add(self, poll: PollRecord) -> None:
         self._enter(encode(poll))
 
@@ -152,6 +156,13 @@ class Journal:
         result = Report(
             header.id, header.kind, state, self.tick, list(self.standings), self.record.seed
         )
+        if holders := self.record.holders:
+            scores = self.scores()
+            holders = tuple(
+                replace(one, score=scores.get(one.seat, 0)) if one.left_tick is None else one
+                for one in holders
+            )
+            result = replace(result, holders=holders, custom=self.record.custom)
         if room := self.record.room:
             people = sum(
                 seat in self.record.bindings for seat in {one.id for one in self.standings}

@@ -1,5 +1,6 @@
 """Reads the query string. A wrong value raises `BadSetting`."""
 
+import re
 from typing import Any
 
 from quart import request
@@ -20,6 +21,17 @@ def number(name: str, schema: dict[str, Any]) -> int:
     if not (text.isascii() and text.isdigit() and len(text) < 20 and low <= int(text) <= high):
         raise BadSetting(name, f"must be a whole number from {low} to {high}")
     return int(text)
+
+
+def cursor(schema: dict[str, Any]) -> str | None:
+    text = request.args.get("cursor")
+    if text is not None and not re.fullmatch(schema["pattern"], text):
+        raise BadSetting("cursor", "must be the `next` of the page before")
+    return text
+
+
+def cursor_schema(pattern: str) -> dict[str, Any]:
+    return {"type": "string", "pattern": f"^{pattern}$"}
 
 
 def number_schema(low: int, high: int, default: int) -> dict[str, Any]:

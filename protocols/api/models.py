@@ -37,6 +37,13 @@ class Player(Struct):
     score: int
 
 
+class SeatHolder(Struct):
+    player: Annotated[str, Meta(description="The id of a known player.")]
+    seat: Annotated[str, Meta(description="An `id` among the game's players.")]
+    score: int
+    quit: Annotated[bool, Meta(description="Whether they left before the end.")]
+
+
 class Endpoints(Struct, omit_defaults=True):
     udp: str | None = None
     websocket: str | None = None
@@ -55,6 +62,7 @@ class Game(Struct, omit_defaults=True):
     watching: Watching = Watching.OPEN
     watch_delay_s: DelayS | None = None
     invitation: Annotated[str | None, Meta(description="Shown only when it is created.")] = None
+    holders: Annotated[list[SeatHolder], Meta(description="Shown once the game has ended.")] = []
 
     @classmethod
     def of(cls, report: Report, addresses: Addresses) -> "Game":
@@ -70,6 +78,7 @@ class Game(Struct, omit_defaults=True):
             needs_invitation=bool(access.invitation_hash),
             watching=access.watching,
             watch_delay_s=access.watch_delay_s if access.watching is Watching.DELAYED else None,
+            holders=[SeatHolder(h.player, h.seat, h.score, h.quit) for h in report.holders],
         )
 
     def inviting(self, invitation: str | None) -> "Game":

@@ -14,6 +14,7 @@ from protocols.api.invitations import INVITATION
 _CREDENTIALS = {
     "admin": {"type": "http", "scheme": "bearer", "description": "The admin token."},
     "key": {"type": "http", "scheme": "bearer", "description": "The key that a bot got."},
+    "player": {"type": "http", "scheme": "bearer", "description": "A player's key or token."},
     "seat": {"type": "http", "scheme": "bearer", "description": "The `seat` of a player's socket."},
 }
 _INVITATION = {

@@ -56,7 +56,7 @@ class ContestRoutes:
         """Show the ladder of the game that competitions are held in."""
         director = self._access.director
         if game != director.match_rules.game:
-            raise Problem(404, f"only {director.match_rules.game} has a leaderboard")
+            raise Problem(404, f"there is no game {game[:40]!r}")
         competition, slices = director.competition, self._slices()
         await slices.pace()
         rows, cursor = by_rank(ranked(competition.bots.values()), BY_NUMBER.asked(), asked_limit())

@@ -1,15 +1,13 @@
 """`limit` and `cursor` on the competition's lists. With no `limit`, a list goes on to its end."""
 
-import re
 from collections.abc import Callable, Sequence
 from typing import Any, Generic, TypeVar
 
 from quart import request
 
 from actors.competition.latest import TOP, Position
-from protocols.api.arguments import number
+from protocols.api.arguments import cursor, cursor_schema, number
 from protocols.api.games import LARGEST_PAGE
-from worlds.contract.settings import BadSetting
 
 K = TypeVar("K")
 T = TypeVar("T")
@@ -23,16 +21,12 @@ class Cursor(Generic[K]):
     def __init__(
         self, pattern: str, start: K, read: Callable[[str], K], write: Callable[[K], str]
     ) -> None:
-        self._pattern, self._start, self._read, self.write = pattern, start, read, write
-        self.schema = {"type": "string", "pattern": f"^{pattern}$"}
+        self._start, self._read, self.write = start, read, write
+        self.schema = cursor_schema(pattern)
         self.query: dict[str, dict[str, Any]] = {"limit": _LIMIT, "cursor": self.schema}
 
     def asked(self) -> K:
-        if (text := request.args.get("cursor")) is None:
-            return self._start
-        if not re.fullmatch(self._pattern, text):
-            raise BadSetting("cursor", "must be the `next` of the page before")
-        return self._read(text)
+        return self._start if (text := cursor(self.schema)) is None else self._read(text)
 
     def page(
         self, items: Sequence[T], limit: int | None, key: Callable[[T], K]

@@ -124,7 +124,14 @@ class Connection:
             await self._service.spare.turn()
             ticket, quota = self._ticket, self._socket.quota
             choose_game = partial(self._service.choose_game, ticket, quota)
-            place = seating.claim(ticket, choose_game, self._outbox, self._name, quota=quota)
+            place = seating.claim(
+                ticket,
+                choose_game,
+                self._outbox,
+                self._name,
+                quota=quota,
+                player=self._socket.player,
+            )
             self._place = place
         elif command == "GETMAP":
             place.link.refresh()

@@ -11,7 +11,7 @@ from protocols.dynablaster.connection import Connection
 from protocols.limits.gate import Quota
 from protocols.transport.addresses import Addresses
 from protocols.transport.served import ServedSocket, SocketRoutes
-from protocols.wires.seating import Seating, Ticket, read_name
+from protocols.wires.seating import Seating, Ticket, name_of
 from protocols.wires.wire import Wire, WireHost, WireService
 
 PATH = "/ws/dynablaster"
@@ -66,5 +66,5 @@ class _Service(WireService):
     ) -> None:
         framing = form(names_seat="game" in query or "seat" in query)
         with self._connections.track_inprogress():
-            name = read_name(query.get("name", ""))
+            name = name_of(socket, query)
             await Connection(self, socket, Ticket.from_query(query), framing, name).run()

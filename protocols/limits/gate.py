@@ -22,6 +22,7 @@ _COUNTED = (
     *(name for name in Limits.__struct_fields__ if not name.endswith(("addresses", "proxies"))),
     "competition",
     "descriptors",
+    "sign_ups_per_hour",
     "udp_ports",
 )
 
@@ -131,6 +132,9 @@ class Gate:
     def rate_limit(self, per_second: float, burst_s: float = 1) -> RateLimit | None:
         """None if rate limits are lifted."""
         return RateLimit(per_second, burst_s) if self._rate_limits else None
+
+    def limits_rates_of(self, address: str) -> bool:
+        return self._rate_limits and address not in self._exempt
 
     def count(self, limit: str) -> None:
         self._refusals[limit].inc()

@@ -35,6 +35,10 @@ _KEYS = {key.encode(): Key(key) for key in (*MOVE_KEYS, QUIT_KEY)}
 _PLAIN_KEYS = {b"KEY " + key: request for key, request in _KEYS.items()}
 
 
+def read_name(given: bytes) -> str:
+    return _printable(given[:_LONGEST_NAME]).decode()
+
+
 class Dialect(ABC):
     _has_comments: bool
     display_head: bytes
@@ -52,7 +56,7 @@ class Dialect(ABC):
             case b"PLAY":
                 if not rest:
                     raise BadMessage("PLAY needs a name")
-                return Play(_printable(rest[:_LONGEST_NAME]).decode())
+                return Play(read_name(rest))
             case b"SPECTATE":
                 return Spectate()
             case b"KEY":

@@ -141,6 +141,7 @@ class Connection:
             role,
             self._socket.quota,
             through=lambda game, outbox: outbox if name else for_spectator(game, outbox),
+            player=self._socket.player,
         )
         if self._tells_game:
             self._outbox.force(b"GAME " + place.game.id.encode())

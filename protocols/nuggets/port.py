@@ -1,14 +1,19 @@
 """The actor for one game's UDP port: it knows which address has which seat."""
 
 from collections.abc import Callable
+from functools import partial
 
 import trio
 
+from actors.players.accounts import BadCredential
+from actors.players.passes import is_pass
 from actors.runtime.channels import Recipient
 from actors.runtime.handle import Attachment, GameHandle
 from actors.runtime.updates import Reason
-from protocols.limits.gate import OverLimit
-from protocols.nuggets.codec import DIALECTS, BadMessage, Key, Play, Request
+from actors.storage.formats import Identity
+from actors.storage.store import StoreError
+from protocols.limits.gate import OverLimit, Quota
+from protocols.nuggets.codec import DIALECTS, BadMessage, Key, Play, Request, read_name
 from protocols.nuggets.delayed import for_spectator
 from protocols.nuggets.guest import KIND, NO_SEAT, PATH
 from protocols.nuggets.invitations import for_the_log, take_invitation
@@ -48,6 +53,7 @@ class Port(Attachment):
         self._dialect = DIALECTS[game.settings.dialect]
         self._has_invitation = bool(game.access.invitation_hash)
         self._clients: dict[Address, Client] = {}
+        self._identifying: set[Address] = set()  # Those whose pass is being looked up.
         self._sender = Sender(socket, game, options.gate)
         self._strangers = StrangerBudget(options.gate)
         self._connections = game.metrics.connections.labels(KIND)
@@ -129,15 +135,36 @@ class Port(Attachment):
             raise _NoSeat(NO_SEAT)
         self._check(request, invitation)
         name = request.name if isinstance(request, Play) else ""
-        role = Role.PLAYER if name else Role.SPECTATOR
         try:
             self._strangers.ask_to_join()
             quota = self._options.gate.quota(datagram[1][0])
             quota.ask_for_seat()
         except OverLimit as why:
             raise BadMessage(str(why)) from None
+        if not is_pass(name):
+            self._seat(datagram, quota, name, None)
+        elif datagram[1] not in self._identifying:
+            self._identifying.add(datagram[1])
+            self._game.spawn("port", partial(self._seat_by_pass, datagram, quota, name))
+
+    async def _seat_by_pass(self, datagram: Datagram, quota: Quota, text: str) -> None:
+        try:
+            player = await self._options.identify(text)
+        except (BadCredential, StoreError) as why:
+            self._refuse(None, datagram, BadMessage(str(why)))
+        else:
+            known = self._clients.get(datagram[1])
+            if self._game.ending is None and (known is None or known.link.dismissal):
+                self._seat(datagram, quota, read_name(player.name.encode()), player)
+        finally:
+            self._identifying.discard(datagram[1])
+
+    def _seat(self, datagram: Datagram, quota: Quota, name: str, player: Identity | None) -> None:
+        role = Role.PLAYER if name else Role.SPECTATOR
         client = self._sender.new_client(datagram, quota, spectates=not name)
-        client.link = self._game.join(name, role, self._recipient(client), write_sender(datagram))
+        client.link = self._game.join(
+            name, role, self._recipient(client), write_sender(datagram), player=player
+        )
         quota.seat(client.link)
         self._remember(client)
 

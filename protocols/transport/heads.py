@@ -30,6 +30,8 @@ class Rejection(Exception):
         lines = [f"HTTP/1.1 {code} {title}", "Connection: close", f"Content-Length: {len(body)}"]
         if self._status in (HTTPStatus.TOO_MANY_REQUESTS, HTTPStatus.SERVICE_UNAVAILABLE):
             lines.append("Retry-After: 1")
+        if self._status is HTTPStatus.UNAUTHORIZED:
+            lines.append("WWW-Authenticate: Bearer")
         return (
             "\r\n".join([*lines, "Content-Type: application/problem+json\r\n\r\n"]).encode() + body
         )
@@ -49,6 +51,7 @@ class Head:
     def __init__(self, data: bytes) -> None:
         self.is_upgrade = False
         self.forwarded_for: list[str] = []
+        self.bearer: str | None = None
         self._target, self._is_sound = b"", False
         parser = httptools.HttpRequestParser(self)
         # h11 reads every request after us, and is the judge. It allows folded lines and bare LFs.
@@ -64,6 +67,8 @@ class Head:
         match name.lower():
             case b"upgrade":
                 self.is_upgrade |= b"websocket" in value.lower()
+            case b"authorization" if value[:7].lower() == b"bearer ":
+                self.bearer = value[7:].decode("latin-1").strip()
             case b"x-forwarded-for":
                 self.forwarded_for.append(value.decode("latin-1"))
 

@@ -11,6 +11,7 @@ import trio
 from actors.runtime.metronome import Metronome
 from actors.runtime.stalls import name_this_task
 from actors.runtime.supervision import Boundary
+from actors.storage.formats import Identity
 from protocols.limits.gate import EXEMPT, OverLimit
 from protocols.transport.addresses import host_and_port
 from protocols.transport.descriptors import (
@@ -35,6 +36,8 @@ _SEND_BUFFER_BYTES = 32 * 1024
 
 # Given a socket's unread handshake, its peer, route and query: true if it was served elsewhere.
 Divert = Callable[[LeanStream, str, str, Mapping[str, str]], Awaitable[bool]]
+# Given a socket's bearer token and query: its player, if it has one. It may raise `Rejection`.
+Identify = Callable[[str | None, Mapping[str, str]], Awaitable[Identity | None]]
 
 
 class Listener:
@@ -56,6 +59,7 @@ class Listener:
         self._accepting = trio.CancelScope()
         self._sockets = OpenSockets(http.gate, metronome, take_a_turn)
         self.divert: Divert | None = None
+        self.identify: Identify | None = None
 
     async def run(self) -> None:
         """Returns soon after `stop`, with every connection closed."""
@@ -165,7 +169,9 @@ class Listener:
         try:
             if not relayed and self.divert and await self.divert(stream, peer, path, query):
                 return
+            player = await self.identify(head.bearer, query) if self.identify else None
             if served := await self._sockets.open(stream, client, quota):
+                served.player = player
                 await handler(served, query)
                 await served.finish()
         finally:

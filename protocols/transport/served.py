@@ -16,6 +16,7 @@ import trio
 
 from actors.runtime.metronome import Metronome, slot_after
 from actors.runtime.supervision import Job
+from actors.storage.formats import Identity
 from protocols.limits.gate import Gate, Quota
 from protocols.transport import frames, handshake
 from protocols.transport.frames import Close, Event, FrameReader, Ping, text_frame
@@ -105,11 +106,13 @@ class ServedSocket:
         "_tcp",
         "_warned_at",
         "peer",
+        "player",
         "quota",
     )
 
     def __init__(self, shared: OpenSockets, tcp: LeanStream, peer: str, quota: Quota) -> None:
         self._shared, self._tcp, self.peer, self.quota = shared, tcp, peer, quota
+        self.player: Identity | None = None
         gate, rate = shared.gate, shared.gate.limits.messages_per_second
         self._frames = FrameReader(gate.limits.message_bytes, peer_masks=True)
         self._messages = gate.rate_limit(rate)

@@ -32,7 +32,7 @@ from protocols.wires.json_messages import (
     read_command,
 )
 from protocols.wires.options import trace
-from protocols.wires.seating import CLOSE_CODES, NoSeat, Place, Seating, Ticket, read_name
+from protocols.wires.seating import CLOSE_CODES, NoSeat, Place, Seating, Ticket, name_of
 from protocols.wires.wire import Wire, WireHost, WireService
 from worlds.contract.world import AnyWorld, Role
 
@@ -116,8 +116,10 @@ class _Service(WireService):
                 raise NoSeat("this is a solo game")
             return game
 
-        name = read_name(query.get("name", "")) or "player"
-        return self.seating.claim(ticket, choose, outbox, name, quota=socket.quota)
+        name = name_of(socket, query) or "player"
+        return self.seating.claim(
+            ticket, choose, outbox, name, quota=socket.quota, player=socket.player
+        )
 
 
 def _hold_s(game: GameHandle) -> float:

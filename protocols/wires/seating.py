@@ -16,9 +16,10 @@ from actors.runtime.lobby import Lobby
 from actors.runtime.subscriber import Feed
 from actors.runtime.updates import Reason
 from actors.storage.access import Access, Watching, choose_access
-from actors.storage.formats import KEYED, Room
+from actors.storage.formats import KEYED, Identity, Room
 from protocols.limits.gate import EXEMPT, Quota
 from protocols.transport import websocket
+from protocols.transport.served import ServedSocket
 from worlds.contract.settings import BadSetting
 from worlds.contract.world import Role, Seat
 
@@ -43,6 +44,11 @@ def read_name(text: str) -> str:
 
 def is_socket_binding(binding: str) -> bool:
     return not binding or binding.startswith(KEYED)
+
+
+def name_of(socket: ServedSocket, query: Mapping[str, str]) -> str:
+    """The one that it asks for, or else its player's. It may be empty."""
+    return read_name(query.get("name", "")) or (socket.player.name if socket.player else "")
 
 
 class NoSeat(Exception):
@@ -166,6 +172,7 @@ class Seating:
         role: Role = Role.PLAYER,
         quota: Quota = EXEMPT,
         through: Callable[[GameHandle, Recipient], Recipient] = lambda _, outbox: outbox,
+        player: Identity | None = None,
     ) -> Place:
         """Raises `NoSeat`. The world may still refuse, through the outbox.
 
@@ -178,7 +185,7 @@ class Seating:
             except Unavailable as refusal:
                 raise NoSeat(str(refusal)) from None
             (check_watcher if role is Role.SPECTATOR else check_player)(game, ticket.invitation)
-            link = game.join(name, role, through(game, outbox), ticket.key, self._feed)
+            link = game.join(name, role, through(game, outbox), ticket.key, self._feed, player)
         elif ticket.game_id in (None, (held := self._by_key[ticket.key]).game.id):
             game, link = held.game, held.game.take_over(held.link, outbox, self._feed)
         else:

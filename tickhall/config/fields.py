@@ -10,6 +10,7 @@ import msgspec
 from msgspec import Meta
 
 from actors.competition.settings import CompetitionSettings
+from actors.players.settings import PlayerSettings
 from protocols.limits.settings import Limits
 from protocols.transport.addresses import WILDCARDS
 from worlds.contract.settings import BadSetting, Settings, read_settings
@@ -43,6 +44,7 @@ class ServerSettings(Settings, frozen=True, kw_only=True):
     log_format: Literal["auto", "json", "console"] = "auto"
     limits: Limits = Limits()
     competition: CompetitionSettings = CompetitionSettings()
+    players: PlayerSettings = PlayerSettings()
     games: dict[str, dict[str, Any]] = {}  # What the operator has changed, by game.
 
     @property

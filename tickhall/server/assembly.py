@@ -3,7 +3,7 @@
 import secrets
 from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import trio
@@ -39,6 +39,7 @@ from tickhall.server.directions import directions
 from tickhall.server.hosting import Hosting
 from tickhall.server.house_games import keep_demo_running, keep_port_open
 from tickhall.server.node import Node
+from tickhall.server.players import Players, operator_tokens
 from tickhall.server.resources import NodeResources, WorkerSlot, open_resources
 from tickhall.system.errors import CommandError
 from tickhall.system.logs import throttle
@@ -64,6 +65,7 @@ async def open_server(
     """
     plugins, options = list(installed_plugins().values()), _wire_options(settings, metrics)
     defaults = [checked_defaults(plugin, settings) for plugin in plugins]
+    tokens = operator_tokens(settings.players)
     metronome, spare = Metronome(metrics), SpareTime()
     admission = Admission(options.gate, metronome, spare.load)
     async with (
@@ -72,6 +74,8 @@ async def open_server(
         trio.open_nursery() as nursery,
     ):
         node, own_ports = Node(lobby, resources, hosting := Hosting()), _own_ports(settings)
+        players = Players(settings.players, tokens, lobby, resources)
+        options = replace(options, identify=players.access.of_pass)
         for plugin, its_defaults in zip(plugins, defaults, strict=True):
             known = node.share_ports(plugin.name, [one.label for one in plugin.extras.house_games])
             host = WireHost(lobby, plugin.name, options, own_ports, known)
@@ -85,14 +89,20 @@ async def open_server(
             admin_token=resources.admin_token,
             version=VERSION,
             options=options,
-            blueprints=[*node.blueprints(on_leader=competition.blueprints), console],
+            blueprints=[
+                *node.blueprints(on_leader=competition.blueprints),
+                *players.blueprints,
+                console,
+            ],
             game_types=hosting.game_types,
         )
         http = HypercornBridge(app := build_app(site), options.gate)
         sockets = {**hosting.sockets, **Watching(lobby).routes()}
         listener = Listener(resources.ports.tcp, http, sockets, metronome, spare.turn)
+        listener.identify = players.access.of_socket
         jobs = [*_house_jobs(plugins, lobby, resources, demo=settings.demo), competition.run]
         jobs.append(lobby.events.run_upkeep)
+        jobs.append(players.recorder.run)
         nursery.start_soon(lobby.events.run)
         spare.load.resume()  # Or the work of starting would keep the first games out.
         await nursery.start(node.serve, app, listener)

@@ -30,6 +30,7 @@ class Hosting:
                 for name, value in plugin.room_settings.items()
                 if getattr(defaults, name) == getattr(plugin.defaults, name)
             },
+            seating_settings=plugin.extras.seating_settings,
             takes_entrants=offers_bots or any(wire.calls_bots for wire in plugin.wires),
         )
         services = [wire.serve(host) for wire in plugin.wires]

@@ -41,7 +41,7 @@ def test_the_ladder_starts_with_the_first_bot_and_rates_it(start_server):
     assert (ada["score"] < 0, ada["place"], match["stage"]) == (True, 4, "ladder")
     assert server.request("GET", match["replay"]).status == 200
     assert call(server, "GET", "/leaderboards/arena?format=csv").text.startswith("rank,bot,name,")
-    assert call(server, "GET", "/leaderboards/nuggets").status == 404
+    assert call(server, "GET", "/leaderboards/chess").status == 404
 
 
 def test_a_seed_repeats_a_tournament_and_shows_only_at_its_end(server):
@@ -110,7 +110,7 @@ def test_every_route_is_described_and_the_description_is_true(start_server):
             "check_bot": {"url": bot.url},
             "create_tournament": {"name": "Cup", "settings": SHORT},
         }
-        ours = ("/bot", "/tournaments", "/leaderboards", "/ticks")
+        ours = ("/bot", "/tournaments", "/leaderboards/{game}", "/ticks")
         operations = [
             (method.upper(), route.format(**values), operation)
             for route, methods in description["paths"].items()

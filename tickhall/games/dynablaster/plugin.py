@@ -20,6 +20,7 @@ plugin = GamePlugin(
         artwork=DynablasterArtwork,
         has_quick_bots=True,
         seats_own_bots=True,
+        seating_settings=["max_humans"],
         play_command="tickhall.games.dynablaster.terminal:play",
         check_client_command="tickhall.games.dynablaster.check_client.command:check_client",
         check_server_command="tickhall.games.dynablaster.check_server.command:check_server",

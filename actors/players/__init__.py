@@ -1,0 +1,1 @@
+"""Known players: their identities, histories, ratings and leaderboards."""

@@ -1,0 +1,51 @@
+"""Wires known players into a server."""
+
+from quart import Blueprint
+
+from actors.players.accounts import Accounts
+from actors.players.careers import Careers
+from actors.players.passes import Passes
+from actors.players.recorder import Recorder
+from actors.players.rows import TABLE
+from actors.players.settings import PlayerSettings
+from actors.runtime.lobby import Lobby
+from protocols.players.access import PlayerAccess
+from protocols.players.leaderboards import LeaderboardRoutes
+from protocols.players.routes import PlayerRoutes
+from protocols.players.tokens import OperatorTokens
+from tickhall.config.plugins import competition_game, installed_plugins
+from tickhall.server.resources import NodeResources
+from tickhall.system.errors import CommandError
+from worlds.contract.settings import BadSetting
+
+
+def operator_tokens(settings: PlayerSettings) -> OperatorTokens | None:
+    """Raises `CommandError`."""
+    if not (settings.token_key or settings.token_issuer or settings.token_audience):
+        return None
+    try:
+        return OperatorTokens(settings)
+    except BadSetting as error:
+        raise CommandError(str(error.under("players"))) from None
+
+
+class Players:
+    def __init__(
+        self,
+        settings: PlayerSettings,
+        tokens: OperatorTokens | None,
+        lobby: Lobby,
+        resources: NodeResources,
+    ) -> None:
+        table = lobby.archive.table(TABLE)
+        self.accounts, self.careers = Accounts(table), Careers(table)
+        self.passes = Passes(resources.node_registry)
+        self.access = access = PlayerAccess(self.accounts, self.passes, tokens)
+        self.recorder = Recorder(table, lobby.events, lobby.spare)
+        stored = self.accounts, self.careers, self.passes
+        # That game's leaderboard is the ladder of bots.
+        kinds = [name for name in installed_plugins() if name != competition_game()[0].name]
+        self.blueprints: list[Blueprint] = [
+            PlayerRoutes(settings, access, *stored, resources.addresses).blueprint(),
+            LeaderboardRoutes(access, self.careers).blueprint(kinds),
+        ]
