@@ -187,11 +187,7 @@ def _read_stages(tables: list[_Table], counts: Levels) -> list[Stage]:
     steady = counts  # What a stage that names no load keeps. A spike leaves it as it was.
     for number, table in enumerate(tables, 1):
         with _at(f"stage {number}"):
-            if isinstance(kind := table.get("kind"), str) and kind not in _KINDS:
-                raise BadSetting(
-                    "kind", f"invalid choice {kind!r}; choose from {', '.join(_KINDS)}"
-                )
-            stage = _table(_Stage, table, "")
+            stage = _read_stage(table)
             levels = _levels_of(stage, counts, steady, is_first=not stages)
             name = stage.name or f"{number} {stage.kind}"
             if any(name == earlier.name for earlier in stages):
@@ -206,6 +202,14 @@ def _read_stages(tables: list[_Table], counts: Levels) -> list[Stage]:
     if counts and stages and not any(any(one.levels.values()) for one in stages if one.is_measured):
         raise BadSetting("stages", "those that are measured play no games")
     return stages
+
+
+def _read_stage(table: _Table) -> _Stage:
+    if isinstance(kind := table.get("kind"), str):
+        table = table | {"kind": kind.strip().lower()}
+        if table["kind"] not in _KINDS:
+            raise BadSetting("kind", f"invalid choice {kind!r}; choose from {', '.join(_KINDS)}")
+    return _table(_Stage, table, "")
 
 
 def _levels_of(stage: _Stage, counts: Levels, steady: Levels, *, is_first: bool) -> Levels:

@@ -8,8 +8,9 @@ from functools import partial
 import trio
 
 from tickhall.load import verdict
-from tickhall.load.baseline import Baseline, compare, regressions
+from tickhall.load.baseline import Baseline
 from tickhall.load.capacity import find_capacity
+from tickhall.load.comparison import compare, regressions
 from tickhall.load.load_test import LoadTest
 from tickhall.load.local_server import open_local_server
 from tickhall.load.plan import Job, Target

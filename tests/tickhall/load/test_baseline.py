@@ -6,7 +6,8 @@ from msgspec.structs import replace
 
 from tests.samples import SAMPLES
 from tests.support.servers import run_tickhall
-from tickhall.load.baseline import Baseline, compare, read_baseline, regressions
+from tickhall.load.baseline import Baseline, read_baseline
+from tickhall.load.comparison import compare, regressions
 from tickhall.load.lookup import find_load_test
 from tickhall.load.page import render_page
 from tickhall.load.plan import Behaviour, CannotRun, Job, Phases, Thresholds
@@ -72,7 +73,7 @@ def test_the_margins_can_be_set(old):
     new = changed(old, "nuggets", latency=Spread(2, 14, 14))
     assert [worse(compared(old, new, *margins)) for margins in ((400, 10), (20, 12))] == [[], []]
     (failure,) = regressions(compared(old, new))
-    assert "nuggets p99 latency, ms: 3.0" in failure
+    assert "nuggets p99 latency, ms: 3.01 then, 14.00 now, and the limit is 13.01" in failure
 
 
 def test_runs_that_are_not_alike_say_how(old):

@@ -115,7 +115,7 @@ def test_options_overrule_the_scenario(monkeypatch):
         (GAME + "[network]\nloss_percent = 101", "network.loss_percent: expected float <= 100"),
         (GAME + "[stages]\nkind = 'hold'", "write [[stages]], in double brackets"),
         (STAGE + "kind = 'soak'", "stage 1.kind: invalid choice 'soak'; choose from ramp, hold"),
-        (STAGE + "kind = 'spike'", "stage 1.load_percent: a spike needs it"),
+        (STAGE + "kind = 'Spike'", "stage 1.load_percent: a spike needs it"),
         (STAGE + "kind = 'reconnect'", "reconnect keeps the games of an earlier stage"),
         (STAGE + "kind = 'hold'\nmeasured = false", "stages: measured = false suits only"),
         (STAGE + "kind = 'hold'\ngames = {nuggets = 1}", "no table [games.nuggets]"),

@@ -78,5 +78,5 @@ async def test_a_sound_server_passes_and_the_players_keep_up_the_load(autojump_c
 @pytest.mark.parametrize("network", ["perfect", "poor"])
 @pytest.mark.parametrize("fault", ["teleports", "strides", "mirrors"])
 async def test_a_wrong_move_is_a_violation(autojump_clock, fault, network):
-    recorder = await play(fault, network, 60)
+    recorder = await play(fault, network, 60, players=4)
     assert "which no key asked for" in recorder.violations[0]

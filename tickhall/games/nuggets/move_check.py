@@ -66,11 +66,14 @@ class MoveCheck:
         is_near = self._is_one_step_from_a_recent_place(cell)
         self._oddness = min(2 * _ODD_ENOUGH, self._oddness + self._weights[1 if is_near else 2])
         if self._oddness >= _ODD_ENOUGH and not self.is_trying and now >= self._rest_until:
-            self.is_trying, self._tries, self._trying_since = True, 0, now
-            self._key = self._keys[-1].lower() if self._keys else "l"
-            self._wait_s = max(_LEAST_WAIT_S, 2 * answer_s)
-            self._wait_until = now + self._wait_s
+            self.start_trying(now, answer_s)
         return not is_near
+
+    def start_trying(self, now: float, answer_s: float) -> None:
+        self.is_trying, self._tries, self._trying_since = True, 0, now
+        self._key = self._keys[-1].lower() if self._keys else "l"
+        self._wait_s = max(_LEAST_WAIT_S, 2 * answer_s)
+        self._wait_until = now + self._wait_s * bool(self._keys)  # With none, nothing has to drain.
 
     def _is_within_reach(self, cell: int) -> bool:
         count = self._pressed - self._places[0][1] + self._memory

@@ -170,6 +170,8 @@ class NuggetsPlayer(Player):
         self._joined(began, now := trio.current_time())
         self._answer_s = max(self._answer_s, min(now - began, _REPEAT_PLAY_S))
         self._keys.longest_s = self._answer_s
+        if not self._is_strict:  # Later on, keys that go backwards can pass for slow answers.
+            self._moves.start_trying(now, self._answer_s)
 
     def _rejoin(self) -> None:
         """UDP has no connection to lose, so it only asks for its seat again."""
