@@ -3,6 +3,7 @@
 
 import { ApiError } from "./lib/api.js";
 import { el } from "./lib/dom.js";
+import { noteInvitation } from "./lib/invitations.js";
 import { loadKinds } from "./lib/kinds.js";
 import { sentence } from "./lib/words.js";
 import { emptyState } from "./parts/states.js";
@@ -66,6 +67,7 @@ async function navigate() {
   visit?.abort();
   visit = new AbortController();
   const { signal } = visit;
+  noteInvitation(location.hash);
   const route = readRoute();
   const [section, name] = PAGES.get(route.word) ?? [];
   const page = name ? await load(name) : notFound;

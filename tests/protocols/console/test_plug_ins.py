@@ -76,11 +76,12 @@ def test_friends_join_by_the_link_and_a_watcher_never_gets_a_goal(start_server, 
     host.button("Copy the invitation").click()
     host.sees("Copied")
     link, game = host.page.evaluate("navigator.clipboard.readText()"), host.game_id()
-    assert link == f"{server.url}/#/play/hunt/{game}"
+    address, _, invitation = link.partition("?")
+    assert address == f"{server.url}/#/play/hunt/{game}"
 
     watcher, received = visit(server, "replays"), []
     watcher.page.on("websocket", lambda socket: socket.on("framereceived", received.append))
-    watcher.go(f"watch/{game}")
+    watcher.go(f"watch/{game}?{invitation}")
     expect(watcher.link("Join this game")).to_have_attribute("href", f"#/play/hunt/{game}")
     friend = visit(server, link.partition("#/")[2], PHONE, name="Grace")
     friend.sees_on_the_board(r"\$: column \d")

@@ -64,8 +64,8 @@ class Visitor:
         )
 
     def game_id(self):
-        expect(self.page).to_have_url(re.compile(r"/[0-9a-f]{16}$"))
-        return self.page.url.rpartition("/")[2]
+        expect(self.page).to_have_url(re.compile(r"/[0-9a-f]{16}(\?|$)"))
+        return self.page.url.rpartition("/")[2].partition("?")[0]
 
     def sign_in(self):
         self.fill({"Admin token": self.server.token})

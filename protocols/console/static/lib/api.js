@@ -1,8 +1,10 @@
 // Calls to the server. Paths are relative, so the console also works under a proxy's prefix.
 
+import { invitationOf, keepInvitation } from "./invitations.js";
 import { explainRedirect } from "./proxies.js";
 
 const TIMEOUT_MS = 45_000;
+const GAME_IN_PATH = /^(?:api\/v1\/games|console\/replays)\/([\w-]+)/;
 
 export class ApiError extends Error {
   /** `status` is 0 if there was no answer. */
@@ -13,18 +15,20 @@ export class ApiError extends Error {
   }
 }
 
-export async function call(method, path, { body, token } = {}) {
+export async function call(method, path, { body, token, isFile } = {}) {
   if (/[^ -~]/.test(token ?? "")) {
     throw new ApiError(401, "a token or key has only plain characters", "Authorization");
   }
   const headers = token ? { Authorization: `Bearer ${token}` } : {};
   if (body) headers["Content-Type"] = "application/json";
+  const invitation = invitationOf(path.match(GAME_IN_PATH)?.[1]);
+  if (invitation) headers["Tickhall-Invitation"] = invitation;
   const signal = AbortSignal.timeout(TIMEOUT_MS);
   const request = { method, headers, signal, body: body && JSON.stringify(body) };
   // Followed, a redirect would turn a change into a read, which may well succeed.
   const response = await fetch(path, { ...request, redirect: "manual" }).catch(() => null);
   if (response?.type === "opaqueredirect") throw new ApiError(0, await explainRedirect(path));
-  const answer = await response?.json().catch(() => null);
+  const answer = await (isFile && response?.ok ? response.blob() : response?.json())?.catch(() => null);
   if (response?.ok && answer) return answer;
   if (answer?.detail) throw new ApiError(response.status, answer.detail, answer.field);
   const cause = response && !response.ok ? `: a proxy answers ${response.status}` : "";
@@ -36,8 +40,10 @@ export function get(path, query = {}, token = null) {
   return call("GET", given.length ? `${path}?${new URLSearchParams(given)}` : path, { token });
 }
 
-export function getGame(id) {
-  return get(`api/v1/games/${id}`);
+export async function getGame(id) {
+  const game = await get(`api/v1/games/${id}`);
+  if (game.private) keepInvitation(id, invitationOf(id));
+  return game;
 }
 
 export function hasEnded(game) {

@@ -3,6 +3,7 @@
 import { refusal } from "../lib/api.js";
 import { el } from "../lib/dom.js";
 import { kindOf } from "../lib/kinds.js";
+import { thisTab } from "../lib/storage.js";
 import { sentence, shortId } from "../lib/words.js";
 import { confirmThen, openDialog } from "../parts/forms.js";
 import { gameList, watchButton } from "../parts/game-list.js";
@@ -88,6 +89,7 @@ export function operatedGames(admin, signal) {
     actions,
     empty: ["No game is on", "Create one with New game."],
     signal,
+    token: thisTab.get("admin"),
     tools: el("button.button.primary", create, icon("plus"), "New game"),
   });
   return list.node;

@@ -2,8 +2,10 @@
 
 import { ApiError, get } from "../lib/api.js";
 import { el } from "../lib/dom.js";
+import { keepInvitation } from "../lib/invitations.js";
 import { kindOf } from "../lib/kinds.js";
 import { capital, shortId, spaced } from "../lib/words.js";
+import { copyable, linkTo } from "../parts/copying.js";
 import { cancelButton, field, form, openDialog } from "../parts/forms.js";
 import { toast } from "../parts/states.js";
 
@@ -89,6 +91,39 @@ function fieldsFor(kind, schemas) {
   ];
 }
 
+function accessFields() {
+  const option = (value, text) => el("option", { value }, text);
+  const who = el("select", { name: "private" }, option("", "Anyone"), option("yes", "Private: by invitation"));
+  const delay = numberInput("watch_delay_s", { minimum: 1, maximum: 600, default: 30 });
+  const onchange = () => {
+    delay.disabled = watching.value !== "delayed";
+  };
+  const choices = ["open", "delayed", "closed"].map((one) => option(one, capital(one)));
+  const watching = el("select", { name: "watching", onchange }, choices);
+  delay.disabled = true;
+  return el(
+    "div.fields",
+    field("Who may come", who, "A private game is unlisted."),
+    field("Watching", watching, "Watchers may see what players must not."),
+    field("Delay for watchers", delay, "In seconds."),
+  );
+}
+
+function showInvitation(game) {
+  keepInvitation(game.id, game.invitation);
+  const canPlay = game.endpoints.websocket && kindOf(game.game).canBePlayed;
+  openDialog("Invite people", (close) =>
+    el(
+      "div.stack",
+      el("p", "The server does not keep the invitation, so copy it now."),
+      canPlay && copyable("Link to play", linkTo(`#/play/${game.game}/${game.id}`)),
+      game.watching !== "closed" && copyable("Link to watch", linkTo(`#/watch/${game.id}`)),
+      copyable("Invitation", game.invitation),
+      el("button.button", { onclick: close }, "Close"),
+    ),
+  );
+}
+
 export async function askForNewGame(admin, onCreated) {
   const settings = await loadSettings().catch((error) => error);
   if (settings instanceof ApiError) return toast(capital(settings.message));
@@ -105,15 +140,19 @@ export async function askForNewGame(admin, onCreated) {
         seed: values.seed ? Number(values.seed) : null,
         settings: readSettings(settings.get(values.game), values),
         bots: readBots(values.bots),
+        private: Boolean(values.private),
+        watching: values.watching,
+        watch_delay_s: values.watch_delay_s ? Number(values.watch_delay_s) : null,
       });
       close();
       toast(`${kindOf(game.game).title} ${shortId(game.id)} is ready`);
+      if (game.invitation) showInvitation(game);
       onCreated();
     }
     const choice = field("Game", kind, "A setting left empty keeps the server's default.");
     return form(
       create,
-      [choice, fields],
+      [choice, accessFields(), fields],
       [cancelButton(close), el("button.button.primary", "Create")],
     );
   });

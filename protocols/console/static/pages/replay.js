@@ -1,7 +1,8 @@
 // #/replay/ID, and #/replay/ID?tick=N to open it paused there.
 
-import { getGame, hasEnded, refusal } from "../lib/api.js";
+import { call, getGame, hasEnded, refusal } from "../lib/api.js";
 import { el, patch } from "../lib/dom.js";
+import { withInvitation } from "../lib/invitations.js";
 import { kindOf } from "../lib/kinds.js";
 import { ReplayFrames } from "../lib/replay-frames.js";
 import { capital, verdict } from "../lib/words.js";
@@ -9,6 +10,7 @@ import { copyable, linkTo } from "../parts/copying.js";
 import { GamePanel } from "../parts/game-panel.js";
 import { icon } from "../parts/icons.js";
 import { ReplayControls } from "../parts/replay-controls.js";
+import { toast } from "../parts/states.js";
 import { legend } from "../play/pad.js";
 
 const SLOWEST_TICK_MS = 500; // A long tick is a deadline for bots, and no pace for people.
@@ -46,7 +48,8 @@ function showReplay(panel, frames, linked, signal) {
     patch(link, copyable("Link to this tick", linkTo(address)));
     clearTimeout(addressTimer);
     if (!controls.isPlaying) {
-      addressTimer = setTimeout(() => history.replaceState(null, "", address), ADDRESS_AFTER_MS);
+      const shown = withInvitation(address);
+      addressTimer = setTimeout(() => history.replaceState(null, "", shown), ADDRESS_AFTER_MS);
     }
     if (frames.frameAt(tick) === undefined && !(await fetchSegment(tick))) return;
     const frame = frames.frameAt(tick);
@@ -67,6 +70,19 @@ function showReplay(panel, frames, linked, signal) {
     const again = el("button.button", { onclick: () => controls.play(true) }, "Try again");
     panel.say({ title: capital(error.message), actions: [again] });
     return false;
+  }
+
+  /** A plain link cannot send the invitation. */
+  async function download(event) {
+    event.preventDefault();
+    try {
+      const file = await call("GET", `api/v1/games/${game.id}/replay`, { isFile: true });
+      const href = URL.createObjectURL(file);
+      signal.addEventListener("abort", () => URL.revokeObjectURL(href));
+      el("a", { href, download: `${game.id}.replay` }).click();
+    } catch (error) {
+      toast(capital(refusal(error).message));
+    }
   }
 
   const controls = new ReplayControls({
@@ -90,7 +106,7 @@ function showReplay(panel, frames, linked, signal) {
       "div",
       el(
         "a.button.small",
-        { href: `api/v1/games/${game.id}/replay` },
+        { href: `api/v1/games/${game.id}/replay`, onclick: game.private && download },
         icon("download"),
         "Download",
       ),

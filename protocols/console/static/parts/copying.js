@@ -1,6 +1,7 @@
 // Text that is ready to copy.
 
 import { el } from "../lib/dom.js";
+import { withInvitation } from "../lib/invitations.js";
 import { icon } from "./icons.js";
 import { toast } from "./states.js";
 
@@ -29,6 +30,7 @@ export function copyable(label, text) {
   );
 }
 
+/** For sharing: a private game's link has its invitation. */
 export function linkTo(hash) {
-  return new URL(hash, location.href).href;
+  return new URL(withInvitation(hash), location.href).href;
 }

@@ -12,8 +12,9 @@ import { statePill } from "./states.js";
 async function choose() {
   const contest = { game: competitionKind()?.name, state: "running" };
   for (const query of [contest, { state: "running" }, { state: "live" }]) {
-    const { games } = await get("api/v1/games", { ...query, limit: 1 });
-    if (games.length) return games[0];
+    const { games } = await get("api/v1/games", { ...query, limit: 20 });
+    const game = games.find((one) => !one.watching);
+    if (game) return game;
   }
   return null;
 }

@@ -5,6 +5,7 @@ import { get } from "../lib/api.js";
 import { el } from "../lib/dom.js";
 import { allKinds, kindOf } from "../lib/kinds.js";
 import { byScore, number, shortId } from "../lib/words.js";
+import { accessWords, canJoin, canWatch } from "./access.js";
 import { icon, kindIcon } from "./icons.js";
 import { seatChip } from "./scores.js";
 import { emptyState, liveView, statePill } from "./states.js";
@@ -14,7 +15,7 @@ const PLAYERS_SHOWN = 4;
 const TYPING_MS = 200;
 
 export function playButton(game, label = "Play") {
-  if (!game.endpoints.websocket || !kindOf(game.game).canBePlayed) return null;
+  if (!game.endpoints.websocket || !kindOf(game.game).canBePlayed || !canJoin(game)) return null;
   return el(
     "a.button.small.primary",
     { href: `#/play/${game.game}/${game.id}` },
@@ -24,6 +25,7 @@ export function playButton(game, label = "Play") {
 }
 
 export function watchButton(game) {
+  if (!canWatch(game)) return null;
   return el("a.button.small", { href: `#/watch/${game.id}` }, icon("eye"), "Watch");
 }
 
@@ -52,7 +54,7 @@ function gameRow(game, actions) {
     el(
       "div.title",
       el("strong", kindOf(game.game).title),
-      el("small", `${shortId(game.id)} · ${where}`),
+      el("small", [shortId(game.id), where, ...accessWords(game)].join(" · ")),
     ),
     statePill(game.state),
     el(
@@ -63,8 +65,11 @@ function gameRow(game, actions) {
   );
 }
 
-/** `state` is "live" or "ended". `actions(game)` gives each row's buttons. */
-export function gameList({ title, state, actions, empty, signal, tools }) {
+/**
+ * `state` is "live" or "ended". `actions(game)` gives each row's buttons. With the admin's
+ * `token`, private games are listed too.
+ */
+export function gameList({ title, state, actions, empty, signal, tools, token }) {
   const filter = { game: "", search: "" };
   let cursors = [];
   let typing = 0;
@@ -102,7 +107,7 @@ export function gameList({ title, state, actions, empty, signal, tools }) {
     limit: PAGE_SIZE,
     cursor: cursors.at(-1),
   });
-  const view = liveView({ what: "games", signal, load: () => get("api/v1/games", query()), draw });
+  const view = liveView({ what: "games", signal, load: () => get("api/v1/games", query(), token), draw });
 
   const search = el("input", {
     type: "search",

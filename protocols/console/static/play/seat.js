@@ -2,6 +2,7 @@
 
 import { getGame, hasEnded } from "../lib/api.js";
 import { el } from "../lib/dom.js";
+import { invitationQuery, keepInvitation, withInvitation } from "../lib/invitations.js";
 import { Socket } from "../lib/socket.js";
 import { thisTab } from "../lib/storage.js";
 import { reconnecting } from "../lib/watching.js";
@@ -26,14 +27,16 @@ export class Seat {
   #options;
   #socket;
   #key;
+  #invitation = null; // For the private game that it opens.
 
-  /** `game` is an id, "new", or nothing for the kind's usual game. */
+  /** `game` is an id, "new" for a private game, or nothing for the kind's usual game. */
   constructor(options) {
     const { kind, query, greeting, farewell, signal, onMessage } = options;
     this.#options = options;
     this.game = options.game;
     this.#key = thisTab.get(`seat.${this.game}`) ?? newKey();
-    const wish = () => ({ ...query, seat: this.#key, ...(this.game && { game: this.game }) });
+    if (this.game === "new") this.#invitation = newKey().slice(0, 24);
+    const wish = () => ({ ...query, seat: this.#key, ...this.#choice });
     this.#socket = new Socket({
       signal,
       farewell,
@@ -42,6 +45,11 @@ export class Seat {
       onOpen: () => greeting && this.#socket.send(greeting),
       onClose: (event) => this.#closed(event),
     });
+  }
+
+  get #choice() {
+    if (this.game === "new") return { game: "private", invitation: this.#invitation };
+    return this.game ? { game: this.game, ...invitationQuery(this.game) } : {};
   }
 
   get #wasSeated() {
@@ -53,11 +61,12 @@ export class Seat {
   }
 
   granted(game) {
+    if (this.game === "new") keepInvitation(game, this.#invitation);
     Object.assign(this, { game, isHeld: true });
     this.#retries = 0;
     thisTab.set(`seat.${game}`, this.#key);
     if (!this.#options.game) thisTab.set(`usual.${game}`, "yes");
-    history.replaceState(null, "", `#/play/${this.#options.kind}/${game}`);
+    history.replaceState(null, "", withInvitation(`#/play/${this.#options.kind}/${game}`));
   }
 
   /** For a wire that refuses a seat and keeps the socket open. */

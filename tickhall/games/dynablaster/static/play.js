@@ -53,7 +53,8 @@ export default function play(panel, game, signal) {
     panel.name("dynablaster", id);
     picture?.abort();
     picture = new AbortController();
-    watchGame(id, picture.signal, { onScenery: (scenery) => panel.setScenery(scenery), onFrame });
+    const onScenery = (scenery) => panel.setScenery(scenery);
+    watchGame(id, picture.signal, { onScenery, onFrame, asPlayer: true });
     const shown = await getGame(id).catch(() => null);
     patch(
       invitation,

@@ -2,6 +2,7 @@
 
 import { getGame, hasEnded, poll } from "../../lib/api.js";
 import { el, patch } from "../../lib/dom.js";
+import { invitationOf } from "../../lib/invitations.js";
 import { playerName } from "../../lib/storage.js";
 import { capital, number } from "../../lib/words.js";
 import { copyable, linkTo } from "../../parts/copying.js";
@@ -98,10 +99,11 @@ export default function play(panel, game, signal) {
       showScores();
       panel.sayState(shown.state);
       const [, host, port] = shown.endpoints.udp?.match(/^\[?(.*?)\]?:(\d+)$/) ?? [];
+      const flag = invitationOf(id) ? ` --invitation ${invitationOf(id)}` : "";
       patch(
         invitation,
         copyable("Invite friends", linkTo(`#/play/nuggets/${id}`)),
-        port && copyable("Or from a terminal", `tickhall play nuggets ${host} ${port} NAME`),
+        port && copyable("Or from a terminal", `tickhall play nuggets ${host} ${port} NAME${flag}`),
       );
     },
   });
