@@ -10,6 +10,7 @@ import msgspec
 from typer import Argument, Option
 
 from actors.runtime.kind import Entrant
+from actors.storage.access import Watching, new_invitation
 from protocols.transport.addresses import host_and_port
 from tickhall.client.api import read_url
 from tickhall.system.errors import CommandError
@@ -26,12 +27,25 @@ ServerUrl = Annotated[
     str, Argument(metavar="[URL | HOST]", envvar="TICKHALL_URL", help="The server.")
 ]
 ServerPort = Annotated[int | None, Argument(metavar="[PORT]", min=1, max=65535)]
-GameChoice = Annotated[str | None, Option(help="new, to share a game; or a game's id.")]
+GameChoice = Annotated[str | None, Option(help="new or private, to share a game; or a game's id.")]
+Invitation = Annotated[str | None, Option(help="What a private game needs.")]
+WatchingChoice = Annotated[Watching | None, Option(help="How a new game may be watched.")]
 
 
 def read_server(server: str, port: int | None, **query: str | None) -> httpx.URL:
     url = read_url(server if port is None else host_and_port(server, port))
     return url.copy_merge_params({name: value for name, value in query.items() if value})
+
+
+def game_query(
+    game: str | None, invitation: str | None, watching: Watching | None
+) -> dict[str, str | None]:
+    """What a socket asks for. A new private game gets an invitation if it has none."""
+    if watching is not None and game not in ("new", "private"):
+        raise CommandError("--watching goes with --game new or --game private")
+    if game == "private":
+        invitation = invitation or new_invitation()
+    return {"game": game, "invitation": invitation, "watching": watching and watching.value}
 
 
 def read_game_settings(assignments: list[str] | None, map_file: Path | None) -> dict[str, Any]:

@@ -7,8 +7,10 @@ from typer import Argument, Context, Option, Typer
 
 from tickhall.cli.game_options import (
     Assignments,
+    Invitation,
     MapFile,
     Seed,
+    WatchingChoice,
     read_entrant,
     read_game_settings,
 )
@@ -25,6 +27,7 @@ Url = Annotated[
 Token = Annotated[str | None, Option(help="The admin token, if not in TICKHALL_ADMIN_TOKEN.")]
 DataDir = Annotated[str | None, Option(metavar="DIR", help="Where a local server keeps its token.")]
 AsJson = Annotated[bool, Option("--json", help="Print the API's JSON.")]
+AsAdmin = Annotated[bool, Option("--admin", help="Send the admin token, for private games.")]
 GameId = Annotated[str, Argument(metavar="ID")]
 
 
@@ -52,11 +55,14 @@ def list_games(
     context: Context,
     game: Annotated[str | None, Option(help="The game's name.")] = None,
     state: Annotated[str | None, Option(help="Such as running or finished.")] = None,
+    as_admin: AsAdmin = False,
     url: Url = None,
+    token: Token = None,
+    data_dir: DataDir = None,
     as_json: AsJson = False,
 ) -> None:
     """List games, oldest first."""
-    found = list(_client(context).games(game=game, state=state))
+    found = list(_client(context).games(as_admin=as_admin, game=game, state=state))
     if as_json:
         print(json.dumps(found, indent=2))
     else:
@@ -64,9 +70,19 @@ def list_games(
 
 
 @app.command()
-def show(context: Context, game_id: GameId, url: Url = None, as_json: AsJson = False) -> None:
+def show(
+    context: Context,
+    game_id: GameId,
+    invitation: Invitation = None,
+    as_admin: AsAdmin = False,
+    url: Url = None,
+    token: Token = None,
+    data_dir: DataDir = None,
+    as_json: AsJson = False,
+) -> None:
     """Show one game and its scores."""
-    _print_game(_client(context).call("GET", "games", game_id), as_json)
+    game = _client(context).call("GET", "games", game_id, invitation=invitation, as_admin=as_admin)
+    _print_game(game, as_json)
 
 
 @app.command()
@@ -79,6 +95,10 @@ def create(
     seed: Seed = None,
     map_file: MapFile = None,
     assignments: Assignments = None,
+    private: Annotated[bool, Option("--private", help="Unlisted, and only by invitation.")] = False,
+    invitation: Annotated[str | None, Option(help="With --private: use this one.")] = None,
+    watching: WatchingChoice = None,
+    watch_delay_s: Annotated[int | None, Option(help="For --watching delayed.")] = None,
     url: Url = None,
     token: Token = None,
     data_dir: DataDir = None,
@@ -88,6 +108,9 @@ def create(
     entrants = [read_entrant(bot, number, public=True) for number, bot in enumerate(bots or (), 1)]
     settings = read_game_settings(assignments, map_file)
     body = {"game": game, "seed": seed, "settings": settings, "bots": msgspec.to_builtins(entrants)}
+    access = {"invitation": invitation, "watching": watching, "watch_delay_s": watch_delay_s}
+    body |= {name: value for name, value in access.items() if value is not None}
+    body |= {"private": True} if private else {}  # An older server knows none of these.
     _print_game(_client(context).call("POST", "games", json=body), as_json)
 
 
@@ -109,10 +132,14 @@ def replay(
     context: Context,
     game_id: GameId,
     file: Annotated[Path, Argument(metavar="FILE")],
+    invitation: Invitation = None,
+    as_admin: AsAdmin = False,
     url: Url = None,
+    token: Token = None,
+    data_dir: DataDir = None,
 ) -> None:
     """Save the replay of a game that has ended."""
-    write_file(file, _client(context).fetch("GET", "games", game_id, "replay").content)
+    write_file(file, _client(context).replay(game_id, invitation=invitation, as_admin=as_admin))
 
 
 @app.command()
@@ -133,6 +160,11 @@ def _print_game(game: dict[str, Any], as_json: bool) -> None:
         print(json.dumps(game, indent=2))
         return
     _print_table([game])
+    if game.get("private"):
+        print(printable(f"Private. Invitation: {game.get('invitation', 'not shown again')}"))
+    if watching := game.get("watching"):
+        by = f" by {game['watch_delay_s']} s" if "watch_delay_s" in game else ""
+        print(printable(f"Watching is {watching}{by}."))
     if players := game["players"]:
         print()
         rows = [[one["id"], one["score"], one["name"]] for one in players]

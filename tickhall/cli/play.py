@@ -6,7 +6,15 @@ import trio
 from typer import Option, Typer
 
 from protocols.wires.json_socket import JsonSocket
-from tickhall.cli.game_options import GameChoice, ServerPort, ServerUrl, read_server
+from tickhall.cli.game_options import (
+    GameChoice,
+    Invitation,
+    ServerPort,
+    ServerUrl,
+    WatchingChoice,
+    game_query,
+    read_server,
+)
 from tickhall.config.plugins import working_plugins
 from tickhall.system.text import print_lines
 from tickhall.terminal.play import play_scenes
@@ -18,8 +26,11 @@ def _stock_command(kind: str) -> Callable[..., None]:
         port: ServerPort = None,
         game: GameChoice = None,
         name: Annotated[str | None, Option(help="What the others see you as.")] = None,
+        invitation: Invitation = None,
+        watching: WatchingChoice = None,
     ) -> None:
-        print_lines(trio.run(play_scenes, kind, read_server(server, port, game=game, name=name)))
+        url = read_server(server, port, name=name, **game_query(game, invitation, watching))
+        print_lines(trio.run(play_scenes, kind, url))
 
     return play
 

@@ -1,3 +1,4 @@
+import re
 import sys
 import traceback
 from collections.abc import Iterator
@@ -11,7 +12,10 @@ from typer import Argument, Option
 
 from actors.storage.replay import BadReplay, Playback, Replay, read_replay
 from protocols.console.artwork import Artwork
+from tickhall.cli.game_options import Invitation
+from tickhall.cli.games import Url
 from tickhall.cli.replay_export import export_lines
+from tickhall.client.api import ApiClient
 from tickhall.config.plugins import find_plugin
 from tickhall.system.errors import CommandError
 from tickhall.system.outfiles import write_file
@@ -23,7 +27,7 @@ from worlds.contract.world import AnyWorld
 
 
 def replay(
-    file: Annotated[Path, Argument(metavar="FILE")],
+    file: Annotated[Path, Argument(metavar="FILE", help="Or the id of a game that has ended.")],
     verify: Annotated[
         bool, Option("--verify", help="Run it again, and compare the states and the result.")
     ] = False,
@@ -34,10 +38,12 @@ def replay(
         str | None, Option(metavar="LETTER", help="Explain a polled bot's replies, tick by tick.")
     ] = None,
     speed: Annotated[float, Option(min=1 / 16, max=1024, help="Times as fast as played.")] = 1,
+    url: Url = None,
+    invitation: Invitation = None,
 ) -> None:
     """Play a replay in this terminal. With no terminal, print its last board and its scores."""
     try:
-        recorded = read_replay(file.read_bytes())
+        recorded = read_replay(_load(file, url, invitation))
         plugin = find_plugin(recorded.result.kind)
         rules = recorded.rules_among(plugin.versions)
     except OSError as error:
@@ -59,6 +65,12 @@ def replay(
             trio.run(watch_replay, recorded, rules, artwork, speed)
     except* BadReplay as errors:
         raise CommandError(f"{file} does not verify: {errors.exceptions[0]}") from None
+
+
+def _load(file: Path, url: str | None, invitation: str | None) -> bytes:
+    if re.fullmatch("[0-9a-f]{16}", str(file)) and not file.exists():
+        return ApiClient(url, None).replay(str(file), invitation=invitation)
+    return file.read_bytes()
 
 
 def _list_replies(recorded: Replay, rules: type[AnyWorld], seat: str) -> None:

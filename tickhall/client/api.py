@@ -2,13 +2,16 @@
 
 import ipaddress
 import os
+import re
 from collections.abc import Iterator
 from typing import Any
 from urllib.parse import quote
 
 import httpx
 
+from actors.storage.access import INVITATION_PATTERN
 from protocols.api.games import LARGEST_PAGE
+from protocols.api.invitations import INVITATION
 from protocols.transport.addresses import Addresses
 from protocols.transport.refusals import answered
 from tickhall.config.admin_token import read_token, token_file
@@ -81,10 +84,12 @@ class ApiClient:
     def url(self) -> str:
         return str(self._url.copy_with(userinfo=b"")).rstrip("/")
 
-    def games(self, **filters: str | None) -> Iterator[dict[str, Any]]:
+    def games(self, *, as_admin: bool = False, **filters: str | None) -> Iterator[dict[str, Any]]:
         query = {name: value for name, value in filters.items() if value}
         while True:
-            page = self.call("GET", "games", params={**query, "limit": LARGEST_PAGE})
+            page = self.call(
+                "GET", "games", params={**query, "limit": LARGEST_PAGE}, as_admin=as_admin
+            )
             yield from page["games"]
             if not page["next"]:
                 return
@@ -98,6 +103,9 @@ class ApiClient:
         target = "/api/v1" + "".join(f"/{quote(part, safe='')}" for part in path)
         return self._send(method, target, **options)
 
+    def replay(self, game_id: str, **options: Any) -> bytes:
+        return self.fetch("GET", "games", game_id, "replay", **options).content
+
     def metrics(self, **options: Any) -> str:
         return self._send("GET", "/metrics", **options).text
 
@@ -105,10 +113,20 @@ class ApiClient:
         self._http.close()
 
     def _send(
-        self, method: str, target: str, *, as_admin: bool = False, **options: Any
+        self,
+        method: str,
+        target: str,
+        *,
+        as_admin: bool = False,
+        invitation: str | None = None,
+        **options: Any,
     ) -> httpx.Response:
-        """Changes always carry the token. A read needs it only to be free of the rate limit."""
+        """Changes always carry the token. A read needs it for private games, or no rate limit."""
         headers = dict(options.pop("headers", {}))
+        if invitation:
+            if not re.fullmatch(INVITATION_PATTERN, invitation):
+                raise CommandError("--invitation: expected 16 to 64 letters, digits, - or _")
+            headers[INVITATION] = invitation
         if as_admin or method != "GET":
             headers["Authorization"] = f"Bearer {self.admin_token()}"
         try:
@@ -129,7 +147,8 @@ class ApiClient:
             return ApiError(f"{self.url} answers {status}", status, brief=f"{status} {phrase}")
         problem = self._json(response)
         detail = str(problem.get("detail", phrase))
-        return ApiError(detail, status, problem.get("field"), f"{status} {detail}")
+        advice = " (see --invitation)" if problem.get("field") == INVITATION else ""
+        return ApiError(detail + advice, status, problem.get("field"), f"{status} {detail}")
 
     def _json(self, response: httpx.Response) -> dict[str, Any]:
         try:

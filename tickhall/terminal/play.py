@@ -33,6 +33,7 @@ class _Client(SocketClient):
         super().__init__(server, socket_url(server, path_of(kind), seat=key, scenes="1"))
         self.shown = Shown(0, GameState.RUNNING, [], False, None)
         self.farewell, self.seat, self._invitation = "You left the game.", "", ""
+        self._last_rows: list[str] = []
 
     @property
     def _scene(self) -> Scene:
@@ -61,8 +62,7 @@ class _Client(SocketClient):
             return message.reason == "shutdown"  # The server closes, and we try again.
         if isinstance(message, Seated):
             self.seat, self.url = message.seat, self.url.copy_set_param("game", message.game)
-            if "game" in self.server.params:
-                self._invitation = f"Friends join with --game {message.game}"
+            self._invitation, self._last_rows = self.how_to_join(message.game)
         elif isinstance(message, Shown):
             self.shown = message
         self.show(message.error if isinstance(message, Complaint) else self._invitation)
@@ -75,5 +75,5 @@ class _Client(SocketClient):
         below = ["", *score_lines(self.shown.players, self.seat), "", *keys, f"[{quit_key}] Quit"]
         status = filter(None, [_STATES.get(self.shown.state, scene.status), note])
         me = [(one.y, one.x * CELL_CHARACTERS) for one in scene.sprites if one.seat == self.seat]
-        rows = [*picture.rows, *below]
+        rows = [*picture.rows, *below, *self._last_rows]
         self.screen.show(Page(" " + "  ".join(status), rows, (*me, (0, 0))[0], picture.colours))

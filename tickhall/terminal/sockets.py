@@ -38,7 +38,10 @@ class SocketClient(ABC):
     last_message: str | None = None  # What `leave` sends.
 
     def __init__(self, server: httpx.URL, url: httpx.URL) -> None:
-        self.server, self.url = server, url
+        self.server, self.url = (
+            server.copy_remove_param("invitation"),
+            url,
+        )  # Errors show the first.
         self.outgoing: Outbox[str | None] = Outbox(16)  # When full, further keys are ignored.
         self._playing = trio.CancelScope()
         self._give_up_at = 0.0
@@ -52,6 +55,13 @@ class SocketClient(ABC):
 
     @abstractmethod
     def show(self, note: str) -> None: ...
+
+    def how_to_join(self, game_id: str) -> tuple[str, list[str]]:
+        """A note for the status line, or with an invitation, which is too long for it, rows."""
+        note = f"Friends join with --game {game_id}" if "game" in self.server.params else ""
+        if note and (invitation := self.url.params.get("invitation")):
+            return "", ["", f"{note} --invitation {invitation}"]
+        return note, []
 
     def leave(self) -> None:
         self.outgoing.force(None)

@@ -14,13 +14,16 @@ from worlds.contract.world import Standing
 _NARROW_CELLS = 39  # A board this narrow is spaced out, and still fits 80 columns.
 
 
-async def watch_game(server: httpx.URL, game_id: str) -> list[str]:
+async def watch_game(server: httpx.URL, game_id: str, delay_s: int = 0) -> list[str]:
     """Returns the scores as they last stood."""
-    await (client := _Client(server, socket_url(server, PATH + game_id))).run(yellow="*", red="%")
+    client = _Client(server, socket_url(server, PATH + game_id))
+    client.delay_s = delay_s
+    await client.run(yellow="*", red="%")
     return client.scores
 
 
 class _Client(SocketClient):
+    delay_s = 0
     _scenery: Scenery | None = None
     _frame: Frame | None = None
 
@@ -46,11 +49,13 @@ class _Client(SocketClient):
 
     def show(self, note: str) -> None:
         if (frame := self._frame) is None or self._scenery is None:
-            self.screen.show(Page(f" {note}"))
+            wait = f"This view is delayed, and starts in {self.delay_s} s. q quits"
+            self.screen.show(Page(f" {wait if self.delay_s else note}"))
             return
         picture = lay_out(frame.scene or _rows(self._scenery, frame))
         note = note or (frame.scene.status if frame.scene else "")
-        status = f" tick {frame.tick}, {frame.state}   {note}   q quits"
+        delay = f", delayed by {self.delay_s} s" if self.delay_s else ""
+        status = f" tick {frame.tick}, {frame.state}{delay}   {note}   q quits"
         self.screen.show(Page(status, [*picture.rows, "", *self.scores], None, picture.colours))
 
 

@@ -5,11 +5,20 @@ import secrets
 import httpx
 import msgspec
 import trio
+from msgspec.structs import replace
 
 from actors.runtime.updates import Reason
 from protocols.dynablaster.codec import Envelope, write_command
 from protocols.dynablaster.wire import PATH
-from tickhall.cli.game_options import GameChoice, ServerPort, ServerUrl, read_server
+from tickhall.cli.game_options import (
+    GameChoice,
+    Invitation,
+    ServerPort,
+    ServerUrl,
+    WatchingChoice,
+    game_query,
+    read_server,
+)
 from tickhall.games.dynablaster.client_board import ClientBoard
 from tickhall.system.errors import CommandError
 from tickhall.system.text import print_lines
@@ -26,10 +35,16 @@ _COMMANDS = {
 
 
 def play(
-    server: ServerUrl = "http://127.0.0.1:8080", port: ServerPort = None, game: GameChoice = None
+    server: ServerUrl = "http://127.0.0.1:8080",
+    port: ServerPort = None,
+    game: GameChoice = None,
+    invitation: Invitation = None,
+    watching: WatchingChoice = None,
 ) -> None:
     """Bomb three bots, or friends. Move with the arrows, w a s d or h j k l; space; q quits."""
-    print_lines(trio.run(_play, read_server(server, port, game=game)))
+    print_lines(
+        trio.run(_play, read_server(server, port, **game_query(game, invitation, watching)))
+    )
 
 
 async def _play(server: httpx.URL) -> str:
@@ -46,6 +61,7 @@ class _Client(SocketClient):
         key = secrets.token_urlsafe(16)
         super().__init__(server, socket_url(server, PATH, "/websocket/bomberman", seat=key))
         self.board, self.farewell = ClientBoard(), "You left the game."
+        self._last_rows: list[str] = []
 
     def press(self, key: str) -> None:
         if key in ("q", "Q", INTERRUPT):
@@ -73,9 +89,10 @@ class _Client(SocketClient):
             self.board.player_id = next(humans, None)
         if frame.game_id:
             self.url = self.url.copy_set_param("game", frame.game_id)
-        is_shared = "game" in self.server.params
-        self.show(f"Friends join with --game {self.board.game_id}" if is_shared else "")
+        note, self._last_rows = self.how_to_join(self.board.game_id or "")
+        self.show(note)
         return True
 
     def show(self, note: str) -> None:
-        self.screen.show(self.board.page(note))
+        page = self.board.page(note)
+        self.screen.show(replace(page, rows=[*page.rows, *self._last_rows]))

@@ -19,9 +19,13 @@ _SUMMARY_WITHIN_S = 2.0
 
 
 class Session:
-    def __init__(self, server: str, name: str | None, now: float) -> None:
+    def __init__(
+        self, server: str, name: str | None, now: float, invitation: str | None = None
+    ) -> None:
         self._server, self._name = server, name
         self._greeting = f"PLAY {name}" if name is not None else "SPECTATE"
+        if invitation:
+            self._greeting = f"PLAY {invitation}:{name}" if name else f"SPECTATE {invitation}"
         self._began = now
         self._repeat_at = now
         self._heard = False
@@ -29,7 +33,7 @@ class Session:
         self._rows: list[str] = []
         self._purse = 0
         self._remaining: int | None = None
-        self._note = ""
+        self._note = self._delay = ""
         self._unanswered_since: float | None = None
         self._give_up_at: float | None = None
         self._quitting = False
@@ -67,6 +71,8 @@ class Session:
         if not (self.joined or self._letter):
             raise CommandError(f"{self._server} refused: {reason or 'the game is full'}")
         self._note = reason
+        if self._name is None and "delayed" in reason:
+            self._note, self._delay = "", f"  ({reason})"
 
     def _read_quit(self, reason: str) -> None:
         heading, _, summary = reason.partition("\n")
@@ -138,7 +144,9 @@ class Session:
     def page(self) -> Page:
         left = "" if self._remaining is None else f"  Left {self._remaining}"
         if self._name is None:
-            return Page(f" Spectator{left}  {self._note or 'Q quits'}", self._rows, None)
+            return Page(
+                f" Spectator{left}{self._delay}  {self._note or 'Q quits'}", self._rows, None
+            )
         status = f" Player {self._letter or '@'}  Purse {self._purse}{left}"
         focus = next(((y, row.index("@")) for y, row in enumerate(self._rows) if "@" in row), None)
         return Page(f"{status}  {self._note or 'Q quits'}", self._rows, focus or (0, 0))

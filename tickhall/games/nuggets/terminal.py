@@ -10,6 +10,7 @@ from typer import Argument
 
 from protocols.transport.addresses import host_and_port
 from protocols.transport.binding import resolve
+from tickhall.cli.game_options import Invitation
 from tickhall.games.nuggets.session import Session
 from tickhall.system.errors import CommandError
 from tickhall.system.text import print_lines
@@ -22,17 +23,19 @@ def play(
     host: Annotated[str, Argument(metavar="HOST")],
     port: Annotated[int, Argument(metavar="PORT", min=1, max=65535)],
     name: Annotated[list[str] | None, Argument(metavar="[NAME]", help="None: watch.")] = None,
+    invitation: Invitation = None,
 ) -> None:
     """Hunt for gold. Move with h j k l y u b n or the arrows; capitals run; Q quits."""
-    print_lines(trio.run(_join_and_play, host.strip("[]"), port, " ".join(name) if name else None))
+    whole_name = " ".join(name) if name else None
+    print_lines(trio.run(_join_and_play, host.strip("[]"), port, whole_name, invitation))
 
 
-async def _join_and_play(host: str, port: int, name: str | None) -> str:
+async def _join_and_play(host: str, port: int, name: str | None, invitation: str | None) -> str:
     """Returns what to print once the terminal is back to normal."""
     require_terminal()
     server = host_and_port(host, port)
     with _connect(host, port) as sock:
-        session = Session(server, name, trio.current_time())
+        session = Session(server, name, trio.current_time(), invitation)
         # The screen opens only once there is a game, so a refusal is one line in the shell.
         while not session.joined and session.farewell is None:
             await _exchange(sock, session)
