@@ -17,6 +17,7 @@ from protocols.limits.gate import Quota
 from protocols.nuggets.codec import BadMessage, Dialect, Key, Play, Request
 from protocols.nuggets.delayed import for_spectator
 from protocols.nuggets.guest import KIND, NO_SEAT, Guest
+from protocols.nuggets.invitations import for_the_log
 from protocols.transport.served import ServedSocket
 from protocols.transport.websocket import NORMAL
 from protocols.wires.options import WireOptions, trace
@@ -95,7 +96,7 @@ class Connection:
             why["refused"] = str(error)
             self.refuse(str(error))
         if self._service.options.trace:
-            trace(KIND, self._socket.peer, message, **why)
+            trace(KIND, self._socket.peer, for_the_log(message), **why)
         await trio.lowlevel.checkpoint()  # The world's and the writer's turn, even in a burst.
 
     def _refuse(self, answer: bytes) -> None:

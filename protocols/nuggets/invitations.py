@@ -6,7 +6,7 @@ there: `PLAY INVITATION:NAME` plays, and `PLAY INVITATION` watches, as `SPECTATE
 
 import re
 
-from actors.storage.access import INVITATION_PATTERN, Access
+from actors.storage.access import INVITATION_PATTERN, PUBLIC, Access
 
 _JOIN = re.compile(rb"(PLAY|SPECTATE) +(%b)(:?)" % INVITATION_PATTERN.encode(), re.IGNORECASE)
 _LIKE_AN_INVITATION = re.compile(rb"[A-Za-z0-9_-]{12,}")  # Or most of one.
@@ -22,7 +22,7 @@ def take_invitation(datagram: bytes, access: Access) -> tuple[str, bytes]:
     return invitation, b"SPECTATE"
 
 
-def for_the_log(datagram: bytes, access: Access) -> bytes:
+def for_the_log(datagram: bytes, access: Access = PUBLIC) -> bytes:
     """An invitation with a slip in it is hidden too."""
     if found := _JOIN.match(datagram):  # It may have been sent to the wrong game's port.
         return datagram[: found.start(2)] + b"..." + datagram[found.end(2) :]
