@@ -77,6 +77,7 @@ class GamePlugin:
     description: str = ""  # One sentence, for the console's lobby.
     # For games with a waiting room: the console's, and matched ones.
     room_settings: Mapping[str, Any] = field(default_factory=dict)
+    has_hidden_information: bool = False  # If so, watchers see its matched games late.
     server_scenes: Sequence[CheckScene] = ()
     client_scenes: Sequence[CheckScene] = ()
     extras: Extras = field(default_factory=Extras)

@@ -26,6 +26,8 @@ class Seats:
     ) -> Updates[object] | None:
         journal = self._journal
         try:
+            if role is Role.PLAYER:
+                self._check_match(player)
             seat, updates = journal.join(name, role)
         except Refused as refusal:
             client.dismiss(Reason.REFUSED, str(refusal))
@@ -43,6 +45,16 @@ class Seats:
         if role is not Role.BOT:
             self._audience.seat(client, seat)
         return [update for update in updates if update[0] != seat]
+
+    def _check_match(self, player: str) -> None:
+        """A match has one seat for each of its people, however they share its invitation."""
+        record = self._journal.record
+        if record.room is None or not (record.room.starts_anyway and record.room.expected):
+            return
+        if any(one.player == player and one.left_tick is None for one in record.holders):
+            raise Refused("you already have a seat in this game")
+        if list(self._journal.world.seats().values()).count(Role.PLAYER) >= record.room.expected:
+            raise Refused("the game is full")
 
     def take_over(self, client: Subscriber, previous: Subscriber | Seat) -> None:
         """From another client or, after a recovery, from nobody."""

@@ -2,6 +2,9 @@
 
 from msgspec import Struct
 
+from actors.matching.messages import Sync
+from actors.storage.access import Access
+from actors.storage.formats import Room
 from actors.storage.store import Query
 from protocols.transport.datagrams import Datagram
 
@@ -55,10 +58,33 @@ class DatagramBatch(Struct, tag="Bag"):
     to_clients: list[tuple[str, Datagram]] = []
 
 
+class StartMatch(Struct, tag=True):
+    """The answer is the game's id, or None if it cannot start."""
+
+    kind: str
+    access: Access
+    room: Room
+
+
+class ShowMatch(Struct, tag=True):
+    game_id: str
+    host: str  # As the client wrote it.
+
+
+class MatchFacts(Struct):
+    players: list[str]  # The known ones who have a seat.
+    is_seating: bool  # Whether it still waits for some of its people.
+    udp: str | None
+    websocket: str | None
+
+
 class Tunnel(Struct, tag=True):
     """All that follows on this connection is a client's own bytes, both ways."""
 
     client: str
 
 
-Request = Has | ListGames | Http | RefreshMembers | ShowOverview | ShowMetrics | DatagramBatch
+MatchRequest = Sync | StartMatch | ShowMatch
+Request = (
+    Has | ListGames | Http | RefreshMembers | ShowOverview | ShowMetrics | DatagramBatch
+) | MatchRequest

@@ -20,6 +20,7 @@ class InstalledGame:
     scripts: Path | None  # See `Artwork`.
     is_real_time: bool  # If so, a held key repeats.
     has_competitions: bool
+    has_queue: bool
 
     def describe(self, addresses: Addresses, udp_ports: Mapping[str, int]) -> dict[str, Any]:
         name = self.kind.name
@@ -36,5 +37,6 @@ class InstalledGame:
             "bots": list(self.kind.bots),
             "takes_entrants": self.kind.takes_entrants,
             "is_real_time": self.is_real_time,
+            "has_queue": self.has_queue,
             "has_competitions": self.has_competitions,
         }

@@ -6,15 +6,18 @@ from functools import partial
 from actors.runtime.handle import Attachment, GameHandle
 from actors.runtime.metrics import KindMetrics
 from actors.storage.access import Access
-from protocols.dynablaster.codec import BrowserFraming, Framing
+from protocols.dynablaster.codec import BadCommand, BrowserFraming, Framing, read_command
 from protocols.dynablaster.connection import Connection
 from protocols.limits.gate import Quota
 from protocols.transport.addresses import Addresses
 from protocols.transport.served import ServedSocket, SocketRoutes
+from protocols.wires.queueing import Intent, QueueWording
 from protocols.wires.seating import Seating, Ticket, name_of
 from protocols.wires.wire import Wire, WireHost, WireService
 
 PATH = "/ws/dynablaster"
+_FRAMINGS = {PATH: Framing, "/": Framing, "/websocket/bomberman": BrowserFraming}
+_INTENTS = {"START": Intent.PLAY, "QUIT": Intent.LEAVE}
 _SOLO = "solo"  # A game's note.
 
 
@@ -26,6 +29,18 @@ class DynablasterWire(Wire):
         self, kind: str, addresses: Addresses, udp_ports: Mapping[str, int]
     ) -> list[str]:
         return [addresses.websocket(PATH), f"tickhall play {kind} {addresses.http}"]
+
+
+def _intent(message: bytes) -> Intent:
+    try:
+        return _INTENTS.get(read_command(message), Intent.OTHER)
+    except BadCommand:
+        return Intent.OTHER
+
+
+def _queue_wording(form: type[Framing]) -> QueueWording:
+    refusal = partial(form(names_seat=False).error, game_id="", seat="")
+    return QueueWording(intent=_intent, refusal=refusal, greeting="START")
 
 
 class _Service(WireService):
@@ -58,8 +73,10 @@ class _Service(WireService):
         return ticket.choose_game(self._lobby, self._kind, solo, shared)
 
     def routes(self) -> SocketRoutes:
-        plain, browser = partial(self._serve, Framing), partial(self._serve, BrowserFraming)
-        return {PATH: plain, "/": plain, "/websocket/bomberman": browser}
+        return {path: partial(self._serve, form) for path, form in _FRAMINGS.items()}
+
+    def queue_wordings(self) -> Mapping[str, QueueWording]:
+        return {path: _queue_wording(form) for path, form in _FRAMINGS.items()}
 
     async def _serve(
         self, form: type[Framing], socket: ServedSocket, query: Mapping[str, str]

@@ -11,13 +11,14 @@ from actors.runtime.kind import Unavailable
 from actors.runtime.metrics import KindMetrics
 from actors.storage.access import Access
 from protocols.limits.gate import Quota
-from protocols.nuggets.codec import DIALECTS, Dialect
+from protocols.nuggets.codec import DIALECTS, QUIT_KEY, BadMessage, Dialect, Key, Play
 from protocols.nuggets.connection import Connection
 from protocols.nuggets.guest import KIND, PATH
 from protocols.nuggets.port import Port
 from protocols.transport.addresses import Addresses
 from protocols.transport.descriptors import FOR_PLAY, SHORTAGE, too_few_left
 from protocols.transport.served import ServedSocket, SocketRoutes
+from protocols.wires.queueing import Intent, QueueWording
 from protocols.wires.seating import NoSeat, Seating, Ticket
 from protocols.wires.wire import Wire, WireHost, WireService
 from worlds.contract.settings import BadSetting
@@ -42,6 +43,16 @@ class NuggetsWire(Wire):
             f"(for clients of the cs50 dialect: {addresses.udp(udp_ports[CS50])})",
             f"tickhall play {kind} {addresses.udp_host} {udp_ports[USUAL]} YOURNAME",
         ]
+
+
+def _intent(dialect: Dialect, message: bytes) -> Intent:
+    try:
+        request = dialect.read_request(message)
+    except BadMessage:
+        return Intent.OTHER
+    if request == Key(QUIT_KEY):
+        return Intent.LEAVE
+    return Intent.PLAY if isinstance(request, Play) else Intent.OTHER
 
 
 class _Service(WireService):
@@ -83,6 +94,16 @@ class _Service(WireService):
 
     def routes(self) -> SocketRoutes:
         return {PATH: self._serve}
+
+    def queue_wordings(self) -> Mapping[str, QueueWording]:
+        dialect = self.dialect_for(Ticket.from_query({}))
+        wording = QueueWording(
+            intent=partial(_intent, dialect),
+            refusal=dialect.write_refusal,
+            greeting="PLAY",
+            farewell=dialect.write_quit("you left the queue"),
+        )
+        return {PATH: wording}
 
     async def _serve(self, socket: ServedSocket, query: Mapping[str, str]) -> None:
         with self._lobby.metrics.connections.labels(KIND).track_inprogress():

@@ -94,6 +94,11 @@ class FrameReader:
         self._parts: bytearray | None = None  # Of the message that the parser is reading.
         self._size = 0
 
+    @property
+    def unfinished(self) -> bytes:
+        """The start of a frame whose end has yet to come, unless wsproto is reading it."""
+        return self._rest
+
     def feed(self, data: bytes) -> list[Event]:
         """What the data completes. It must not be called again after a `Close`."""
         if self._parser is not None:

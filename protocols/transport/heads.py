@@ -11,6 +11,7 @@ import trio
 
 from protocols.limits.gate import Gate
 from protocols.transport.handshake import END_OF_HEAD
+from protocols.transport.moving import ALREADY_OPEN
 from protocols.transport.stream import LeanStream
 
 _METHOD_LETTERS, _LONGEST_METHOD = f"{string.ascii_letters}-".encode(), 20
@@ -49,7 +50,8 @@ class Head:
     """
 
     def __init__(self, data: bytes) -> None:
-        self.is_upgrade = False
+        self.is_upgrade = self.is_already_open = False
+        self.size = len(data)
         self.forwarded_for: list[str] = []
         self.bearer: str | None = None
         self._target, self._is_sound = b"", False
@@ -69,6 +71,8 @@ class Head:
                 self.is_upgrade |= b"websocket" in value.lower()
             case b"authorization" if value[:7].lower() == b"bearer ":
                 self.bearer = value[7:].decode("latin-1").strip()
+            case other if other == ALREADY_OPEN:
+                self.is_already_open = True
             case b"x-forwarded-for":
                 self.forwarded_for.append(value.decode("latin-1"))
 

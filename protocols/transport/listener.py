@@ -21,15 +21,18 @@ from protocols.transport.descriptors import (
     leaves_too_few,
     too_few_left,
 )
+from protocols.transport.frames import close_frame
 from protocols.transport.heads import Head, Rejection, peek_at_head
 from protocols.transport.hypercorn_bridge import HypercornBridge
+from protocols.transport.moving import head_of_open_socket
 from protocols.transport.refusals import NO_SUCH_SOCKET
-from protocols.transport.served import OpenSockets, SocketRoutes
+from protocols.transport.served import OpenSockets, ServedSocket, SocketRoutes
 from protocols.transport.stream import STUCK_S, LeanStream, set_option
 
 log = structlog.get_logger()
 
 _ACCEPTS_A_TURN = 16
+_TRY_AGAIN_LATER = 1013
 _GOODBYES_WITHIN_S = 1.0
 # Small, so that a slow reader's backlog builds up where we can replace it with a fresh view.
 _SEND_BUFFER_BYTES = 32 * 1024
@@ -132,11 +135,13 @@ class Listener:
             stream.receive_nowait()
             await stream.send_all(rejection.reply())
             return
+        head = None
         try:
             if head := await self._serve_http(stream):
                 await self._upgrade(stream, peer, head, relayed)
         except Rejection as rejection:
-            await stream.part(rejection.reply())
+            is_open = relayed and head is not None and head.is_already_open
+            await stream.part(_close_for(rejection) if is_open else rejection.reply())
         finally:
             quota.disconnect()
 
@@ -170,12 +175,37 @@ class Listener:
             if not relayed and self.divert and await self.divert(stream, peer, path, query):
                 return
             player = await self.identify(head.bearer, query) if self.identify else None
-            if served := await self._sockets.open(stream, client, quota):
+            served: ServedSocket | None
+            if relayed and head.is_already_open:
+                await stream.receive_some(head.size)
+                served = self._sockets.take_open(stream, client, quota)
+            else:
+                served = await self._sockets.open(stream, client, quota)
+            if served is not None:
                 served.player = player
                 await handler(served, query)
                 await served.finish()
         finally:
             uncounted.disconnect()
+
+    async def move(
+        self, served: ServedSocket, path: str, query: Mapping[str, str], first: bytes | None
+    ) -> None:
+        """Serves an open socket as if it had just come with this query, and then said `first`."""
+        if (stream := served.release(first)) is None:
+            return
+        stream.unread(head := head_of_open_socket(path, query))
+        try:
+            if self.divert and await self.divert(stream, served.peer, path, query):
+                return
+        except Rejection as rejection:
+            await stream.part(_close_for(rejection))
+            return
+        await stream.receive_some(len(head))
+        again = self._sockets.take_open(stream, served.peer, served.quota)
+        again.player = served.player
+        await self._routes[path](again, query)
+        await again.finish()
 
     def _shortage(self) -> Rejection:
         self._gate.count("descriptors")
@@ -188,6 +218,10 @@ def _within_limits() -> Iterator[None]:
         yield
     except OverLimit as why:
         raise Rejection(HTTPStatus.TOO_MANY_REQUESTS, why) from None
+
+
+def _close_for(rejection: Rejection) -> bytes:
+    return close_frame(_TRY_AGAIN_LATER, str(rejection))
 
 
 def _tune(sock: socket.socket) -> LeanStream:

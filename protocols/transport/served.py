@@ -33,6 +33,7 @@ _POLICY_VIOLATION = 1008
 _FLOOD_TIMES, _FLOOD_S = 4, 4
 _MOST_IN_A_SLOT = 64  # Frames. The rest of a longer burst must not hold up the slot's ticks.
 _DROPPED = Close(1006, "")  # Stands for the end of a connection that had no close frame.
+KEEP_OPEN = 0, ""  # A writer returns it to end the conversation, so that `release` can follow.
 
 SocketHandler = Callable[["ServedSocket", Mapping[str, str]], Awaitable[None]]  # With the query.
 SocketRoutes = Mapping[str, SocketHandler]  # By path.
@@ -77,6 +78,9 @@ class OpenSockets:
                 return None
         except UnicodeError:
             raise Rejection(HTTPStatus.BAD_REQUEST, "the handshake is not ASCII") from None
+        return self.take_open(stream, peer, quota)
+
+    def take_open(self, stream: LeanStream, peer: str, quota: Quota) -> "ServedSocket":
         stream.before_reading = None  # The handshake waited for spare time. Play does not.
         return ServedSocket(self, stream, peer, quota)
 
@@ -181,9 +185,17 @@ class ServedSocket:
         """Ends the conversation. The client is told once the handler has returned."""
         self._end(Close(code, reason))
 
+    def release(self, first: bytes | None) -> LeanStream | None:
+        """Its stream, for another conversation that will read `first`. None if it has closed."""
+        if self._closing != Close(*KEEP_OPEN) or self._peer_is_done:
+            return None
+        self._closing = _DROPPED
+        self._tcp.unread((text_frame(first, True) if first else b"") + self._frames.unfinished)
+        return self._tcp
+
     async def finish(self) -> None:
         """Sends the close frame, and gives the client a moment to answer it."""
-        if (closing := self._closing) is None or closing is _DROPPED:
+        if (closing := self._closing) is None or closing in (_DROPPED, Close(*KEEP_OPEN)):
             return
         last_words = frames.close_frame(closing.code, closing.reason)
         if closing.is_fault:

@@ -32,6 +32,7 @@ from protocols.wires.json_messages import (
     read_command,
 )
 from protocols.wires.options import trace
+from protocols.wires.queueing import Intent, QueueWording
 from protocols.wires.seating import CLOSE_CODES, NoSeat, Place, Seating, Ticket, name_of
 from protocols.wires.wire import Wire, WireHost, WireService
 from worlds.contract.world import AnyWorld, Role
@@ -86,6 +87,14 @@ class _Service(WireService):
     def routes(self) -> SocketRoutes:
         return {path_of(self.host.kind): self._serve}
 
+    def queue_wordings(self) -> Mapping[str, QueueWording]:
+        wording = QueueWording(
+            intent=_intent,
+            refusal=lambda why: _goodbye(Dismissal(Reason.REFUSED, why)),
+            farewell=_goodbye(Dismissal(Reason.LEFT, Reason.LEFT.value)),
+        )
+        return {path_of(self.host.kind): wording}
+
     async def _serve(self, socket: ServedSocket, query: Mapping[str, str]) -> None:
         with self._connections.track_inprogress():
             outbox = Outbox[_Outgoing](OUTBOX_LIMIT)
@@ -120,6 +129,13 @@ class _Service(WireService):
         return self.seating.claim(
             ticket, choose, outbox, name, quota=socket.quota, player=socket.player
         )
+
+
+def _intent(message: bytes) -> Intent:
+    with suppress(BadAction):
+        if read_command(message).leave:
+            return Intent.LEAVE
+    return Intent.OTHER
 
 
 def _hold_s(game: GameHandle) -> float:

@@ -31,7 +31,7 @@ CLOSE_CODES = {
     Reason.FAILED: websocket.SERVER_ERROR,
     Reason.SHUTDOWN: websocket.GOING_AWAY,
 }
-NEW, PRIVATE = "new", "private"  # In place of a game's id.
+NEW, PRIVATE, MATCH = "new", "private", "match"  # In place of a game's id.
 CLOSED_TO_WATCHERS = "this game is closed to watchers"
 _LONGEST_NAME = 50
 ROOM_HOLD_S = 900  # For a dropped seat in a waiting room: a phone sleeps while its link is shared.
@@ -102,7 +102,7 @@ class Ticket(Struct, frozen=True):
 
     @property
     def game_id(self) -> str | None:
-        return None if self.opens_game else self.game
+        return None if self.opens_game or self.game == MATCH else self.game
 
     def access(self) -> Access:
         """Of the game that it opens. Raises `NoSeat`."""

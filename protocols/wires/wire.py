@@ -11,6 +11,7 @@ from protocols.transport.addresses import Addresses
 from protocols.transport.datagrams import Datagrams, PortRange
 from protocols.transport.served import SocketRoutes
 from protocols.wires.options import WireOptions
+from protocols.wires.queueing import QueueWording
 from worlds.contract.world import AnyWorld
 
 
@@ -35,6 +36,10 @@ class WireService(ABC):
         """For a new game, or a recovered one, whose seats it takes up. It must not wait."""
 
     def routes(self) -> SocketRoutes:
+        return {}
+
+    def queue_wordings(self) -> Mapping[str, QueueWording]:
+        """For each of its paths on which a socket may ask for a match."""
         return {}
 
     def holds_key(self, key: str) -> bool:

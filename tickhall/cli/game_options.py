@@ -27,7 +27,10 @@ ServerUrl = Annotated[
     str, Argument(metavar="[URL | HOST]", envvar="TICKHALL_URL", help="The server.")
 ]
 ServerPort = Annotated[int | None, Argument(metavar="[PORT]", min=1, max=65535)]
-GameChoice = Annotated[str | None, Option(help="new or private, to share a game; or a game's id.")]
+GameChoice = Annotated[
+    str | None,
+    Option(help="new or private, to share a game; match, for strangers; or a game's id."),
+]
 Invitation = Annotated[str | None, Option(help="What a private game needs.")]
 WatchingChoice = Annotated[Watching | None, Option(help="How a new game may be watched.")]
 

@@ -10,6 +10,7 @@ import msgspec
 from msgspec import Meta
 
 from actors.competition.settings import CompetitionSettings
+from actors.matching.settings import MatchSettings
 from actors.players.settings import PlayerSettings
 from protocols.limits.settings import Limits
 from protocols.transport.addresses import WILDCARDS
@@ -45,6 +46,7 @@ class ServerSettings(Settings, frozen=True, kw_only=True):
     limits: Limits = Limits()
     competition: CompetitionSettings = CompetitionSettings()
     players: PlayerSettings = PlayerSettings()
+    matchmaking: MatchSettings = MatchSettings()
     games: dict[str, dict[str, Any]] = {}  # What the operator has changed, by game.
 
     @property

@@ -38,6 +38,7 @@ from tickhall.server.competition import Competition
 from tickhall.server.directions import directions
 from tickhall.server.hosting import Hosting
 from tickhall.server.house_games import keep_demo_running, keep_port_open
+from tickhall.server.matchmaking import Matchmaking
 from tickhall.server.node import Node
 from tickhall.server.players import Players, operator_tokens
 from tickhall.server.resources import NodeResources, WorkerSlot, open_resources
@@ -81,7 +82,10 @@ async def open_server(
             host = WireHost(lobby, plugin.name, options, own_ports, known)
             hosting.add(plugin, its_defaults, host)
         competition = Competition(settings, lobby, resources.addresses, options)
-        console = _console(plugins, lobby, node, resources)
+        queues = Matchmaking(
+            settings.matchmaking, lobby, node, hosting, players, options.gate, resources.addresses
+        )
+        console = _console(plugins, lobby, node, resources, queues.kinds)
         site = Site(
             lobby=lobby,
             drain=node.drain,
@@ -90,7 +94,7 @@ async def open_server(
             version=VERSION,
             options=options,
             blueprints=[
-                *node.blueprints(on_leader=competition.blueprints),
+                *node.blueprints(on_leader=[*competition.blueprints, queues.blueprint]),
                 *players.blueprints,
                 console,
             ],
@@ -100,9 +104,12 @@ async def open_server(
         sockets = {**hosting.sockets, **Watching(lobby).routes()}
         listener = Listener(resources.ports.tcp, http, sockets, metronome, spare.turn)
         listener.identify = players.access.of_socket
+        queues.sockets.move = listener.move
         jobs = [*_house_jobs(plugins, lobby, resources, demo=settings.demo), competition.run]
         jobs.append(lobby.events.run_upkeep)
         jobs.append(players.recorder.run)
+        jobs.append(queues.matchmaker.run)
+        nursery.start_soon(queues.agent.run)
         nursery.start_soon(lobby.events.run)
         spare.load.resume()  # Or the work of starting would keep the first games out.
         await nursery.start(node.serve, app, listener)
@@ -136,7 +143,7 @@ def _own_ports(settings: ServerSettings) -> PortRange:
 
 
 def _console(
-    plugins: list[GamePlugin], lobby: Lobby, node: Node, resources: NodeResources
+    plugins: list[GamePlugin], lobby: Lobby, node: Node, resources: NodeResources, queued: set[str]
 ) -> Blueprint:
     udp_ports = resources.ports.udp_numbers
     in_words = partial(directions, plugins, udp_ports)
@@ -148,6 +155,7 @@ def _console(
             wires=plugin.wires,
             scripts=plugin.artwork.scripts,
             is_real_time=issubclass(plugin.cadence, OnClock),
+            has_queue=plugin.name in queued,
             has_competitions=plugin.extras.competitions is not None,
         )
         for plugin in sorted(plugins, key=lambda one: one.name)

@@ -3,6 +3,7 @@
 from actors.runtime.kind import GameKind
 from protocols.api.openapi import GameTypes
 from protocols.transport.served import SocketHandler
+from protocols.wires.queueing import QueueWording
 from protocols.wires.wire import WireHost, WireService
 from tickhall.plugin import GamePlugin
 from worlds.contract.settings import Settings
@@ -12,6 +13,7 @@ class Hosting:
     def __init__(self) -> None:
         self._services: list[WireService] = []
         self.sockets: dict[str, SocketHandler] = {}  # By path.
+        self.queue_wordings: dict[str, tuple[str, QueueWording]] = {}  # By path, with the kind.
         self.leader_paths: set[str] = set()
         self.game_types: dict[str, GameTypes] = {}
 
@@ -38,6 +40,8 @@ class Hosting:
         self._services += services
         for service in services:
             self.sockets |= service.routes()
+            for path, wording in service.queue_wordings().items():
+                self.queue_wordings[path] = plugin.name, wording
             self.leader_paths |= {service.leader_path} if service.leader_path else set()
         carried = (wire.messages(plugin.versions.newest).items() for wire in plugin.wires)
         messages = {name: message for pairs in carried for name, message in pairs}

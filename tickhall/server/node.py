@@ -1,6 +1,6 @@
 """Wires a process into its service: the registry, other nodes, and the relays between them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from functools import partial
 from typing import assert_never
 
@@ -11,6 +11,7 @@ from actors.cluster.drain import Drain
 from actors.cluster.leader import Job, Leader
 from actors.cluster.membership import Membership
 from actors.cluster.ownership import Ownership
+from actors.matching.messages import Sync
 from actors.runtime.lobby import Lobby
 from actors.runtime.recovery import Recovery
 from protocols.api.games import GameRoutes
@@ -31,15 +32,17 @@ from tickhall.server.resources import NodeResources
 
 
 class Node:
+    answer_for_queues: Callable[[messages.MatchRequest], Awaitable[object]]  # Set before `serve`.
+
     def __init__(self, lobby: Lobby, resources: NodeResources, hosting: Hosting) -> None:
         self._lobby, self._resources, self._hosting = lobby, resources, hosting
         self.membership = Membership(lobby, resources.node_registry, resources.info)
         self.leader = Leader(lobby, self.membership, recovery := Recovery(lobby))
         self._ownership = Ownership(lobby, self.membership, recovery)
         self.drain = Drain(lobby, self.membership, self._ownership, self.leader)
-        self._peers = Peers(self.membership)
-        self._finder = Finder(lobby, self._peers, self.leader, hosting.holds_key)
-        self._relay = HttpRelay(self._finder, self._peers)
+        self.peers = Peers(self.membership)
+        self.finder = Finder(lobby, self.peers, self.leader, hosting.holds_key)
+        self._relay = HttpRelay(self.finder, self.peers)
         self._games = GameRoutes(lobby, resources.addresses, self._relay)
         self._datagram_relays: list[DatagramRelay] = []
         self._shared_ports: dict[str, SharedPort] = {}
@@ -50,7 +53,7 @@ class Node:
         ports = self._resources.ports.well_known
         if not (wanted := {label: ports[label] for label in labels if label in ports}):
             return {}
-        relay = DatagramRelay(self._peers, self._lobby.metrics.dropped.labels(kind, "relay"))
+        relay = DatagramRelay(self.peers, self._lobby.metrics.dropped.labels(kind, "relay"))
         if not self._resources.spans_machines:
             return wanted
         self._datagram_relays.append(relay)
@@ -63,12 +66,12 @@ class Node:
         RoomRoutes(self._lobby).add_to(games)
         blueprints = [self._relay.blueprint(games, on_leader), games, *on_leader]
         if self.membership.info.worker:
-            blueprints.append(worker_metrics.blueprint(self._peers, self._lobby.metrics.registry))
+            blueprints.append(worker_metrics.blueprint(self.peers, self._lobby.metrics.registry))
         return blueprints
 
     async def overviews(self) -> list[bytes]:
         everyone = self.membership.peers.values()
-        answers = await self._peers.ask_each(everyone, messages.ShowOverview(), bytes)
+        answers = await self.peers.ask_each(everyone, messages.ShowOverview(), bytes)
         return [measure(self._lobby), *(overview for _, overview in answers)]
 
     async def serve(
@@ -77,25 +80,25 @@ class Node:
         """Joins the service, and answers other nodes until it is cancelled."""
         resources, metrics = self._resources, self._lobby.metrics
         if resources.node_socket is not None:
-            await self._peers.learn_the_secret()
+            await self.peers.learn_the_secret()
             listener.divert = SocketRelay(
-                self._finder, self._peers, self._hosting.leader_paths, metrics
+                self.finder, self.peers, self._hosting.leader_paths, metrics
             ).divert
         await self.membership.join()
         async with trio.open_nursery() as nursery:
             if resources.node_socket is not None:
                 answer = partial(self._answer, app)
-                port = NodePort(self._peers, answer, listener.serve_relayed, metrics)
+                port = NodePort(self.peers, answer, listener.serve_relayed, metrics)
                 nursery.start_soon(port.run, resources.node_socket)
             if resources.handoff is not None:
                 nursery.start_soon(serve_handoff, resources.handoff, listener.serve_relayed)
-            for part in (self.membership, self._peers):
+            for part in (self.membership, self.peers):
                 nursery.start_soon(part.run)
             for relay in self._datagram_relays:
                 nursery.start_soon(relay.run)
             for shared in self._shared_ports.values():
                 nursery.start_soon(shared.run)
-            await self._peers.tell_news()
+            await self.peers.tell_news()
             task_status.started()
 
     async def play(
@@ -118,13 +121,13 @@ class Node:
         self.membership.announce(takes_games=False)
         all_saved = await self._lobby.close()
         await self.membership.leave()
-        await self._peers.tell_news()
+        await self.peers.tell_news()
         return all_saved
 
     async def _answer(self, app: Quart, request: messages.Request) -> object:
         match request:
             case messages.Has(id_or_key):
-                return self._finder.has(id_or_key)
+                return self.finder.has(id_or_key)
             case messages.ListGames(query, host):
                 return await self._games.live_games(query, host)
             case messages.Http():
@@ -138,6 +141,8 @@ class Node:
                 await self.membership.look_now()
             case messages.DatagramBatch():
                 self._unload(request)
+            case Sync() | messages.StartMatch() | messages.ShowMatch():
+                return await self.answer_for_queues(request)
             case _:
                 assert_never(request)
         return None

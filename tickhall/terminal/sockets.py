@@ -15,6 +15,7 @@ from trio_websocket import (
 
 from actors.runtime.channels import Outbox, drain
 from protocols.transport.refusals import explain_rejection
+from protocols.wires.seating import MATCH
 from tickhall.system.errors import CommandError
 from tickhall.terminal.screen import Screen, open_screen, require_terminal
 
@@ -44,7 +45,7 @@ class SocketClient(ABC):
         )  # Errors show the first.
         self.outgoing: Outbox[str | None] = Outbox(16)  # When full, further keys are ignored.
         self._playing = trio.CancelScope()
-        self._give_up_at = 0.0
+        self._give_up_at, self._wants_match = 0.0, server.params.get("game") == MATCH
 
     @abstractmethod
     def press(self, key: str) -> None: ...
@@ -58,7 +59,8 @@ class SocketClient(ABC):
 
     def how_to_join(self, game_id: str) -> tuple[str, list[str]]:
         """A note for the status line, or with an invitation, which is too long for it, rows."""
-        note = f"Friends join with --game {game_id}" if "game" in self.server.params else ""
+        is_shared = "game" in self.server.params and not self._wants_match
+        note = f"Friends join with --game {game_id}" if is_shared else ""
         if note and (invitation := self.url.params.get("invitation")):
             return "", ["", f"{note} --invitation {invitation}"]
         return note, []
@@ -78,7 +80,7 @@ class SocketClient(ABC):
                 nursery.cancel_scope.cancel()
 
     async def _keep_connecting(self) -> None:
-        self.show("Connecting...")
+        self.show("Finding a match..." if self._wants_match else "Connecting...")
         while cause := await self._connect_and_play():
             if trio.current_time() >= self._give_up_at:
                 raise CommandError(f"cannot reach {self.server}: {cause}")

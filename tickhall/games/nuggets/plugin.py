@@ -16,6 +16,7 @@ plugin = GamePlugin(
         lambda seat, seed, _: NuggetsBot(seat, seed), easy_percent=70, medium_percent=40
     ),
     room_settings={"built_in_players": 2},
+    has_hidden_information=True,
     extras=Extras(
         artwork=NuggetsArtwork,
         has_quick_bots=True,

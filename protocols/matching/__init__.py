@@ -1,0 +1,1 @@
+"""Matchmaking's routes and sockets, and its calls between nodes."""
