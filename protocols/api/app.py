@@ -18,7 +18,7 @@ from actors.storage.store import StoreError
 from protocols.api import models, openapi
 from protocols.api.access import ADMIN_TOKEN, guard_changes, is_admin
 from protocols.api.contract import Contract
-from protocols.api.invitations import guard_private_games
+from protocols.api.invitations import Caller, guard_private_games
 from protocols.api.replies import (
     GATE,
     SPARE_TIME,
@@ -43,6 +43,7 @@ class Site:
     drain: Drain
     addresses: Addresses
     admin_token: str = field(repr=False)
+    caller: Caller
     version: str
     options: WireOptions
     blueprints: Sequence[Blueprint]
@@ -60,7 +61,7 @@ def build_app(site: Site) -> Quart:
     app.before_request(guard_changes)
     for blueprint in site.blueprints:
         app.register_blueprint(blueprint)
-    app.before_request(partial(guard_private_games, site.lobby))
+    app.before_request(partial(guard_private_games, site.lobby, site.caller))
     _add_probes(app, site.lobby)
     _add_descriptions(app, site)
 

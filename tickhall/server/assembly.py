@@ -91,6 +91,7 @@ async def open_server(
             drain=node.drain,
             addresses=resources.addresses,
             admin_token=resources.admin_token,
+            caller=players.access.caller,
             version=VERSION,
             options=options,
             blueprints=[

@@ -14,6 +14,8 @@ const PAGES = new Map([
   ["", ["lobby", "lobby"]],
   ["play", ["lobby", "play"]],
   ["watch", ["lobby", "watch"]],
+  ["leaderboards", ["players", "leaderboards"]],
+  ["profile", ["players", "profile"]],
   ["replays", ["replays", "replays"]],
   ["replay", ["replays", "replay"]],
   ["ladder", ["competition", "ladder"]],

@@ -116,3 +116,18 @@ def test_a_socket_with_a_bad_credential_is_told_so(server, monkeypatch):
 def test_a_header_that_is_for_someone_else_changes_nothing(server, header):
     with Bomber(server, additional_headers={"Authorization": header}) as bomber:
         assert len(bomber.start()["objects"]) == 143
+
+
+def test_a_private_game_shows_only_in_its_players_own_history(server):
+    ada, eve = KnownPlayer(server), KnownPlayer(server)
+    game = server.api("POST", "", {"game": "dynablaster", "private": True}).json
+    with ada.sit(game["id"], f"&invitation={game['invitation']}"):
+        await_a_tick(server, game["id"])
+    assert ada.played(game["id"])["private"]
+    for path in ("", "/history"):
+        shown = server.request("GET", f"/api/v1/players/{ada.id}{path}", token=eve.key)
+        assert shown.status == 200 and game["id"] not in shown.text
+    replays = (
+        server.api("GET", f"/{game['id']}/replay", token=key) for key in (ada.key, eve.key, None)
+    )
+    assert [answer.status for answer in replays] == [200, 403, 403]

@@ -2,6 +2,7 @@
 
 import { invitationOf, keepInvitation } from "./invitations.js";
 import { explainRedirect } from "./proxies.js";
+import { thisBrowser } from "./storage.js";
 
 const TIMEOUT_MS = 45_000;
 const GAME_IN_PATH = /^(?:api\/v1\/games|console\/replays)\/([\w-]+)/;
@@ -30,6 +31,9 @@ export async function call(method, path, { body, token, isFile } = {}) {
   if (response?.type === "opaqueredirect") throw new ApiError(0, await explainRedirect(path));
   const answer = await (isFile && response?.ok ? response.blob() : response?.json())?.catch(() => null);
   if (response?.ok && answer) return answer;
+  // Whoever has played in a private game may look back on it without its invitation.
+  const key = !token && answer?.field === "Tickhall-Invitation" && thisBrowser.get("player_key");
+  if (key && method === "GET") return call(method, path, { token: key, isFile });
   if (answer?.detail) throw new ApiError(response.status, answer.detail, answer.field);
   const cause = response && !response.ok ? `: a proxy answers ${response.status}` : "";
   throw new ApiError(0, `the server cannot be reached${cause}`);

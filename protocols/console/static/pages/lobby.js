@@ -2,6 +2,7 @@
 
 import { el } from "../lib/dom.js";
 import { allKinds } from "../lib/kinds.js";
+import { syncName } from "../lib/player.js";
 import { playerName, thisBrowser } from "../lib/storage.js";
 import { connectingGuide, goToGuide } from "../parts/connecting.js";
 import { featuredGame } from "../parts/featured.js";
@@ -40,7 +41,9 @@ function welcome() {
     maxlength: 50,
     autocomplete: "nickname",
     oninput,
+    onchange: syncName,
   });
+  syncName().then(() => name.matches(":focus") || Object.assign(name, { value: playerName() }));
   return el(
     "div.welcome",
     el("h1", "Light a fuse. ", el("em", "Grab the gold.")),

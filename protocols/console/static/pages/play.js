@@ -1,6 +1,7 @@
 // #/play/KIND, #/play/KIND/new and #/play/KIND/ID
 
 import { kindOf, loadOwnPlay } from "../lib/kinds.js";
+import { keepPassFresh } from "../lib/player.js";
 import { GamePanel } from "../parts/game-panel.js";
 import { playFromScenes } from "../play/scene-play.js";
 
@@ -11,7 +12,7 @@ export default async function playPage(root, { parts: [name = "", game] }, signa
   panel.name(name);
   if (!kind.canBePlayed) return panel.sayOver(`${kind.title} cannot be played in a browser`, null);
   panel.node.classList.add("playing");
-  const play = await loadOwnPlay(kind).catch((error) => error);
+  const [play] = await Promise.all([loadOwnPlay(kind).catch((error) => error), keepPassFresh(signal)]);
   if (signal.aborted) return;
   if (play instanceof Error) {
     reportError(play);

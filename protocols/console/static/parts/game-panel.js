@@ -8,6 +8,7 @@ import { isForThePage } from "../lib/keys.js";
 import { kindOf } from "../lib/kinds.js";
 import { number, shortId, verdict } from "../lib/words.js";
 import { icon, kindIcon } from "./icons.js";
+import { personalResult } from "./personal-result.js";
 import { scoreRows } from "./scores.js";
 import { statePill } from "./states.js";
 
@@ -151,5 +152,6 @@ export class GamePanel {
     }
     if (actions.length < 2) actions.push(el("a.button", { href: "#/" }, "Go to the lobby"));
     this.say({ title, text: ended ? `${verdict(game.players)}.` : "", actions });
+    if (ended && this.me !== null) this.#notice.querySelector("p").after(personalResult(game.id));
   }
 }

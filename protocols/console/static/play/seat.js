@@ -3,6 +3,7 @@
 import { getGame, hasEnded } from "../lib/api.js";
 import { el } from "../lib/dom.js";
 import { invitationQuery, keepInvitation, withInvitation } from "../lib/invitations.js";
+import { passQuery } from "../lib/player.js";
 import { Socket } from "../lib/socket.js";
 import { thisTab } from "../lib/storage.js";
 import { reconnecting } from "../lib/watching.js";
@@ -41,7 +42,7 @@ export class Seat {
       signal,
       farewell,
       onMessage,
-      path: () => `ws/${kind}?${new URLSearchParams(wish())}`,
+      path: () => `ws/${kind}?${new URLSearchParams({ ...wish(), ...passQuery() })}`,
       onOpen: () => greeting && this.#socket.send(greeting),
       onClose: (event) => this.#closed(event),
     });
