@@ -39,7 +39,7 @@ def _have_met(one: Holder, other: Holder) -> bool:
 
 
 def _field(result: Report, seats: Mapping[str, Holder]) -> list[_Merit]:
-    """Everyone's merit, with the bots and guests in the standings."""
+    """Everyone's merit, with the bots and anonymous clients in the standings."""
     others = [(one.id, one.score) for one in result.players]
     for holder in result.holders:
         if (holder.seat, holder.score) in others:

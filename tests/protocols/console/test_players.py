@@ -96,7 +96,8 @@ def test_a_player_renames_moves_and_deletes_themselves(visit, server):
     desk.button("New key").click()
     desk.button("Replace the key").click()
     desk.sees("Your key is replaced")
-    assert (name_of(server, key), name_of(server, key := key_of(desk))) == (None, "Lovelace")
+    old, key = key, key_of(desk)
+    assert (name_of(server, old), name_of(server, key)) == (None, "Lovelace")
     desk.button("Delete my player").click()
     desk.button("Delete for good").click()
     expect(desk.page.get_by_label("Playing as")).not_to_have_value("Lovelace")
@@ -125,10 +126,10 @@ def test_a_history_is_paged_and_opens_a_private_replay(visit, start_server):
 
 
 @pytest.mark.long
-def test_where_sign_up_is_closed_one_plays_as_a_guest(visit, start_server):
-    guest = visit(start_server(players={"sign_up": False}), "profile", expects=REFUSALS)
-    guest.sees("You are playing as a guest")
-    guest.button("Try again").click()
-    guest.sees("takes no new players")
-    guest.go("play/dynablaster")
-    assert guest.game_id()
+def test_where_sign_up_is_closed_one_plays_anonymously(visit, start_server):
+    visitor = visit(start_server(players={"sign_up": False}), "profile", expects=REFUSALS)
+    visitor.sees("You are playing anonymously")
+    visitor.button("Try again").click()
+    visitor.sees("takes no new players")
+    visitor.go("play/dynablaster")
+    assert visitor.game_id()

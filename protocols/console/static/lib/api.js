@@ -29,7 +29,9 @@ export async function call(method, path, { body, token, isFile } = {}) {
   // Followed, a redirect would turn a change into a read, which may well succeed.
   const response = await fetch(path, { ...request, redirect: "manual" }).catch(() => null);
   if (response?.type === "opaqueredirect") throw new ApiError(0, await explainRedirect(path));
-  const answer = await (isFile && response?.ok ? response.blob() : response?.json())?.catch(() => null);
+  const answer = await (isFile && response?.ok ? response.blob() : response?.json())?.catch(
+    () => null,
+  );
   if (response?.ok && answer) return answer;
   // Whoever has played in a private game may look back on it without its invitation.
   const key = !token && answer?.field === "Tickhall-Invitation" && thisBrowser.get("player_key");

@@ -1,4 +1,4 @@
-// This browser's player, which is made unasked. Where the server makes none, one plays as a guest.
+// This browser's player, which is made unasked. Where the server makes none, one plays anonymously.
 
 import { ApiError, call, refusal } from "./api.js";
 import { playerName, thisBrowser } from "./storage.js";

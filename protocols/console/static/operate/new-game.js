@@ -93,7 +93,12 @@ function fieldsFor(kind, schemas) {
 
 function accessFields() {
   const option = (value, text) => el("option", { value }, text);
-  const who = el("select", { name: "private" }, option("", "Anyone"), option("yes", "Private: by invitation"));
+  const who = el(
+    "select",
+    { name: "private" },
+    option("", "Anyone"),
+    option("yes", "Private: by invitation"),
+  );
   const delay = numberInput("watch_delay_s", { minimum: 1, maximum: 600, default: 30 });
   const onchange = () => {
     delay.disabled = watching.value !== "delayed";

@@ -73,7 +73,9 @@ export default async function leaderboardsPage(root, { parts: [name], query }, s
     load: (cursor) =>
       get(`api/v1/leaderboards/${kind.name}`, { period, around, cursor, limit: PAGE_SIZE }),
     draw: ({ standings }, pager) => [
-      standings.length ? table("Leaderboard", columns(me), standings, (row) => row.player) : empty(),
+      standings.length
+        ? table("Leaderboard", columns(me), standings, (row) => row.player)
+        : empty(),
       pager,
     ],
   });

@@ -12,7 +12,10 @@ export default async function playPage(root, { parts: [name = "", game] }, signa
   panel.name(name);
   if (!kind.canBePlayed) return panel.sayOver(`${kind.title} cannot be played in a browser`, null);
   panel.node.classList.add("playing");
-  const [play] = await Promise.all([loadOwnPlay(kind).catch((error) => error), keepPassFresh(signal)]);
+  const [play] = await Promise.all([
+    loadOwnPlay(kind).catch((error) => error),
+    keepPassFresh(signal),
+  ]);
   if (signal.aborted) return;
   if (play instanceof Error) {
     reportError(play);

@@ -13,7 +13,7 @@ const reopen = () => dispatchEvent(new Event("hashchange"));
 
 function noPlayer({ message, status }) {
   const again = el("button.button.small", { onclick: reopen }, "Try again");
-  const title = status && status < 500 ? "You are playing as a guest" : "No profile to show";
+  const title = status && status < 500 ? "You are playing anonymously" : "No profile to show";
   return emptyState(title, sentence(message), useKeyButton(reopen), again);
 }
 

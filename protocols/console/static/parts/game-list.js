@@ -107,7 +107,12 @@ export function gameList({ title, state, actions, empty, signal, tools, token })
     limit: PAGE_SIZE,
     cursor: cursors.at(-1),
   });
-  const view = liveView({ what: "games", signal, load: () => get("api/v1/games", query(), token), draw });
+  const view = liveView({
+    what: "games",
+    signal,
+    load: () => get("api/v1/games", query(), token),
+    draw,
+  });
 
   const search = el("input", {
     type: "search",

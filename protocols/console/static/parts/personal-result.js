@@ -15,7 +15,11 @@ function words(played, best) {
   return [
     isRecord
       ? el("strong.record", icon("trophy"), ` New personal best: ${number(played.score)}`)
-      : el("span", `You scored ${number(played.score)}.`, best ? ` Your best is ${number(best)}.` : ""),
+      : el(
+          "span",
+          `You scored ${number(played.score)}.`,
+          best ? ` Your best is ${number(best)}.` : "",
+        ),
     played.rating !== null &&
       el(
         "span",
