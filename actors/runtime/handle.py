@@ -23,6 +23,8 @@ from worlds.contract.world import Role, Seat
 class Attachment:
     """One wire's side of one game, with the addresses at which it can be joined."""
 
+    dialect: str | None = None  # For a wire that has several, if this is not the usual one.
+
     def __init__(self, udp_port: int | None = None, websocket_path: str | None = None) -> None:
         self.udp_port, self.websocket_path = udp_port, websocket_path
 
@@ -152,7 +154,11 @@ class GameHandle:
         port = next((one.udp_port for one in attached if one.udp_port), None)
         path = next((one.websocket_path for one in attached if one.websocket_path), None)
         facts = self.id, self.kind.name, summary.state, summary.tick, list(summary.players)
-        return Report(*facts, None, port, path, access=self.access)
+        dialect = next((one.dialect for one in attached if one.dialect), None)
+        is_full = summary.is_full and summary.ending is None
+        return Report(
+            *facts, None, port, path, access=self.access, dialect=dialect, is_full=is_full
+        )
 
     @property
     def paused_until(self) -> float:

@@ -50,6 +50,7 @@ class Summary(Struct, frozen=True, gc=False):
     cut_short: bool  # Whether it was told to end, and did not end by its rules.
     room: RoomStatus | None = None  # Until play starts, in a game with a waiting room.
     holders: tuple[Holder, ...] = ()
+    is_full: bool = False
 
 
 class Dismissal(Struct, frozen=True):

@@ -310,6 +310,7 @@ class WorldActor:
             self._cut_short,
             None if self._room is None else self._room.status,
             record.holders,
+            is_full=journal.is_full,
         )
         return summary
 

@@ -137,6 +137,8 @@ class Report(Struct, frozen=True, omit_defaults=True):
     access: Access = PUBLIC
     holders: tuple[Holder, ...] = ()  # Only in a result, and never in its replay.
     custom: bool = False  # As in `Record`, for a result with holders.
+    dialect: str | None = None  # Of its wire, if that is not the usual one.
+    is_full: bool = False
 
 
 encode = msgspec.msgpack.Encoder().encode

@@ -38,6 +38,7 @@ class Journal:
         # Games that start together must not all take their snapshots together.
         self._snapshot_at = trio.current_time() + _SNAPSHOT_EVERY_S * (header.number % 97) / 97
         self.tick, self.standings = world.state.tick, formats.checked_standings(world)
+        self.is_full = bool(world.is_full)
         self._attempt: bytes | None = None
         self._fault: Fault | None = None
         self._is_sound = True
@@ -89,6 +90,7 @@ class Journal:
         world = self.world
         if tuple(world.standings()) != self.standings:
             self.standings = formats.checked_standings(world)
+        self.is_full = bool(world.is_full)
         self.tick, self._attempt = world.state.tick, None
         self._enter(entry)
         return updates or ()

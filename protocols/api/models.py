@@ -63,6 +63,8 @@ class Game(Struct, omit_defaults=True):
     watch_delay_s: DelayS | None = None
     invitation: Annotated[str | None, Meta(description="Shown only when it is created.")] = None
     holders: Annotated[list[SeatHolder], Meta(description="Shown once the game has ended.")] = []
+    full: Annotated[bool, Meta(description="Shown while no more players can join.")] = False
+    dialect: Annotated[str | None, Meta(description="Of its wire, unless the usual one.")] = None
 
     @classmethod
     def of(cls, report: Report, addresses: Addresses) -> "Game":
@@ -79,6 +81,8 @@ class Game(Struct, omit_defaults=True):
             watching=access.watching,
             watch_delay_s=access.watch_delay_s if access.watching is Watching.DELAYED else None,
             holders=[SeatHolder(h.player, h.seat, h.score, h.quit) for h in report.holders],
+            full=report.is_full,
+            dialect=report.dialect,
         )
 
     def inviting(self, invitation: str | None) -> "Game":

@@ -21,6 +21,7 @@ class InstalledGame:
     is_real_time: bool  # If so, a held key repeats.
     has_competitions: bool
     has_queue: bool
+    example_action: str | None  # As JSON.
 
     def describe(self, addresses: Addresses, udp_ports: Mapping[str, int]) -> dict[str, Any]:
         name = self.kind.name
@@ -39,4 +40,5 @@ class InstalledGame:
             "is_real_time": self.is_real_time,
             "has_queue": self.has_queue,
             "has_competitions": self.has_competitions,
+            "example_action": self.example_action,
         }

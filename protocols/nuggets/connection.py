@@ -175,6 +175,7 @@ class Connection:
                 self._turning_player = False
             elif self._guest is not None:
                 texts += self._guest.words_for(message)
-                last = message if isinstance(message, Dismissal) else last
+                if isinstance(message, Dismissal):
+                    last = replace(message, text=self._guest.explain(message))
         await self._socket.send(texts)
         return last

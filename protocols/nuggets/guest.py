@@ -11,16 +11,25 @@ from worlds.nuggets.news import Briefing, News
 KIND = "nuggets"
 PATH = "/ws/nuggets"
 NO_SEAT = "you have no seat"
+_SILENT = "you were removed for making no move for too long"
 
 
 class Guest:
-    __slots__ = ("awaits_greeting", "dialect", "game", "last_heard", "link", "spectates")
+    __slots__ = (
+        "awaits_greeting",
+        "dialect",
+        "game",
+        "last_heard",
+        "link",
+        "spectates",
+        "was_silent",
+    )
     link: Link
 
     def __init__(self, game: GameHandle, *, spectates: bool, awaits_greeting: bool = True) -> None:
         self.game, self.spectates, self.awaits_greeting = game, spectates, awaits_greeting
         self.dialect = DIALECTS[game.settings.dialect]
-        self.last_heard = trio.current_time()
+        self.last_heard, self.was_silent = trio.current_time(), False
 
     def obey(self, request: Request) -> bool:
         """False if the guest has given up its seat. Raises `BadMessage`."""
@@ -46,8 +55,13 @@ class Guest:
         since = now if self.spectates else max(self.last_heard, self.game.paused_until)
         if since + limit > now:
             return since + limit
+        self.was_silent = True
         self.link.leave()
         return now + limit
+
+    def explain(self, dismissal: Dismissal) -> str:
+        """To the world, a player who is sent away for silence has simply left."""
+        return _SILENT if self.was_silent and dismissal.reason is Reason.LEFT else dismissal.text
 
     def words_for(self, item: News | Dismissal) -> list[bytes]:
         dialect = self.dialect
@@ -68,4 +82,4 @@ class Guest:
             return self.dialect.write_full()
         if dismissal.reason is Reason.FINISHED and self.link.seat:
             return []  # The summary was the last word.
-        return [self.dialect.write_quit(dismissal.text)]
+        return [self.dialect.write_quit(self.explain(dismissal))]

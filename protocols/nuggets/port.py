@@ -52,6 +52,7 @@ class Port(Attachment):
         super().__init__(socket.port, f"{PATH}?game={game.id}")
         self._dialect = DIALECTS[game.settings.dialect]
         self._has_invitation = bool(game.access.invitation_hash)
+        self.dialect = None if game.settings.dialect == "original" else game.settings.dialect
         self._clients: dict[Address, Client] = {}
         self._identifying: set[Address] = set()  # Those whose pass is being looked up.
         self._sender = Sender(socket, game, options.gate)

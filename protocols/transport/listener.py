@@ -183,6 +183,7 @@ class Listener:
                 served = await self._sockets.open(stream, client, quota)
             if served is not None:
                 served.player = player
+                served.echoes_empty = query.get("echo") == "1"
                 await handler(served, query)
                 await served.finish()
         finally:

@@ -109,6 +109,7 @@ class ServedSocket:
         "_spoke_at",
         "_tcp",
         "_warned_at",
+        "echoes_empty",
         "peer",
         "player",
         "quota",
@@ -128,6 +129,7 @@ class ServedSocket:
         self._nursery: trio.Nursery | None = None
         self._closing: Close | None = None
         self._is_urgent = self._peer_is_done = False
+        self.echoes_empty = False  # A page can neither send nor see pings, so it uses empty texts.
 
     async def converse(
         self,
@@ -262,7 +264,7 @@ class ServedSocket:
         self._nursery.start_soon(self._read, job, events[done:])
 
     def _take(self, event: Event) -> Job | None:
-        if isinstance(event, bytes):
+        if isinstance(event, bytes) and (event or not self.echoes_empty):
             self._spoke_at = self._tcp.last_heard
             if self._messages is None or self._messages.spend():
                 return self._on_message(event)
@@ -274,6 +276,8 @@ class ServedSocket:
             self._end(Close(_POLICY_VIOLATION, str(why), is_fault=True))
         elif isinstance(event, Ping):
             return self._send_control(frames.pong_frame(event))
+        elif event == b"" and self.echoes_empty:
+            return self._send_control(text_frame(b""))
         return None
 
     def _warn_of_the_rate(self) -> None:

@@ -83,6 +83,7 @@ class Ticket(Struct, frozen=True):
     invitation: str = ""
     watching: str = Watching.OPEN  # This and the next are for a game that it opens.
     watch_delay_s: str = ""
+    resumes: bool = False  # If so, it wants the seat that its key holds, and no other.
 
     @classmethod
     def from_query(cls, query: Mapping[str, str]) -> "Ticket":
@@ -94,6 +95,7 @@ class Ticket(Struct, frozen=True):
             watching=query.get("watching", Watching.OPEN),
             watch_delay_s=query.get("watch_delay_s", ""),
             wants_room=query.get("room") == "1",
+            resumes=query.get("resume") == "1",
         )
 
     @property
@@ -185,6 +187,8 @@ class Seating:
             except Unavailable as refusal:
                 raise NoSeat(str(refusal)) from None
             (check_watcher if role is Role.SPECTATOR else check_player)(game, ticket.invitation)
+            if ticket.resumes and ticket.game == game.id:
+                raise NoSeat("you were away too long, and lost your seat")
             link = game.join(name, role, through(game, outbox), ticket.key, self._feed, player)
         elif ticket.game_id in (None, (held := self._by_key[ticket.key]).game.id):
             game, link = held.game, held.game.take_over(held.link, outbox, self._feed)

@@ -8,7 +8,7 @@ import msgspec
 import pytest
 from msgspec import Meta, Struct
 
-from tickhall.kit.arbitrary import ArbitraryActions
+from protocols.wires.arbitrary import ArbitraryActions
 
 
 class Way(enum.Enum):

@@ -41,7 +41,13 @@ class Slides(tickhall.World):
     def ready(self):
         return bool(self.state.names)
 
+    @property
+    def is_full(self):
+        return len(self.state.names) == self.state.settings.limit
+
     def join(self, name, role):
+        if self.is_full:
+            raise tickhall.Refused("the game is full")
         self.state.names[seat := f"player{len(self.state.names) + 1}"] = name
         return seat
 

@@ -17,10 +17,18 @@ class Proxy(ThreadingTCPServer):
         super().__init__(("127.0.0.1", 0), _Relay)
         self.behind, self.prefix, self.upgrades = server, prefix, upgrades
         self.answers = dict(answers)
+        self.passing, self.upstreams = threading.Event(), []  # While it is clear, no byte passes.
+        self.passing.set()
         self.url = f"http://127.0.0.1:{self.server_address[1]}"
         threading.Thread(target=self.serve_forever, args=[0.01], daemon=True).start()
 
+    def hang_up_on_the_server(self):
+        for upstream in self.upstreams:
+            with suppress(OSError):
+                upstream.shutdown(socket.SHUT_RDWR)
+
     def __exit__(self, *_):
+        self.passing.set()
         self.shutdown()
         self.server_close()
 
@@ -47,10 +55,13 @@ class _Relay(BaseRequestHandler):
             rest = re.sub(r"(?i)\r\n(upgrade|connection):[^\r]*", "", rest)
             rest += "\r\nConnection: close"
         path = "/" + path.removeprefix(proxy.prefix).removeprefix("/")
+        proxy.passing.wait()
         with socket.create_connection((proxy.behind.host, proxy.behind.port)) as upstream:
+            proxy.upstreams.append(upstream)
             upstream.sendall(f"{method} {path} {rest}\r\n\r\n{body}".encode("latin-1"))
-            threading.Thread(target=_pump, args=[self.request, upstream], daemon=True).start()
-            return _pump(upstream, self.request)
+            arguments = self.request, upstream, proxy.passing
+            threading.Thread(target=_pump, args=arguments, daemon=True).start()
+            return _pump(upstream, self.request, proxy.passing)
 
     def _answer(self, status, location):
         lines = [f"HTTP/1.1 {status} X", "Content-Type: text/html", "Content-Length: 6"]
@@ -60,8 +71,10 @@ class _Relay(BaseRequestHandler):
             pass
 
 
-def _pump(source, sink):
+def _pump(source, sink, passing):
     with suppress(OSError):
         while data := source.recv(65536):
+            passing.wait()
             sink.sendall(data)
+        passing.wait()
         sink.shutdown(socket.SHUT_WR)

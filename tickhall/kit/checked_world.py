@@ -43,6 +43,7 @@ class CheckedWorld:
     def join(self, name: str, role: Role) -> Seat | Refused:
         what, before = f"`join({name!r}, {role})`", self.seats
         with calling(what, "To turn a player away, raise tickhall.Refused."):
+            was_full = self._world.is_full
             try:
                 joined = self._world.join(name, role)
             except Refused as refusal:
@@ -51,6 +52,8 @@ class CheckedWorld:
             seat, updates = joined if isinstance(joined, tuple) else (joined, ())
             if not (isinstance(seat, str) and seat and seat in self._world.seats()):
                 raise Finding(f"{what} must return one of `seats()`, as text, not {quote(seat)}.")
+            if was_full and role is Role.PLAYER:
+                raise Finding(f"{what} gave a seat, though `is_full` was true.")
             if before.get(seat) is Role.PLAYER:
                 raise Finding(f"{what} returned {seat!r}, which another player holds.")
             if (kept := self._world.seats()[seat]) is not role:

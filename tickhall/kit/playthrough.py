@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from actors.runtime.kind import BUILT_IN
 from protocols.console.artwork import Artwork
-from tickhall.kit.arbitrary import ArbitraryActions
+from protocols.wires.arbitrary import ArbitraryActions
 from tickhall.kit.checked_world import CheckedWorld
 from tickhall.kit.findings import Finding, calling
 from tickhall.kit.recording import Recording, settings_type

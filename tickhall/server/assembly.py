@@ -27,6 +27,7 @@ from protocols.transport.addresses import Addresses
 from protocols.transport.datagrams import PortRange
 from protocols.transport.hypercorn_bridge import HypercornBridge
 from protocols.transport.listener import Listener
+from protocols.wires.arbitrary import example_action
 from protocols.wires.options import WireOptions
 from protocols.wires.wire import WireHost
 from tickhall.config.fields import ServerSettings
@@ -158,6 +159,7 @@ def _console(
             is_real_time=issubclass(plugin.cadence, OnClock),
             has_queue=plugin.name in queued,
             has_competitions=plugin.extras.competitions is not None,
+            example_action=example_action(plugin.rules[-1]),
         )
         for plugin in sorted(plugins, key=lambda one: one.name)
     ]

@@ -89,6 +89,11 @@ class World(ABC, Generic[StateT, ActionT, UpdateT]):
         """Whether enough players are seated for play to start."""
 
     @property
+    def is_full(self) -> bool:
+        """Whether `join` would refuse a player now. Lists of games then offer no seat."""
+        return False
+
+    @property
     def busy(self) -> bool:
         """Whether a step has work to do even with no actions, having spread it over several."""
         return False

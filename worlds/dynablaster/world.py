@@ -51,9 +51,13 @@ class Dynablaster(World[DynablasterState, Action, Frame]):
     def ready(self) -> bool:
         return bool(self._humans)
 
+    @property
+    def is_full(self) -> bool:
+        return len(self._humans) >= self.state.settings.max_humans
+
     def join(self, name: str, role: Role) -> tuple[Seat, Updates[Frame]]:
         state = self.state
-        if len(self._humans) >= state.settings.max_humans:
+        if self.is_full:
             solo = state.settings.max_humans == 1
             raise Refused("this is a solo game" if solo else "the game is full")
         if len(state.players) == len(CORNERS):

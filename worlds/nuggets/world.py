@@ -63,6 +63,10 @@ class Nuggets(World[NuggetsState, Key, News]):
     def reseats(self) -> bool:
         return bool(self.state.settings.lifetime_moves or self.state.settings.built_in_players)
 
+    @property
+    def is_full(self) -> bool:
+        return not self._has_room() and self._bot_to_give_way() is None
+
     def join(self, name: str, role: Role) -> tuple[Seat, Updates[News]]:
         state = self.state
         if role is Role.SPECTATOR:

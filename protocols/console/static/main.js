@@ -5,6 +5,7 @@ import { ApiError } from "./lib/api.js";
 import { el } from "./lib/dom.js";
 import { noteInvitation } from "./lib/invitations.js";
 import { loadKinds } from "./lib/kinds.js";
+import { isHeldBack } from "./lib/leaving.js";
 import { sentence } from "./lib/words.js";
 import { emptyState } from "./parts/states.js";
 import { themeSwitch } from "./parts/theme.js";
@@ -88,5 +89,5 @@ async function navigate() {
 }
 
 document.querySelector(".site-header").append(themeSwitch());
-addEventListener("hashchange", navigate);
+addEventListener("hashchange", (event) => isHeldBack(event) || navigate());
 navigate();

@@ -79,6 +79,7 @@ def test_one_click_plays_against_the_bots_and_leaving_ends_the_game(server, visi
     expect(player.scores).to_have_count(4)
     expect(player.scores.filter(has_text="Ada")).to_contain_text("you")
     player.link("Lobby").click()
+    player.button("Leave").click()
     server.wait_for(game, "finished")
 
 
@@ -168,6 +169,6 @@ def test_the_lobby_opens_the_well_known_game_or_a_new_one_with_bots(server, visi
     player = visit(server)
     player.link("Open game").click()
     assert server.show(player.game_id())["endpoints"]["udp"].endswith(f":{server.udp_port}")
-    player.link("Lobby").click()
+    player.go("")
     player.link("Play Nuggets").click()
     expect(player.scores).to_have_count(3)

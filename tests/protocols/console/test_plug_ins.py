@@ -60,6 +60,7 @@ def test_one_click_plays_a_game_by_keys_and_buttons_and_its_replay_follows(serve
     expect(player.page).not_to_have_url(re.compile(game))
     expect(player.scores).to_have_count(2)
     player.link("Start a game with friends").click()
+    player.button("Leave").click()
     player.sees("Waiting for players")
     player.go(f"replay/{game}?tick=0")
     player.sees(re.compile("^Watching$"))

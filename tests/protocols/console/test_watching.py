@@ -14,7 +14,7 @@ def test_the_front_page_shows_a_live_game_at_once(start_server, visit):
     first = visitor.sees_on_the_board("Player A.*")[0]
     expect(visitor.board).not_to_have_accessible_name(first)
     visitor.sees(f"ws://127.0.0.1:{server.port}/ws/dynablaster")
-    visitor.sees(f"tickhall play nuggets 127.0.0.1 {server.udp_port} NAME")
+    visitor.sees(f"tickhall play nuggets 127.0.0.1 {server.udp_port} Ada")
     assert visitor.fits_the_screen()
 
 

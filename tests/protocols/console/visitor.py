@@ -35,7 +35,11 @@ class Visitor:
             self.errors.append(text)
 
     def go(self, address):
+        """Gives up any seat, if asked."""
         self.page.goto(f"{self.server.url}/#/{address}")
+        self.page.evaluate("new Promise((resolve) => setTimeout(resolve))")
+        if self.button("Leave").count():
+            self.button("Leave").click()
 
     def button(self, name, within=None):
         return (within or self.page).get_by_role("button", name=name, exact=True)
@@ -62,6 +66,12 @@ class Visitor:
             ".getImageData(x * canvas.width, y * canvas.height, 1, 1).data].slice(0, 3)",
             [across, down],
         )
+
+    def presses(self, key, code):
+        """A key of another layout: `key` is what it types, and `code` is where it lies."""
+        session = self.page.context.new_cdp_session(self.page)
+        for event in ("keyDown", "keyUp"):
+            session.send("Input.dispatchKeyEvent", {"type": event, "key": key, "code": code})
 
     def game_id(self):
         expect(self.page).to_have_url(re.compile(r"/[0-9a-f]{16}(\?|$)"))

@@ -55,6 +55,10 @@ class Outward(tickhall.World[State, Action, View]):
     def ready(self) -> bool:
         return self.state.round > 0
 
+    @property
+    def is_full(self) -> bool:
+        return self.ready
+
     def join(self, name: str, role: tickhall.Role) -> str:
         state = self.state
         if self.ready:

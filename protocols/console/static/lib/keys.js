@@ -5,3 +5,11 @@ export function isForThePage(event) {
   if (event.key === "Enter" && event.target.closest("a, button, summary")) return false;
   return !(event.key === " " && event.target.closest("button, summary"));
 }
+
+/** The letter or digit that a US keyboard has in this key's place, if any. */
+export const keyInPlace = ({ code }) => code.match(/^(?:Key|Digit)(.)$/)?.[1].toLowerCase();
+
+/** What a key types or, if that is no Latin letter or digit, what lies in its place. */
+export function latinKey(event) {
+  return /^[a-z\d]$/i.test(event.key) ? event.key.toLowerCase() : keyInPlace(event);
+}

@@ -41,4 +41,6 @@ export function watchGame(id, signal, options) {
   });
 }
 
-export const reconnecting = (text) => ({ title: "Reconnecting…", text, busy: true });
+export function reconnecting(text) {
+  return { title: "Reconnecting…", text, busy: true, isOffline: true };
+}

@@ -1,8 +1,11 @@
 // #/play/KIND, #/play/KIND/new and #/play/KIND/ID
 
+import { el } from "../lib/dom.js";
 import { kindOf, loadOwnPlay } from "../lib/kinds.js";
 import { keepPassFresh } from "../lib/player.js";
 import { GamePanel } from "../parts/game-panel.js";
+import { icon } from "../parts/icons.js";
+import { GameSounds } from "../play/game-sounds.js";
 import { playFromScenes } from "../play/scene-play.js";
 
 export default async function playPage(root, { parts: [name = "", game] }, signal) {
@@ -12,6 +15,13 @@ export default async function playPage(root, { parts: [name = "", game] }, signa
   panel.name(name);
   if (!kind.canBePlayed) return panel.sayOver(`${kind.title} cannot be played in a browser`, null);
   panel.node.classList.add("playing");
+  panel.sounds = new GameSounds(signal);
+  const toLobby = el(
+    "a.button.small.to-lobby",
+    { href: "#/", "aria-label": "Lobby" },
+    icon("left"),
+  );
+  panel.tools.prepend(toLobby, panel.sounds.button);
   const [play] = await Promise.all([
     loadOwnPlay(kind).catch((error) => error),
     keepPassFresh(signal),

@@ -48,7 +48,10 @@ export function featuredGame(signal) {
         );
         patch(players, playerChips(frame.players));
       },
-      onTrouble: (why) => say(`${why} Reconnecting…`),
+      onTrouble(why) {
+        say(`${why} Reconnecting…`);
+        patch(caption, statePill("offline"), el("strong", kindOf(game.game).title));
+      },
       onEnd() {
         shown = null;
         lookAgain();

@@ -16,6 +16,7 @@ const TYPING_MS = 200;
 
 export function playButton(game, label = "Play") {
   if (!game.endpoints.websocket || !kindOf(game.game).canBePlayed || !canJoin(game)) return null;
+  if (game.full) return el("span.tag", "Full");
   return el(
     "a.button.small.primary",
     { href: `#/play/${game.game}/${game.id}` },
@@ -53,7 +54,7 @@ function gameRow(game, actions) {
     kindBadge(game.game),
     el(
       "div.title",
-      el("strong", kindOf(game.game).title),
+      el("strong", kindOf(game.game).title, game.dialect && [" ", el("span.tag", game.dialect)]),
       el("small", [shortId(game.id), where, ...accessWords(game)].join(" · ")),
     ),
     statePill(game.state),

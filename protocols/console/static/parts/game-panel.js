@@ -4,7 +4,7 @@ import { readStatus } from "../boards/scene.js";
 import { Viewport } from "../boards/viewport.js";
 import { hasEnded } from "../lib/api.js";
 import { el, patch, setTitle } from "../lib/dom.js";
-import { isForThePage } from "../lib/keys.js";
+import { isForThePage, latinKey } from "../lib/keys.js";
 import { kindOf } from "../lib/kinds.js";
 import { number, shortId, verdict } from "../lib/words.js";
 import { icon, kindIcon } from "./icons.js";
@@ -17,6 +17,7 @@ const CROWD = 9; // From this many players on, the list is set smaller.
 export class GamePanel {
   me = null;
   scenery = null;
+  sounds = null; // A `GameSounds`, on a page that plays.
   tools = el("div.row.tools");
   under = el("div.under");
   aside = el("div.stack.more");
@@ -44,10 +45,11 @@ export class GamePanel {
       el("div.board-area", this.viewport.node, this.#sceneStatus, this.under),
       el("aside", this.#scores, this.aside),
     );
-    // A clicked button would keep the focus, and take the space bar from the game.
-    this.node.onclick = ({ detail, target }) =>
-      detail && target.closest("button") && this.#focusBoard();
-    const onKey = (event) => event.key === "f" && isForThePage(event) && this.#toggleFullScreen();
+    // A clicked button, anywhere on the page, would keep the focus and take the space bar.
+    const refocus = () => document.activeElement.matches("a, button") && this.#focusBoard();
+    addEventListener("click", ({ detail }) => detail && refocus(), { signal });
+    const onKey = (event) =>
+      latinKey(event) === "f" && isForThePage(event) && this.#toggleFullScreen();
     addEventListener("keydown", onKey, { signal });
     this.say({ title: "Connecting…", busy: true });
   }
@@ -103,6 +105,7 @@ export class GamePanel {
 
   showStatus(state, frame) {
     const { tick } = frame;
+    this.sounds?.noteState(state, frame.players, this.me);
     const summary = this.scenery && kindOf(this.scenery.kind).artwork.summary?.(frame);
     const total = this.scenery?.ticks ? ` of ${number(this.scenery.ticks)}` : "";
     patch(
@@ -114,12 +117,14 @@ export class GamePanel {
   }
 
   showScores(players) {
+    this.sounds?.notePlayers(players, this.me);
     this.#scores.classList.toggle("crowded", players.length >= CROWD);
     patch(this.#scores, scoreRows(players, this.scenery, this.me));
   }
 
   /** Lays a notice over the board, or with null takes it away. A `light` one dims nothing. */
   say(notice) {
+    if (notice?.isOffline) patch(this.#status, statePill("offline"));
     this.#notice.classList.toggle("light", Boolean(notice?.light));
     patch(
       this.#notice,
@@ -144,6 +149,7 @@ export class GamePanel {
   /** `game` is the API's, if it could be had. */
   sayOver(title, game, ...actions) {
     const ended = game && hasEnded(game);
+    patch(this.#status);
     if (ended) {
       this.name(game.game, game.id);
       this.showStatus(game.state, game);

@@ -13,6 +13,7 @@ const STATE_ICONS = {
   paused: "pause",
   finished: "flag",
   failed: "warning",
+  offline: "warning",
 };
 
 export function loadingState(what) {

@@ -1,7 +1,7 @@
 // A scene's controls, as keys and as buttons.
 
 import { el, patch } from "../lib/dom.js";
-import { isForThePage } from "../lib/keys.js";
+import { isForThePage, latinKey } from "../lib/keys.js";
 import { padButton } from "./pad.js";
 
 const FIRST_REPEAT_MS = 250;
@@ -26,7 +26,9 @@ export class SceneControls {
   #isEnabled = false;
   #keysSeen = new Set();
   #tick = null;
-  #held = null;
+  #held = new Map(); // Controls' ids, by the key or pointer that holds them. The last repeats.
+  #sentAt = null;
+  #timer = 0;
   #options;
 
   /** `send(action)` makes a move. If `isRealTime`, any held control repeats, not only an arrow. */
@@ -35,11 +37,11 @@ export class SceneControls {
     this.#options = options;
     // While capturing, so that a control's key wins over the page's own shortcuts.
     addEventListener("keydown", (event) => this.#onKeyDown(event), { signal, capture: true });
-    addEventListener("keyup", ({ code }) => this.#release(code), { signal });
+    addEventListener("keyup", ({ code }) => this.#held.delete(code), { signal });
     // A button that is taken away or disabled under a finger is not told when that lifts.
-    addEventListener("pointerup", () => this.#release("pointer"), { signal });
-    addEventListener("blur", () => this.#release(), { signal });
-    signal.addEventListener("abort", () => this.#release());
+    addEventListener("pointerup", ({ pointerId }) => this.#held.delete(pointerId), { signal });
+    addEventListener("blur", () => this.#held.clear(), { signal });
+    signal.addEventListener("abort", () => this.#held.clear());
   }
 
   show(controls, tick, isEnabled) {
@@ -57,7 +59,7 @@ export class SceneControls {
   }
 
   disable() {
-    this.#release();
+    this.#held.clear();
     this.show(this.#controls, this.#tick, false);
   }
 
@@ -72,18 +74,19 @@ export class SceneControls {
       keyCap(key) && el("kbd", { "aria-hidden": "true" }, keyCap(key)),
       el("bdi", label),
     ];
-    const press = () => this.#press(control, "pointer");
+    const press = ({ pointerId }) => this.#press(control, pointerId);
     // A move that cannot be taken back waits for a whole click, so that scrolling does not make it.
     if (!this.#repeats(key)) return el("button", { ...attributes, onclick: press }, content);
-    const release = () => this.#release("pointer");
-    return padButton({ ...attributes, "data-repeats": true }, press, release, content);
+    const release = ({ pointerId }) => this.#held.delete(pointerId);
+    const manner = { "data-repeats": true, "data-slides": ARROWS.includes(key) };
+    return padButton({ ...attributes, ...manner }, press, release, content);
   }
 
   #onKeyDown(event) {
     if (!isForThePage(event)) return;
     // A key stays the game's between turns, or a late press would scroll or fill the screen.
     const named = (pressed) => [...this.#keysSeen].find((key) => browserKey(key) === pressed);
-    const key = named(event.key) ?? named(event.key.toLowerCase());
+    const key = named(event.key) ?? named(event.key.toLowerCase()) ?? named(latinKey(event));
     if (key === undefined) return;
     event.preventDefault();
     const control = this.#controls.find((one) => one.key === key);
@@ -94,25 +97,24 @@ export class SceneControls {
     if (!this.#isEnabled) return;
     this.#options.send(control.action);
     if (!this.#repeats(control.key)) return;
-    this.#release();
-    this.#held = { id: control.id, by, sentAt: this.#tick };
-    this.#held.timer = setTimeout(() => this.#repeat(), FIRST_REPEAT_MS);
+    this.#held.delete(by);
+    this.#held.set(by, control.id);
+    this.#sentAt = this.#tick;
+    clearTimeout(this.#timer);
+    this.#timer = setTimeout(() => this.#repeat(), FIRST_REPEAT_MS);
   }
 
   /** Once a tick at most, since moves that queued up would go on after the player has let go. */
   #repeat() {
-    const held = this.#held;
-    const control = this.#controls.find(({ id }) => id === held.id);
-    if (control && this.#isEnabled && held.sentAt !== this.#tick) {
-      held.sentAt = this.#tick;
+    if (!this.#held.size) return;
+    const offered = [...this.#held.values()].map((id) =>
+      this.#controls.find((one) => one.id === id),
+    );
+    const control = offered.findLast(Boolean);
+    if (control && this.#isEnabled && this.#sentAt !== this.#tick) {
+      this.#sentAt = this.#tick;
       this.#options.send(control.action);
     }
-    held.timer = setTimeout(() => this.#repeat(), REPEAT_MS);
-  }
-
-  #release(by = this.#held?.by) {
-    if (!this.#held || this.#held.by !== by) return;
-    clearTimeout(this.#held.timer);
-    this.#held = null;
+    this.#timer = setTimeout(() => this.#repeat(), REPEAT_MS);
   }
 }

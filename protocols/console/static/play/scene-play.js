@@ -3,6 +3,7 @@
 import { readControls } from "../boards/scene.js";
 import { getGame } from "../lib/api.js";
 import { el, patch } from "../lib/dom.js";
+import { playCue } from "../lib/sound.js";
 import { playerName } from "../lib/storage.js";
 import { sentence } from "../lib/words.js";
 import { copyable, copyText, linkTo } from "../parts/copying.js";
@@ -26,7 +27,7 @@ export function playFromScenes(kind, panel, game, signal) {
       seat.send(JSON.stringify({ action }));
     },
   });
-  let [state, link] = [null, null];
+  let [state, link, canAct] = [null, null, true];
 
   const handlers = {
     seat({ game: id, seat: me }) {
@@ -38,12 +39,16 @@ export function playFromScenes(kind, panel, game, signal) {
       invite(id);
     },
     view(view) {
-      state = view.state;
+      if (view.can_act && !canAct && state === "running" && !kind.is_real_time) playCue("turn");
+      [state, canAct] = [view.state, view.can_act];
       panel.show(view);
       controls.show(readControls(view.scene), view.tick, state !== "paused");
       sayState();
     },
-    error: ({ error }) => patch(refusal, warning(sentence(error))),
+    error({ error }) {
+      playCue("refused");
+      patch(refusal, warning(sentence(error)));
+    },
     end: ({ text }) => seat.dismissed(text),
   };
 

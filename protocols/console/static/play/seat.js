@@ -3,14 +3,18 @@
 import { getGame, hasEnded } from "../lib/api.js";
 import { el } from "../lib/dom.js";
 import { invitationQuery, keepInvitation, withInvitation } from "../lib/invitations.js";
+import { askBeforeLeaving } from "../lib/leaving.js";
 import { passQuery } from "../lib/player.js";
 import { Socket } from "../lib/socket.js";
 import { thisTab } from "../lib/storage.js";
 import { reconnecting } from "../lib/watching.js";
 import { capital, sentence } from "../lib/words.js";
+import { confirmThen } from "../parts/forms.js";
 
 const FINAL_CODES = [1000, 1008, 1011, 4001];
 const MOST_RETRIES = 60;
+const SERVER_STOPPING = 1001;
+const USUAL_HOLD_MS = 30_000;
 
 const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
@@ -25,6 +29,7 @@ export class Seat {
   #isOver = false;
   #retries = 0;
   #dismissal = null;
+  #outage = null; // From a drop until the seat is back: `text` says what is known of it.
   #options;
   #socket;
   #key;
@@ -37,7 +42,12 @@ export class Seat {
     this.game = options.game;
     this.#key = thisTab.get(`seat.${this.game}`) ?? newKey();
     if (this.game === "new") this.#invitation = newKey().slice(0, 24);
-    const wish = () => ({ ...query, seat: this.#key, ...this.#choice });
+    const wish = () => ({
+      ...query,
+      seat: this.#key,
+      ...this.#choice,
+      ...(this.#wasSeated && { resume: 1 }),
+    });
     this.#socket = new Socket({
       signal,
       farewell,
@@ -46,6 +56,20 @@ export class Seat {
       onOpen: () => greeting && this.#socket.send(greeting),
       onClose: (event) => this.#closed(event),
     });
+    askBeforeLeaving(signal, (leave) => this.#askBeforeLeaving(leave));
+    signal.addEventListener("abort", () => this.isHeld && this.#forget());
+  }
+
+  #askBeforeLeaving(act) {
+    if (this.#isOver || !this.#wasSeated) return false;
+    const text = "You will lose your seat. The game may end if nobody else is in it.";
+    confirmThen({ title: "Leave the game?", text, verb: "Leave", act });
+    return true;
+  }
+
+  /** So that the next visit asks for a new seat. */
+  #forget() {
+    thisTab.set(`seat.${this.game}`, null);
   }
 
   get #choice() {
@@ -64,7 +88,7 @@ export class Seat {
   granted(game) {
     if (this.game === "new") keepInvitation(game, this.#invitation);
     Object.assign(this, { game, isHeld: true });
-    this.#retries = 0;
+    [this.#retries, this.#outage] = [0, null];
     thisTab.set(`seat.${game}`, this.#key);
     if (!this.#options.game) thisTab.set(`usual.${game}`, "yes");
     history.replaceState(null, "", withInvitation(`#/play/${this.#options.kind}/${game}`));
@@ -87,7 +111,18 @@ export class Seat {
     const isMoving =
       why.includes("no live") && game?.game === this.#options.kind && !hasEnded(game);
     if (isMoving && ++this.#retries <= MOST_RETRIES) await sleep(700);
+    else if (why.includes("away too long")) this.#offerNewSeat(why);
     else this.#finish(why, game);
+  }
+
+  #offerNewSeat(why) {
+    const { panel, signal, onOver } = this.#options;
+    if (signal.aborted || this.#isOver) return;
+    this.#isOver = true;
+    this.#forget();
+    onOver?.();
+    const join = el("button.button.primary", { onclick: () => location.reload() }, "Join again");
+    panel.sayOver(capital(why), null, join);
   }
 
   async #closed({ code, reason: given }) {
@@ -96,15 +131,34 @@ export class Seat {
     this.#options.onDrop?.();
     if (this.#isOver) return false;
     if (!FINAL_CODES.includes(code)) {
+      if (this.#wasSeated) this.#outage ??= this.#beginOutage(code);
       const trouble = sentence(reason) || "The server cannot be reached, or is full.";
-      this.#options.panel.say(
-        reconnecting(this.#wasSeated ? "Your seat is being kept for you." : trouble),
-      );
+      this.#options.panel.say(reconnecting(this.#outage?.text ?? trouble));
       return true;
     }
     if (!reason) return true; // Our own `drop`.
-    await this.#finishUnlessMoving(reason);
+    const wasIdle = reason.includes("idle_s");
+    await this.#finishUnlessMoving(
+      wasIdle ? "you were removed for making no move for too long" : reason,
+    );
+    if (this.#isOver) this.#forget();
     return !this.#isOver;
+  }
+
+  /** Only a server that has said it is stopping is sure to keep the seat. */
+  #beginOutage(code) {
+    const text =
+      code === SERVER_STOPPING
+        ? "The server has stopped. Your seat is being kept for you."
+        : "The connection is lost. Trying to get your seat back.";
+    const outage = { text };
+    setTimeout(() => {
+      if (this.#outage !== outage || this.#isOver) return;
+      outage.text =
+        "Unless the server has been down all this time, your seat may have been given up.";
+      this.#options.panel.say(reconnecting(outage.text));
+    }, USUAL_HOLD_MS);
+    return outage;
   }
 
   /** A result shows a moment after the last frame, once it is stored. */

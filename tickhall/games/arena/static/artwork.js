@@ -33,6 +33,7 @@ export default {
     wire: "We post to your bot",
     text: "Each tick your HTTP server gets the board as JSON. Answer L, R, U, D or a bomb's countdown.",
     snippets: [
+      ["No bot yet? Run ours", "tickhall bot"],
       ["Check your bot", "tickhall check-bot YOUR_BOT_URL"],
       [
         "Start a match (admin)",

@@ -28,9 +28,12 @@ export default {
   },
   guide: ({ http, websocket }) => ({
     wire: "JSON over WebSocket",
-    text: 'Send {"command": "START"}, then ACT_LEFT, ACT_RIGHT, ACT_UP, ACT_DOWN and ACT_BOMB.',
+    text: "Each message is a JSON object. Other commands are ACT_LEFT, ACT_UP and ACT_DOWN.",
     snippets: [
       ["Dynablaster's socket", `${websocket}/ws/dynablaster`],
+      ["Send first", '{"command": "START"}'],
+      ["Send to move", '{"command": "ACT_RIGHT"}'],
+      ["Send to set a bomb", '{"command": "ACT_BOMB"}'],
       ["Dynablaster in a terminal", `tickhall play dynablaster ${http}`],
     ],
   }),

@@ -6,18 +6,21 @@ const TAP_MS = 130; // A press shorter than this is one step.
 
 export class HeldDirections {
   #held = new Map();
-  #hasMoved = false;
+  #sent = null; // The move for the coming tick.
   #timer = 0;
   #send;
+  #isOpen;
 
-  constructor(send) {
-    this.#send = send;
+  /** `isOpen(direction, after)` says whether a step can be taken, perhaps after another. */
+  constructor(send, isOpen) {
+    [this.#send, this.#isOpen] = [send, isOpen];
   }
 
   press(direction) {
     if (this.#held.has(direction)) return;
     this.#held.set(direction, performance.now());
-    this.#move(direction);
+    // A step into a wall would cost the direction already held its tick.
+    if (this.#held.size === 1 || this.#isOpen(direction, this.#sent)) this.#move(direction);
   }
 
   release(direction) {
@@ -29,19 +32,21 @@ export class HeldDirections {
   }
 
   ticked(tickMs) {
-    this.#hasMoved = false;
+    this.#sent = null;
     clearTimeout(this.#timer);
     if (tickMs <= LEAD_MS) this.#repeat();
     else this.#timer = setTimeout(() => this.#repeat(), tickMs - LEAD_MS);
   }
 
+  /** The newest direction that is open, so that a turn can be held before its gap comes. */
   #repeat() {
-    const [direction, since] = [...this.#held].at(-1) ?? [];
-    if (!this.#hasMoved && performance.now() - since >= TAP_MS) this.#move(direction);
+    const held = [...this.#held];
+    const [direction, since] = held.findLast(([one]) => this.#isOpen(one)) ?? held.at(-1) ?? [];
+    if (!this.#sent && performance.now() - since >= TAP_MS) this.#move(direction);
   }
 
   #move(direction) {
-    this.#hasMoved = true;
+    this.#sent ??= direction;
     this.#send(direction);
   }
 }

@@ -4,13 +4,14 @@
 import { getGame } from "../../lib/api.js";
 import { el, patch } from "../../lib/dom.js";
 import { isForThePage } from "../../lib/keys.js";
+import { playCue } from "../../lib/sound.js";
 import { playerName } from "../../lib/storage.js";
-import { watchGame } from "../../lib/watching.js";
+import { reconnecting, watchGame } from "../../lib/watching.js";
 import { number } from "../../lib/words.js";
 import { copyable, linkTo } from "../../parts/copying.js";
 import { icon, kindIcon } from "../../parts/icons.js";
 import { secondsUntilBack } from "../../parts/scores.js";
-import { directionPad, legend, padButton, stat } from "../../play/pad.js";
+import { directionPad, keysInPlace, legend, padButton, stat } from "../../play/pad.js";
 import { Seat } from "../../play/seat.js";
 import { HeldDirections } from "./held-directions.js";
 
@@ -26,7 +27,7 @@ const command = (name) => JSON.stringify({ command: name });
 export default function play(panel, game, signal) {
   const stats = el("div.stats");
   const invitation = el("div");
-  let picture = null;
+  let [picture, latest] = [null, null];
   signal.addEventListener("abort", () => picture?.abort());
 
   const seat = new Seat({
@@ -44,7 +45,7 @@ export default function play(panel, game, signal) {
       else if (gameId && !seat.isHeld) sit(gameId, playerId);
     },
   });
-  const held = new HeldDirections((move) => seat.send(command(`ACT_${move}`)));
+  const held = new HeldDirections((move) => seat.send(command(`ACT_${move}`)), isOpen);
   const bomb = () => seat.send(command("ACT_BOMB"));
 
   async function sit(id, me) {
@@ -53,8 +54,12 @@ export default function play(panel, game, signal) {
     panel.name("dynablaster", id);
     picture?.abort();
     picture = new AbortController();
-    const onScenery = (scenery) => panel.setScenery(scenery);
-    watchGame(id, picture.signal, { onScenery, onFrame, asPlayer: true });
+    watchGame(id, picture.signal, {
+      onScenery: (scenery) => panel.setScenery(scenery),
+      onFrame,
+      asPlayer: true,
+      onTrouble: (why) => seat.isHeld && panel.say(reconnecting(why)),
+    });
     const shown = await getGame(id).catch(() => null);
     patch(
       invitation,
@@ -69,7 +74,16 @@ export default function play(panel, game, signal) {
     );
   }
 
+  function isOpen(direction, after) {
+    const here = latest?.players.find((player) => player.id === panel.me)?.cell;
+    if (here === undefined) return true;
+    const from = (after && cellBeside(here, after, latest, panel.scenery)) ?? here;
+    return cellBeside(from, direction, latest, panel.scenery) !== null;
+  }
+
   function onFrame(frame) {
+    if (latest) playChanges(latest, frame);
+    latest = frame;
     const me = frame.players.find((player) => player.id === panel.me);
     panel.show(frame);
     if (!me || !seat.isHeld) return;
@@ -97,13 +111,34 @@ export default function play(panel, game, signal) {
   const trigger = padButton({ class: "action" }, bomb, null, kindIcon("dynablaster"), "Bomb");
   panel.under.append(el("div.pad", directions, stats, trigger));
   panel.aside.append(
-    legend([["←", "↑", "↓", "→"], "Move, or W A S D"], [["Space"], "Set a bomb, then run"]),
+    legend(
+      [
+        ["←", "↑", "↓", "→"],
+        ["Move, or ", keysInPlace("WASD")],
+      ],
+      [["Space"], "Set a bomb, then run"],
+    ),
     el(
       "p.hint",
       "Blast crates to dig a path, and catch the others in your fire. Walls give cover.",
     ),
     invitation,
   );
+}
+
+/** Where a step leads, or null if something is in the way. */
+function cellBeside(cell, direction, { barriers = [], bombs = [] }, { terrain }) {
+  const [across, down] = MOVES.find(({ name }) => name === direction).step;
+  const stride = terrain[0].length + 1;
+  const next = cell + across + down * stride;
+  const isFloor = terrain[Math.floor(next / stride)]?.[next % stride] === " ";
+  return isFloor && !barriers.includes(next) && !bombs.some(([at]) => at === next) ? next : null;
+}
+
+function playChanges(before, now) {
+  const bombCells = ({ bombs = [] }) => bombs.map(([cell]) => cell);
+  if (bombCells(now).some((cell) => !bombCells(before).includes(cell))) playCue("bomb");
+  if (now.fire?.some((cell) => !before.fire?.includes(cell))) playCue("blast");
 }
 
 function listenToKeys(held, bomb, signal) {

@@ -23,11 +23,13 @@ export default {
     const udp = (one) => (host.includes(":") ? `[${host}]:${one}` : `${host}:${one}`);
     return {
       wire: "Text over UDP",
-      text: "Send PLAY and your name, then KEY and one of the letters hjklyubn. Read each DISPLAY.",
+      text: "Each message is one datagram. Read each DISPLAY. The keys are h, j, k, l, y, u, b and n.",
       snippets: [
         ["Nuggets' port", udp(port)],
         ["For clients of the cs50 dialect", udp(cs50Port)],
-        ["Nuggets in a terminal", `tickhall play nuggets ${host} ${port} NAME`],
+        ["Send first", "PLAY Ada"],
+        ["Send to move", "KEY l"],
+        ["Nuggets in a terminal", `tickhall play nuggets ${host} ${port} Ada`],
       ],
     };
   },

@@ -1,5 +1,6 @@
 // What one Nuggets player knows of the map: their displays, added up and turned into frames.
 
+import { thisTab } from "../../lib/storage.js";
 import { REMEMBERED } from "./mine-art.js";
 
 const TERRAIN = " .#-|+";
@@ -18,6 +19,28 @@ export class Explored {
   terrain = [];
   here = null;
   status = "";
+  #seat = null;
+
+  /** The tab keeps one map, and stores it only when the page may be about to go. */
+  constructor(signal) {
+    const store = () =>
+      this.#seat && thisTab.set("explored", [this.#seat, ...this.terrain].join("\n"));
+    addEventListener("pagehide", store, { signal });
+    document.addEventListener("visibilitychange", store, { signal });
+  }
+
+  /** Takes up what this seat had explored before a reload. */
+  recall(game, letter) {
+    const [seat, ...terrain] = thisTab.get("explored")?.split("\n") ?? [];
+    if (this.#seat === `${game} ${letter}`) return;
+    this.#seat = `${game} ${letter}`;
+    this.terrain = seat === this.#seat ? terrain : [];
+  }
+
+  isOpen([across, down]) {
+    const [x, y] = this.here ?? [];
+    return WALKABLE.includes(this.terrain[y + down]?.[x + across]);
+  }
 
   read(display, me) {
     const rows = display.split("\n").slice(0, -1);

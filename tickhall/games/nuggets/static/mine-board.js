@@ -5,6 +5,7 @@ import { at, box, CachedLayer, oval } from "../../boards/drawing.js";
 import { drawFigure, drawPointer, drawToken } from "../../boards/figures.js";
 import { Motion } from "../../boards/motion.js";
 import { count } from "../../lib/words.js";
+import { drawMarker, markerFor } from "./edge-markers.js";
 import { drawItem, drawLamplight, drawTerrain } from "./mine-art.js";
 
 const TALLEST_CELL = 1.7; // Maps are drawn for terminals, whose cells are tall.
@@ -19,6 +20,7 @@ export class MineBoard {
   #layer = new CachedLayer();
   #frame = null;
   #view = null;
+  #markers = [];
 
   constructor(scenery) {
     this.scenery = scenery;
@@ -57,8 +59,12 @@ export class MineBoard {
     return `${places.join(" ")} ${count(piles.length, "pile")} in sight${first}.`;
   }
 
-  /** The column and row under a point of the canvas. */
+  /** The column and row under a point of the canvas, or that which a marker there stands for. */
   spotAt(x, y) {
+    const marker = this.#markers.findLast(
+      (one) => Math.hypot(one.x - x, one.y - y) < one.size * 0.7,
+    );
+    if (marker) return marker.spot;
     const { left, top, wide, tall } = this.#view;
     return [Math.floor((x - left) / wide), Math.floor((y - top) / tall)];
   }
@@ -73,6 +79,7 @@ export class MineBoard {
     if (followed) drawTerrain(ctx, terrain, view);
     else this.#layer.paint(ctx, "", (back) => drawTerrain(back, terrain, view));
     if (this.me && followed) drawLamplight(ctx, ...centre(followed.x, followed.y), view.wide);
+    if (followed) this.#paintInset(ctx, followed);
     for (const [sign, cells] of Object.entries(items)) {
       const size = Math.max((view.wide + view.tall) / 2, 7 * devicePixelRatio);
       for (const cell of cells) put(...this.#xy(cell), size, () => drawItem(ctx, sign));
@@ -89,7 +96,18 @@ export class MineBoard {
     for (const { x, y, draw, age } of this.#motion.effects(now)) {
       put(x, y, size * 1.3, () => draw(ctx, age));
     }
-    if (followed) this.#paintInset(ctx, followed);
+    this.#markers = this.me && followed ? this.#markersBeyond(ctx.canvas, centre) : [];
+    for (const marker of this.#markers) drawMarker(ctx, marker);
+  }
+
+  /** For what is in sight but off the canvas. The nearest come last, and so lie on top. */
+  #markersBeyond(canvas, centre) {
+    const things = Object.entries(this.#frame.items).flatMap(([sign, cells]) =>
+      cells.map((cell) => ({ sign, spot: this.#xy(cell) })),
+    );
+    return things
+      .flatMap((thing) => markerFor(canvas, ...centre(...thing.spot), thing) ?? [])
+      .sort((one, other) => other.distance - one.distance);
   }
 
   #wholeMap({ width, height }) {

@@ -7,7 +7,7 @@ import { playerName } from "../../lib/storage.js";
 import { capital, number } from "../../lib/words.js";
 import { copyable, linkTo } from "../../parts/copying.js";
 import { kindIcon } from "../../parts/icons.js";
-import { legend, stat } from "../../play/pad.js";
+import { keysInPlace, legend, stat } from "../../play/pad.js";
 import { Seat } from "../../play/seat.js";
 import { Explored } from "./explored.js";
 import { startWalking } from "./walking.js";
@@ -24,7 +24,7 @@ function wireName() {
 }
 
 export default function play(panel, game, signal) {
-  const explored = new Explored();
+  const explored = new Explored(signal);
   const [stats, invitation, statusLine] = [el("div.stats"), el("div.stack"), el("p.status-line")];
   let [id, purse, players] = [null, 0, []];
 
@@ -34,6 +34,7 @@ export default function play(panel, game, signal) {
     },
     OK(letter) {
       panel.me = letter;
+      explored.recall(id, letter);
     },
     GOLD(rest) {
       const [, mine, left] = rest.split(" ").map(Number);
@@ -113,8 +114,11 @@ export default function play(panel, game, signal) {
   panel.under.append(statusLine, el("div.pad", directions, stats, run));
   panel.aside.append(
     legend(
-      [["←", "↑", "↓", "→"], "Move, or W A S D"],
-      [["Q", "E", "Z", "C"], "Move diagonally"],
+      [
+        ["←", "↑", "↓", "→"],
+        ["Move, or ", keysInPlace("WASD")],
+      ],
+      [[..."QEZC"].map(keysInPlace), "Move diagonally"],
       [["Shift"], "Run"],
     ),
     el("p.hint", "Find the gold before the others do. Click or tap a spot to walk there."),

@@ -1,7 +1,7 @@
 // Turns keys, the pad and taps on the map into Nuggets' move keys, at a walking pace.
 
 import { el } from "../../lib/dom.js";
-import { isForThePage } from "../../lib/keys.js";
+import { isForThePage, keyInPlace } from "../../lib/keys.js";
 import { directionPad } from "../../play/pad.js";
 import { STEP_KEYS, STEPS } from "./explored.js";
 
@@ -11,27 +11,55 @@ const MOST_BLOCKED_STEPS = 10;
 const ALIASES = { ArrowLeft: "h", ArrowDown: "j", ArrowUp: "k", ArrowRight: "l" };
 Object.assign(ALIASES, { a: "h", s: "j", w: "k", d: "l", q: "y", e: "u", z: "b", c: "n" });
 
+/** Letters go by their place, so that they make the same shape on every layout. */
+function stepOf(event) {
+  const key = keyInPlace(event) ?? event.key;
+  return STEPS.find((step) => STEP_KEYS.get(`${step}`) === (ALIASES[key] ?? key));
+}
+
 /** Returns the pad's two halves. */
 export function startWalking({ send, explored, viewport, signal }) {
-  let timer = 0;
-  let runs = false;
+  const held = new Map(); // Steps, by the key or the part of the pad that holds them.
+  let [timer, runs, isShifted] = [0, false, false];
   const stop = () => clearTimeout(timer);
   signal.addEventListener("abort", stop);
 
-  function repeat(key, waitMs) {
+  function take(step) {
+    const key = STEP_KEYS.get(`${step}`);
+    send(runs || isShifted ? key.toUpperCase() : key);
+  }
+
+  /** Two held directions make a diagonal. Against a wall, whichever is open goes on. */
+  function repeat() {
+    const steps = [...held.values()].reverse();
+    if (!steps.length) return;
+    const both = [0, 1].map((axis) => Math.sign(steps[0][axis] + (steps[1]?.[axis] ?? 0)));
+    const isOpen = (step) => STEP_KEYS.has(`${step}`) && explored.isOpen(step);
+    take([both, ...steps].find(isOpen) ?? steps[0]);
+    timer = setTimeout(repeat, STEP_MS);
+  }
+
+  function press(by, step) {
     stop();
-    send(key);
-    timer = setTimeout(() => repeat(key, STEP_MS), waitMs);
+    held.set(by, step);
+    take(step);
+    timer = setTimeout(repeat, held.size > 1 ? STEP_MS : FIRST_REPEAT_MS);
   }
 
   function onKeyDown(event) {
-    const key = ALIASES[event.key] ?? ALIASES[event.key.toLowerCase()] ?? event.key.toLowerCase();
-    if (!isForThePage(event) || ![...STEP_KEYS.values()].includes(key)) return;
+    const step = stepOf(event);
+    isShifted = event.shiftKey;
+    if (!isForThePage(event) || !step) return;
     event.preventDefault();
-    stop();
-    send(event.shiftKey ? key.toUpperCase() : key);
+    if (!event.repeat) press(event.code, step);
+  }
+  function onKeyUp({ code, shiftKey }) {
+    isShifted = shiftKey;
+    held.delete(code);
   }
   addEventListener("keydown", onKeyDown, { signal });
+  addEventListener("keyup", onKeyUp, { signal });
+  addEventListener("blur", () => held.clear(), { signal });
 
   viewport.canvas.onclick = ({ offsetX, offsetY }) => {
     if (!explored.here) return;
@@ -49,15 +77,16 @@ export function startWalking({ send, explored, viewport, signal }) {
     })();
   };
 
-  function press(step) {
-    const key = STEP_KEYS.get(`${step}`);
-    repeat(runs ? key.toUpperCase() : key, FIRST_REPEAT_MS);
-  }
   function toggleRunning({ currentTarget }) {
     runs = !runs;
     currentTarget.ariaPressed = `${runs}`;
     currentTarget.textContent = runs ? "Run: on" : "Run: off";
   }
   const run = el("button.action", { "aria-pressed": "false", onclick: toggleRunning }, "Run: off");
-  return [directionPad(STEPS, press, stop), run];
+  const pad = directionPad(
+    STEPS,
+    (step) => press(step, step),
+    (step) => held.delete(step),
+  );
+  return [pad, run];
 }

@@ -118,3 +118,12 @@ class ArbitraryActions:
     def _size(self, kind: types.CollectionType | types.DictType, depth: int) -> range:
         size = max(self._chance.choice([0, 1, 2, 3, 8]) * (depth < _DEEPEST), kind.min_length or 0)
         return range(size if kind.max_length is None else min(size, kind.max_length))
+
+
+def example_action(rules: type[AnyWorld]) -> str | None:
+    """A short one that the stock wires let through, as JSON, to show to a newcomer."""
+    with suppress(Exception):  # A type's own checks may raise anything, and must not stop a server.
+        actions = ArbitraryActions(rules, Random(0))
+        made = (action for _ in range(50) if (action := actions.make(["text"])) is not None)
+        return min((msgspec.json.encode(one).decode() for one in made), key=len, default=None)
+    return None
