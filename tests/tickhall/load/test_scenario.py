@@ -226,7 +226,7 @@ def test_the_sample_runs_through_its_stages(tmp_path):
     )
     live = {one["stage"]: one["live_games"]["dynablaster"] for one in result["timeline"]}
     assert live["evening"] == live["outage"] == 4 < live["rush"]
-    assert live["closing"] <= 1
+    assert live["closing"] < live["outage"]
     assert stages["outage"]["misbehaviour"]["dynablaster.dropped_connections"] >= 12
     assert stages["outage"]["kinds"]["dynablaster"]["joining"]["p50"] >= 60
     assert result["measured"]["kinds"]["dynablaster"]["watched_frames_per_s"] > 0

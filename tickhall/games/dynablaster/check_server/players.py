@@ -25,6 +25,7 @@ class _Player:
     first_count: float | None = None
     ungrown_at: Moment | None = None  # When it last showed that count.
     is_growth_timed: bool = False
+    highest_count: float = 0  # In this life. It may have died with its bombs spent.
 
 
 class PlayerWatcher:
@@ -46,9 +47,11 @@ class PlayerWatcher:
                 continue
             if player.died_at:
                 self._judge_return(who, player, Span.between(player.died_at, moment), board)
+                player.highest_count = 0
             elif at != player.at:
                 self._judge_walk(who, player, board, moment)
             player.at, player.alive, player.died_at = at, now, None
+            player.highest_count = max(player.highest_count, now.bomb_count or 0)
             # It is open whether the 30 s start again after a death.
             if not (player.deaths or player.is_growth_timed):
                 self._judge_bombs(who, player, board, moment)
@@ -90,9 +93,10 @@ class PlayerWatcher:
         resets = {
             "place": distance(at, player.at) > 1 or (at != player.at and at in CORNERS),
             "score": bool(was.score and not now.score),
-            "bombCount": (was.bomb_count or 0) > self.first_count and not has_more,
+            "bombCount": player.highest_count > self.first_count and not has_more,
         }
-        for name in filter(resets.get, resets):
+        # A bot may have walked on, or set a bomb, before it is seen.
+        for name in filter(resets.get, resets if now.type == "Player" else ()):
             self._judge.passed(rules.RESET)
             self._judge.note(rules.RESET, f"A player's {name} is reset.")
         # A bot may have left its corner before it is seen, and a score of 0 may have been reset.
