@@ -14,6 +14,7 @@ import { themeSwitch } from "./parts/theme.js";
 const PAGES = new Map([
   ["", ["lobby", "lobby"]],
   ["play", ["lobby", "play"]],
+  ["match", ["lobby", "match"]],
   ["watch", ["lobby", "watch"]],
   ["leaderboards", ["players", "leaderboards"]],
   ["profile", ["players", "profile"]],

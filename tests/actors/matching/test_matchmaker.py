@@ -256,3 +256,15 @@ async def test_nobody_is_matched_twice_whatever_fails(open_service, store, autoj
         for name, socket in zip(places, sockets, strict=True):
             if name not in service.outcomes and not socket.cancel_called:
                 assert (await service.ask(Look(name))).state is PlaceState.PLAYING
+
+
+async def test_a_crowd_larger_than_any_batch_is_matched_whole(open_service, autojump_clock):
+    async with open_service(full=4, fill_after_s=600) as service:
+        service.refuses, agent = True, service.agent()
+        for number in range(600):
+            service.wait(agent, place(str(number)))
+        await trio.sleep(2)
+        await service.elect()
+        service.refuses = False
+        await trio.sleep(5)
+        assert list(Counter(service.outcomes.values()).values()) == [4] * 150

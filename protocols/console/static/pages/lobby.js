@@ -23,7 +23,9 @@ function offer(kind) {
       iconName && icon(iconName),
       label,
     );
-  const links = (kind.artwork.links ?? stockLinks(kind)).map(link);
+  const match = { href: `#/match/${kind.name}`, label: "Find a match" };
+  const own = kind.artwork.links ?? stockLinks(kind);
+  const links = (kind.canBePlayed && kind.has_queue ? own.toSpliced(1, 0, match) : own).map(link);
   const guide = el("button.button", { onclick: () => goToGuide(kind) }, "How to connect");
   return el(
     "article.offer",

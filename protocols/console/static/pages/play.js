@@ -3,6 +3,7 @@
 import { el } from "../lib/dom.js";
 import { kindOf, loadOwnPlay } from "../lib/kinds.js";
 import { keepPassFresh } from "../lib/player.js";
+import { thisTab } from "../lib/storage.js";
 import { GamePanel } from "../parts/game-panel.js";
 import { icon } from "../parts/icons.js";
 import { GameSounds } from "../play/game-sounds.js";
@@ -22,6 +23,7 @@ export default async function playPage(root, { parts: [name = "", game] }, signa
     icon("left"),
   );
   panel.tools.prepend(toLobby, panel.sounds.button);
+  panel.node.classList.toggle("matched", thisTab.get(`matched.${game}`) !== null);
   const [play] = await Promise.all([
     loadOwnPlay(kind).catch((error) => error),
     keepPassFresh(signal),

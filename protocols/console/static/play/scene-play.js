@@ -16,7 +16,7 @@ const LEAVE = JSON.stringify({ leave: true });
 const LONGEST_TICK_MS = 500; // The wire does not say, so steps are timed by the views' arrival.
 
 export function playFromScenes(kind, panel, game, signal) {
-  const [refusal, invitation] = [el("div.refusal"), el("div")];
+  const [refusal, invitation] = [el("div.refusal"), el("div.invitation")];
   const onclick = () => seat.send(LEAVE);
   const leave = el("button.button.small", { onclick, disabled: true }, "Leave the game");
   const controls = new SceneControls({
@@ -75,7 +75,8 @@ export function playFromScenes(kind, panel, game, signal) {
   function sayState() {
     const copy = { onclick: () => copyText(link) };
     const button =
-      link && el("button.button.small.primary", copy, icon("copy"), "Copy the invitation");
+      link &&
+      el("button.button.small.primary.invitation", copy, icon("copy"), "Copy the invitation");
     panel.sayState(state, button && [button]);
   }
 

@@ -26,8 +26,8 @@ const command = (name) => JSON.stringify({ command: name });
 
 export default function play(panel, game, signal) {
   const stats = el("div.stats");
-  const invitation = el("div");
   let [picture, latest] = [null, null];
+  const invitation = el("div.invitation");
   signal.addEventListener("abort", () => picture?.abort());
 
   const seat = new Seat({

@@ -25,7 +25,8 @@ function wireName() {
 
 export default function play(panel, game, signal) {
   const explored = new Explored(signal);
-  const [stats, invitation, statusLine] = [el("div.stats"), el("div.stack"), el("p.status-line")];
+  const [stats, statusLine] = [el("div.stats"), el("p.status-line")];
+  const invitation = el("div.stack.invitation");
   let [id, purse, players] = [null, 0, []];
 
   const hear = {
