@@ -43,7 +43,7 @@ SizeOf = Callable[[str], GroupSize | None]  # None for a kind that has no queue.
 class MatchGames(Protocol):
     """Starts and finds matched games, on any node. Its methods raise `Unavailable`."""
 
-    async def start(self, kind: str, people: int) -> Match: ...
+    async def start(self, kind: str, people: int, full: int) -> Match: ...
 
     async def seated(self, game_id: str) -> set[str] | None:
         """The known players who have a seat in it. None while more may come."""
@@ -155,13 +155,13 @@ class Matchmaker:
 
         async def start(kind: str, group: list[Party]) -> None:
             places = [place_id for party in group for place_id in party.places]
-            if all(place_id in queues.waiting for place_id in places):
+            if (size := self._size_of(kind)) and all(one in queues.waiting for one in places):
                 try:
-                    started.append((group, await self._games.start(kind, len(places))))
+                    started.append((group, await self._games.start(kind, len(places), size.full)))
                 except Unavailable:
                     refused.append(group)
                     return
-                is_full = (size := self._size_of(kind)) and len(places) == size.full
+                is_full = len(places) == size.full
                 self._metrics.matches.labels(kind, "full" if is_full else "short").inc()
 
         async with trio.open_nursery() as nursery:

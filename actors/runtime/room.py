@@ -86,9 +86,11 @@ class WaitingRoom:
         return trio.current_time() >= self._starts_at
 
     def fill(self, seat_bot: Callable[[str], bool]) -> None:
-        """With as many bots as the rules need. `seat_bot` says whether they took one."""
+        """With as many bots as the rules need, or more. `seat_bot` says whether they took one."""
+        world = self._journal.world
         for number in range(1, _MOST_BOTS + 1 if self._has_bots else 0):
-            if self._journal.world.ready or not seat_bot(f"bot {number}"):
+            playing = sum(role is not Role.SPECTATOR for role in world.seats().values())
+            if (world.ready and playing >= self._terms.fill_to) or not seat_bot(f"bot {number}"):
                 return
 
     def _stop_counting(self) -> None:

@@ -78,6 +78,7 @@ class Room(Struct, frozen=True, omit_defaults=True):
     countdown_s: float = 3
     bots: str = "builtin"  # Which built-in bot plays the seats that name none.
     counts_down: bool = False
+    fill_to: int = 0  # Bots make up this many players, even if the rules need fewer.
 
 
 class Identity(Struct, frozen=True):

@@ -36,11 +36,17 @@ class MatchedGames:
         self._settings, self._lobby, self._finder, self._peers = settings, lobby, finder, peers
         self._addresses, self._hiding_kinds = addresses, hiding_kinds
 
-    async def start(self, kind: str, people: int) -> Match:
+    async def start(self, kind: str, people: int, full: int) -> Match:
         invitation, wait_s = new_invitation(), self._settings.seat_within_s
         access = Access(invitation_hash=hash_invitation(invitation), watching=self._watching(kind))
-        bots = self._lobby.kinds[kind].usual_strength
-        room = Room(expected=people, wait_s=wait_s, starts_anyway=True, bots=bots)
+        played = self._lobby.kinds[kind]
+        room = Room(
+            expected=people,
+            wait_s=wait_s,
+            starts_anyway=True,
+            bots=played.usual_strength,
+            fill_to=full if played.takes_entrants else 0,  # Or else its rules seat their own.
+        )
         order, game_id = StartMatch(kind, access, room), None
         await self._lobby.spare.turn()
         if (peer := self._finder.lightest(kind, access)) is not None:

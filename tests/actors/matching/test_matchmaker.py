@@ -56,7 +56,7 @@ class Service:
         await self.nursery.start(lead)
         self.ask = leader.ask
 
-    async def start(self, kind, people):
+    async def start(self, kind, people, full):
         await trio.sleep(self.start_s)
         if self.refuses:
             raise Unavailable("full")

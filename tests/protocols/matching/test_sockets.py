@@ -68,6 +68,13 @@ def test_someone_alone_plays_a_standard_game_with_bots(start_server):
         assert "unknown command" in bomber.error()
 
 
+def test_bots_fill_a_match_beyond_what_its_rules_need(plugins, start_server):
+    server = start_server(matchmaking={"fill_after_s": 0})
+    with waiting(server, "hunt") as socket:
+        game = server.wait_for(json.loads(hear(socket))["game"], "running")
+    assert [one["name"] for one in game["players"]] == ["player", "bot 1", "bot 2"]
+
+
 def test_a_key_gets_its_seat_back_at_the_same_address(start_server):
     server = start_server(matchmaking={"fill_after_s": 0})
     with Bomber(server, f"{PATH}&seat=mine") as first:
