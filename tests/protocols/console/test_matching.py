@@ -1,5 +1,6 @@
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.protocols.console.visitor import MARKUP, PHONE, REFUSALS
@@ -26,6 +27,7 @@ def test_two_strangers_find_each_other(visit, start_server):
     expect(ann.page.get_by_text(re.compile("^Invite"))).to_be_hidden()
 
 
+@pytest.mark.long
 def test_friends_queue_as_a_party(visit, start_server):
     server = start_server(matchmaking={**QUICK, "players": 3})
     ann = visit(server, "match/nuggets", name=MARKUP)
@@ -38,7 +40,7 @@ def test_friends_queue_as_a_party(visit, start_server):
     expect(bo.page.get_by_role("list", name="Your party")).to_have_text(f"{MARKUP}Bo")
     late = visit(server, link.partition("#/")[2], expects=REFUSALS)
     late.sees("The party is full.")
-    bo.page.goto(f"{server.url}/healthz")
+    bo.page.goto(f"{server.url}/?elsewhere")  # A real unloading, as when a tab closes.
     ann.sees("Waiting for your friends")
     late.button("Try again").click()
     await_waiting(server, "nuggets", 2)
@@ -46,6 +48,7 @@ def test_friends_queue_as_a_party(visit, start_server):
     assert ann.game_id() == late.game_id() == bo.game_id()
 
 
+@pytest.mark.long
 def test_a_second_tab_takes_the_place(visit, start_server):
     server = start_server(matchmaking=QUICK)
     ann = visit(server, "match/dynablaster")
