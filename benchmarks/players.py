@@ -3,6 +3,7 @@
 import random
 import tempfile
 import time
+from contextlib import closing
 from pathlib import Path
 
 import httpx
@@ -13,7 +14,8 @@ from actors.players import rows
 from actors.players.accounts import Accounts
 from actors.runtime.events import GAME_ENDED, Event
 from actors.storage.formats import GameState, Holder, Report, encode
-from actors.storage.sqlite_store import open_store
+from actors.storage.sqlite_file import FILE_NAME
+from actors.storage.sqlite_store import SqliteStore, open_store
 from benchmarks.meter import start_tickhall
 
 _PLAYERS, _RESULTS, _REQUESTS = 100_000, 5000, 100
@@ -55,7 +57,7 @@ async def _log_results(folder: Path, last: str) -> None:
         holders = tuple(Holder(player=one, seat=one, score=n) for n, one in enumerate(group))
         result = Report(f"{number:016x}", _KIND, GameState.FINISHED, 9, [], holders=holders)
         events.append(encode(Event(type=GAME_ENDED, game=result)))
-    with open_store(folder) as store:
+    with closing(SqliteStore(folder / FILE_NAME)) as store:  # Beside the server, as a worker does.
         await store.table("events").commit({}, appended=events)
 
 
