@@ -1,5 +1,6 @@
 """Reads ratings, histories and leaderboards, on any node. Every method may raise `StoreError`."""
 
+import trio
 from msgspec import Struct
 
 from actors.players import rows
@@ -18,6 +19,7 @@ class Ranked(Struct, frozen=True):
 class Careers:
     def __init__(self, table: Table) -> None:
         self._table = table
+        self._counting = trio.Lock()  # On SQLite, other reads wait behind a long count.
 
     async def of(self, player_id: str) -> Career:
         return rows.read_career((await self._table.get([rows.career_name(player_id)]))[0])
@@ -51,7 +53,7 @@ class Careers:
         """Those after a position, which is empty for the top. With no week, for all time."""
         board = Span.of(rows.board_prefix(kind, week))
         span = board.after(board.start + after) if after else board
-        return await self._ranked(board, await self._table.scan(span, limit))
+        return await self._ranked(board, await self._table.scan(span, limit), is_top=not after)
 
     async def around(
         self, kind: str, week: str | None, player_id: str, above: int, limit: int
@@ -69,13 +71,17 @@ class Careers:
         """For all time."""
         board = Span.of(rows.board_prefix(kind, None))
         own = board.start + rows.position(player_id, entry)
-        return 1 + await self._table.count(board.before(own))
+        return await self._rank_of(board, own)
 
-    async def _ranked(self, board: Span, page: list[Row]) -> list[Ranked]:
+    async def _rank_of(self, board: Span, name: str) -> int:
+        async with self._counting:
+            return 1 + await self._table.count(board.before(name))
+
+    async def _ranked(self, board: Span, page: list[Row], *, is_top: bool = False) -> list[Ranked]:
         """Names are read from the accounts, so that a new name is one write."""
         if not page:
             return []
-        first = 1 + await self._table.count(board.before(page[0][0]))
+        first = 1 if is_top else await self._rank_of(board, page[0][0])
         players = [name.rpartition("-")[2] for name, _ in page]
         accounts = await self._table.get([*map(rows.account_name, players)])
         found = []

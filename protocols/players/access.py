@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from http import HTTPStatus
+from typing import TYPE_CHECKING
 
 from actors.players.accounts import KEY_PREFIX, Accounts, BadCredential
 from actors.players.passes import Passes
@@ -10,8 +11,10 @@ from actors.storage.formats import Identity
 from actors.storage.store import StoreError
 from protocols.api.access import bearer
 from protocols.api.replies import Problem
-from protocols.players.tokens import OperatorTokens, is_token
 from protocols.transport.heads import Rejection
+
+if TYPE_CHECKING:
+    from protocols.players.tokens import OperatorTokens
 
 
 def no_such_key() -> Problem:
@@ -19,7 +22,7 @@ def no_such_key() -> Problem:
 
 
 class PlayerAccess:
-    def __init__(self, accounts: Accounts, passes: Passes, tokens: OperatorTokens | None) -> None:
+    def __init__(self, accounts: Accounts, passes: Passes, tokens: "OperatorTokens | None") -> None:
         self._accounts, self._passes, self._tokens = accounts, passes, tokens
 
     async def caller(self) -> Identity | None:
@@ -66,7 +69,7 @@ class PlayerAccess:
             if (account := await self._accounts.with_key(offered)) is None:
                 raise BadCredential(no_such_key().detail)
             return account
-        if offered and self._tokens and is_token(offered):
+        if offered and self._tokens and self._tokens.is_token(offered):
             return await self._accounts.of_subject(self._tokens.issuer, *self._tokens.read(offered))
         return None
 

@@ -15,11 +15,6 @@ _SHORTEST_SECRET = 32
 _CLOCKS_DIFFER_S = 10
 
 
-def is_token(text: str) -> bool:
-    """By its shape alone."""
-    return _SHAPE.fullmatch(text) is not None
-
-
 class OperatorTokens:
     def __init__(self, settings: PlayerSettings) -> None:
         """Raises `BadSetting`."""
@@ -37,6 +32,11 @@ class OperatorTokens:
             raise BadSetting("token_key", f"a secret needs at least {_SHORTEST_SECRET} characters")
         if not (is_secret or hasattr(self._key, "verify")):
             raise BadSetting("token_key", "give the public key, and keep the private one")
+
+    @staticmethod
+    def is_token(text: str) -> bool:
+        """By its shape alone."""
+        return _SHAPE.fullmatch(text) is not None
 
     def read(self, token: str) -> tuple[str, str]:
         """Its subject, and a name for a new player. Raises `BadCredential`."""

@@ -1,5 +1,7 @@
 """Wires known players into a server."""
 
+from typing import TYPE_CHECKING
+
 from quart import Blueprint
 
 from actors.players.accounts import Accounts
@@ -12,17 +14,21 @@ from actors.runtime.lobby import Lobby
 from protocols.players.access import PlayerAccess
 from protocols.players.leaderboards import LeaderboardRoutes
 from protocols.players.routes import PlayerRoutes
-from protocols.players.tokens import OperatorTokens
 from tickhall.config.plugins import competition_game, installed_plugins
 from tickhall.server.resources import NodeResources
 from tickhall.system.errors import CommandError
 from worlds.contract.settings import BadSetting
 
+if TYPE_CHECKING:
+    from protocols.players.tokens import OperatorTokens
 
-def operator_tokens(settings: PlayerSettings) -> OperatorTokens | None:
+
+def operator_tokens(settings: PlayerSettings) -> "OperatorTokens | None":
     """Raises `CommandError`."""
     if not (settings.token_key or settings.token_issuer or settings.token_audience):
         return None
+    from protocols.players.tokens import OperatorTokens  # Its libraries take 9 MiB a process.
+
     try:
         return OperatorTokens(settings)
     except BadSetting as error:
@@ -33,7 +39,7 @@ class Players:
     def __init__(
         self,
         settings: PlayerSettings,
-        tokens: OperatorTokens | None,
+        tokens: "OperatorTokens | None",
         lobby: Lobby,
         resources: NodeResources,
     ) -> None:

@@ -51,6 +51,12 @@ def test_a_game_with_settings_of_its_own_is_only_history(server, own):
     assert (ada.stats()["played"], ada.stats()["best"], ada.stats()["rank"]) == (1, None, None)
 
 
+def test_the_settings_of_the_consoles_games_are_standard(server):
+    ada, bob = KnownPlayer(server), KnownPlayer(server)
+    rounds = server.lobby.kinds["dynablaster"].room_settings
+    assert rounds and ada.played(duel(server, ada, bob, **rounds))["rating"] > 0
+
+
 def test_a_solo_game_sets_a_best_and_no_rating(server):
     headers = {"Authorization": f"bearer {(ada := KnownPlayer(server)).key}"}
     with Bomber(server, "/?seat=solo", additional_headers=headers) as bomber:
