@@ -23,6 +23,18 @@ def test_the_token_is_asked_for_and_is_in_no_cookie_or_address(server, visit):
     expect(operator.button("Sign in")).to_be_visible()
 
 
+def test_every_section_has_a_tab_and_fits_a_phone(server, visit):
+    operator = visit(server, "operate/nowhere", PHONE)
+    operator.sign_in()
+    operator.link("Go to the overview").click()
+    operator.sees("No errors")
+    for tab in operator.page.get_by_role("navigation", name="Operate").get_by_role("link").all():
+        tab.click()
+        expect(tab).to_have_attribute("aria-current", "page")
+        expect(operator.page.locator(".spinner")).to_have_count(0)
+        assert operator.fits_the_screen(), tab.inner_text()
+
+
 def test_an_operator_creates_pauses_empties_and_ends_a_game(server, visit):
     operator = visit(server, "operate", expects=REFUSALS)
     operator.sign_in()

@@ -80,7 +80,7 @@ class Visitor:
     def sign_in(self):
         self.fill({"Admin token": self.server.token})
         self.page.keyboard.press("Enter")
-        self.sees("Latest errors")
+        expect(self.button("Sign out")).to_be_visible()
 
     def fits_the_screen(self):
         width = self.page.viewport_size["width"]

@@ -1,20 +1,17 @@
-// #/operate. The token stays in this tab and goes out only as a header that we add, so no other
-// site can make the browser send it.
+// #/operate and #/operate/SECTION. The token stays in this tab and goes out only as a header that
+// we add, so no other site can make the browser send it.
 
-import { call, get, poll } from "../lib/api.js";
-import { el, patch, setTitle } from "../lib/dom.js";
+import { call, get } from "../lib/api.js";
+import { el, setTitle } from "../lib/dom.js";
 import { thisTab } from "../lib/storage.js";
-import { count, sentence } from "../lib/words.js";
-import { Charts } from "../operate/charts.js";
-import { faultList } from "../operate/faults.js";
-import { operatedGames } from "../operate/games.js";
-import { confirmThen, field, form } from "../parts/forms.js";
+import { SECTIONS } from "../operate/sections.js";
+import { field, form } from "../parts/forms.js";
 import { icon } from "../parts/icons.js";
-import { loadingState, toast, warning } from "../parts/states.js";
+import { emptyState, warning } from "../parts/states.js";
 
 const OVERVIEW = "console/overview";
 
-export default function operatePage(root, _route, signal) {
+export default function operatePage(root, route, signal) {
   setTitle("Operate");
   let session = null;
   signal.addEventListener("abort", () => session?.abort());
@@ -24,9 +21,9 @@ export default function operatePage(root, _route, signal) {
     session = new AbortController();
     const leave = (reason) => enter(null, reason);
     root.replaceChildren(
-      ...(token ? dashboard(token, leave, session.signal) : [signIn(enter, why)]),
+      ...(token ? signedIn(token, route, leave, session.signal) : [signIn(enter, why)]),
     );
-    root.querySelector("[type=password]")?.focus();
+    root.querySelector("[name=Authorization]")?.focus();
   }
   enter(thisTab.get("admin"));
 }
@@ -54,67 +51,33 @@ function signIn(enter, why) {
   );
 }
 
-function askToDrain(admin) {
-  const deadline = el("input", {
-    name: "deadline_s",
-    type: "number",
-    min: 0,
-    max: 86_400,
-    value: 600,
-    required: true,
-  });
-  confirmThen({
-    title: "Drain the server?",
-    text: "It takes no new games, and stops when those in play have ended. This cannot be undone.",
-    verb: "Drain and stop",
-    fields: field(
-      "Seconds to wait at most",
-      deadline,
-      "Games that are left go on at the next start.",
-    ),
-    async act(values) {
-      const { games } = await admin("POST", "api/v1/drain", {
-        deadline_s: Number(values.deadline_s),
-      });
-      toast(`Draining: ${count(games, "game")} left`);
-    },
-  });
+function signedIn(token, { parts: [word = "", ...parts], query }, leave, signal) {
+  async function admin(method, path, body, options) {
+    try {
+      return await call(method, path, { ...options, body, token });
+    } catch (error) {
+      if (error.status === 401 && !signal.aborted) leave("The server no longer takes that token.");
+      throw error;
+    }
+  }
+  const [, title, section = noSuchSection] = SECTIONS.find(([one]) => one === word) ?? [];
+  if (word && title) setTitle(`${title} · Operate`);
+  const tab = ([one, label]) =>
+    el(
+      "a",
+      { href: `#/operate${one && `/${one}`}`, "aria-current": one === word && "page" },
+      label,
+    );
+  const signOut = el("button.button", { onclick: () => leave("") }, "Sign out");
+  const header = el(
+    "div.stack.operate-header",
+    el("header.heading", el("h1", "Operate"), signOut),
+    SECTIONS.length > 1 && el("nav.tabs", { "aria-label": "Operate" }, SECTIONS.map(tab)),
+  );
+  return [header, section({ admin, token, signal, route: { parts, query } })].flat();
 }
 
-function dashboard(token, leave, signal) {
-  const admin = (method, path, body) => call(method, path, { body, token });
-  const charts = new Charts();
-  const [trouble, plots, faults] = [
-    el("div"),
-    el("div.charts", loadingState("the charts")),
-    el("div.stack"),
-  ];
-  poll({
-    ms: 1000,
-    signal,
-    load: () => admin("GET", OVERVIEW),
-    show(overview) {
-      const { draining, processes } = overview;
-      const who =
-        draining === processes ? "The server is" : `${draining} of ${processes} processes are`;
-      charts.add(overview);
-      patch(trouble, draining > 0 && warning(`${who} draining: no new games start there.`));
-      patch(plots, charts.draw());
-      patch(faults, faultList(overview.errors));
-    },
-    fail(error) {
-      if (error.status === 401) leave("The server no longer takes that token.");
-      else patch(trouble, warning(`${sentence(error.message)} Trying again…`));
-    },
-  });
-  const tools = el(
-    "div.row",
-    el("button.button.danger", { onclick: () => askToDrain(admin) }, "Drain"),
-    el("button.button", { onclick: () => leave("") }, "Sign out"),
-  );
-  return [
-    el("section.stack", el("header.heading", el("h1", "Operate"), tools), trouble, plots),
-    operatedGames(admin, signal),
-    el("section.stack", el("h2", "Latest errors"), faults),
-  ];
+function noSuchSection() {
+  const back = el("a.button", { href: "#/operate" }, "Go to the overview");
+  return emptyState("There is no such section", "The link may be cut short.", back);
 }
