@@ -69,12 +69,13 @@ class Format(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     ] = 2
 
 
-class Entry(Struct, frozen=True, gc=False):
+class Entry(Struct, frozen=True, omit_defaults=True, gc=False):
     """A bot in a tournament."""
 
     id: str
     name: str
     url: str = ""  # Only for one that has not signed up, and only until the tournament ends.
+    stranger: bool = False  # If so, the admin did not choose the URL.
 
 
 class TournamentState(enum.StrEnum):

@@ -128,8 +128,8 @@ class Referee:
         entries = (
             [] if match.series == LADDER else self._competition.tournaments[match.series].entries
         )
-        url = next((entry.url for entry in entries if entry.id == bot_id), "")
-        return Entrant(name, url) if url else None
+        entry = next((one for one in entries if one.id == bot_id), None)
+        return Entrant(name, entry.url, entry.stranger) if entry and entry.url else None
 
 
 def _flaw(match: Match, result: Report) -> str | None:

@@ -37,7 +37,9 @@ class Tournaments:
         running = (self._competition.tournaments[one] for one in self._competition.live)
         return sorted(running, key=lambda one: one.created_at)
 
-    def entries(self, listed: Sequence[tuple[str, str | None]] | None) -> list[Entry]:
+    def entries(
+        self, listed: Sequence[tuple[str, str | None]] | None, *, stranger: bool = False
+    ) -> list[Entry]:
         """From names with or without URLs. With no list, all who have signed up, best first."""
         if listed is None:
             return [Entry(bot.id, bot.name) for bot in ranked(self._roster.signed_up)]
@@ -54,7 +56,7 @@ class Tournaments:
             if url is None:
                 entries[key] = Entry(signed_up[key].id, signed_up[key].name)
             else:
-                entries[key] = Entry(new_id(), name, url)
+                entries[key] = Entry(new_id(), name, url, stranger)
         return list(entries.values())
 
     async def open(

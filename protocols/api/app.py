@@ -10,17 +10,28 @@ from quart_trio import QuartTrio
 from werkzeug.exceptions import HTTPException, MethodNotAllowed
 
 from actors.cluster.drain import Drain
+from actors.operators.scopes import Operator, Scope
+from actors.operators.tokens import Tokens
 from actors.runtime.kind import Unavailable
 from actors.runtime.lobby import Lobby
 from actors.runtime.stalls import name_this_task
 from actors.runtime.supervision import report_fault
 from actors.storage.store import StoreError
 from protocols.api import models, openapi
-from protocols.api.access import ADMIN_TOKEN, guard_changes, is_admin
+from protocols.api.access import (
+    ADMIN_TOKEN,
+    TOKENS,
+    guard_scopes,
+    identify_operator,
+    needs,
+    seems_an_operator,
+)
 from protocols.api.contract import Contract
 from protocols.api.invitations import Caller, guard_private_games
+from protocols.api.relay import relayed_request
 from protocols.api.replies import (
     GATE,
+    GUARD,
     SPARE_TIME,
     Problem,
     client_address,
@@ -43,6 +54,7 @@ class Site:
     drain: Drain
     addresses: Addresses
     admin_token: str = field(repr=False)
+    tokens: Tokens
     caller: Caller
     version: str
     options: WireOptions
@@ -55,10 +67,12 @@ def build_app(site: Site) -> Quart:
     limits = site.options.gate.limits
     app.config.update(MAX_CONTENT_LENGTH=limits.body_bytes, BODY_TIMEOUT=limits.handshake_s)
     app.config[ADMIN_TOKEN], app.config[GATE] = site.admin_token, site.options.gate
-    app.config[SPARE_TIME] = site.lobby.spare
+    app.config[SPARE_TIME], app.config[TOKENS] = site.lobby.spare, site.tokens
+    app.config[GUARD] = site.options.guard
     app.before_request(_name_the_task)
     app.before_request(_meter_request)
-    app.before_request(guard_changes)
+    app.before_request(_identify_operator)
+    app.before_request(guard_scopes)
     for blueprint in site.blueprints:
         app.register_blueprint(blueprint)
     app.before_request(partial(guard_private_games, site.lobby, site.caller))
@@ -66,6 +80,7 @@ def build_app(site: Site) -> Quart:
     _add_descriptions(app, site)
 
     @app.post("/api/v1/drain")
+    @needs(Scope.SERVER_MANAGE)
     @Contract(models.Draining, models.DrainOrder)
     async def drain() -> Response:
         """Take no new games, and stop when the others end or the deadline passes."""
@@ -91,8 +106,16 @@ async def _name_the_task() -> None:
     name_this_task(f"{request.method[:10]} {request.url_rule or 'an unknown route'}")
 
 
+def _relayed_operator() -> Operator | None:
+    return relayed.operator if (relayed := relayed_request()) else None
+
+
+async def _identify_operator() -> None:
+    await identify_operator(_relayed_operator())
+
+
 async def _meter_request() -> None:
-    if not (request.path.startswith(_UNMETERED) or is_admin()):
+    if not (request.path.startswith(_UNMETERED) or seems_an_operator() or _relayed_operator()):
         try:
             current_gate().quota(client_address()).request()
         except OverLimit as why:

@@ -17,8 +17,10 @@ from actors.storage.access import PUBLIC, choose_access, new_invitation
 from actors.storage.formats import Report
 from actors.storage.store import StoreError
 from protocols.api import models
+from protocols.api.access import is_admin, require_operator
+from protocols.api.bot_urls import vet_operators_urls
 from protocols.api.relay import HttpRelay, relayed_request
-from protocols.api.replies import Problem, read_body
+from protocols.api.replies import Problem, current_guard, read_body
 from protocols.cluster.finder import NotFound
 from protocols.cluster.peers import NotSent
 from worlds.contract.settings import BadSetting
@@ -28,8 +30,8 @@ LONGEST_KEY = 255
 _KEEP_KEYS_S = 86_400
 
 
-def _draft(kinds: Mapping[str, GameKind], new: models.NewGame) -> Draft:
-    entrants = [Entrant(bot.name, bot.url) for bot in new.bots or ()]
+def _draft(kinds: Mapping[str, GameKind], new: models.NewGame, stranger: bool) -> Draft:
+    entrants = [Entrant(bot.name, bot.url, stranger) for bot in new.bots or ()]
     draft = Draft(kinds, new.game, new.settings, new.seed, entrants)
     draft.check_room()
     return draft
@@ -50,6 +52,8 @@ class Creation:
     def __init__(self, lobby: Lobby, relay: HttpRelay) -> None:
         self._lobby, self._relay, self._membership = lobby, relay, relay.peers.membership
         self._key = request.headers.get(KEY)
+        # Each token has keys of its own, or it could ask for another's game and invitation.
+        self._owner = "" if is_admin() else f"{require_operator().id} "
         self._game_id = ""
         self._draft: Draft | None = None
         self._may_have_ended = self._key is not None
@@ -87,7 +91,7 @@ class Creation:
         if self._key is None:
             return salt
         key = self._key.encode()
-        name = "invitation " + hashlib.sha256(key).hexdigest()
+        name = f"invitation {self._owner}" + hashlib.sha256(key).hexdigest()
         salt = await self._membership.node_registry.claim(name, salt, _KEEP_KEYS_S)
         return hmac.new(key, salt.encode(), "sha256").hexdigest()[: len(salt)]
 
@@ -99,7 +103,7 @@ class Creation:
             await self._make_draft(new)  # So that a mistake does not use the key up.
         body = _fingerprint(new)
         ours = f"{self._game_id} {peer.id if peer else self._membership.id} {body}"
-        name = "game " + hashlib.sha256(key.encode()).hexdigest()
+        name = f"game {self._owner}" + hashlib.sha256(key.encode()).hexdigest()
         if (first := await self._membership.node_registry.claim(name, ours, _KEEP_KEYS_S)) == ours:
             self._may_have_ended = False
             return peer
@@ -113,7 +117,11 @@ class Creation:
 
     async def _make_draft(self, new: models.NewGame) -> Draft:
         if self._draft is None:
-            self._draft = await self._lobby.spare.in_thread(_draft, self._lobby.kinds, new)
+            lobby = self._lobby
+            draft = await lobby.spare.in_thread(_draft, lobby.kinds, new, not is_admin())
+            urls = {f"bots[{index}]": bot.url for index, bot in enumerate(draft.entrants)}
+            await vet_operators_urls(urls, draft.kind.bots, current_guard())
+            self._draft = draft
         return self._draft
 
     async def _create_here(self, new: models.NewGame) -> Report:

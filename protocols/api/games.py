@@ -5,6 +5,7 @@ from typing import Any
 
 from quart import Blueprint, Response, request
 
+from actors.operators.scopes import Scope
 from actors.runtime.handle import GameHandle
 from actors.runtime.kind import Entrant
 from actors.runtime.lobby import Lobby
@@ -12,13 +13,15 @@ from actors.runtime.reports import confirm, live_reports
 from actors.storage.formats import GameState, Report
 from actors.storage.store import Query
 from protocols.api import models
+from protocols.api.access import is_admin, needs
 from protocols.api.arguments import choice, number, number_schema
+from protocols.api.bot_urls import vet_operators_url
 from protocols.api.contract import GAME_NAME, Contract
 from protocols.api.creation import Creation
 from protocols.api.invitations import sees_private_games
 from protocols.api.lookups import fetch_replay, find_ended, find_report
 from protocols.api.relay import HttpRelay
-from protocols.api.replies import Problem, read_body, reply
+from protocols.api.replies import Problem, current_guard, read_body, reply
 from protocols.transport.addresses import Addresses
 
 PREFIX = "/api/v1/games"
@@ -55,7 +58,7 @@ class GameRoutes:
 
     @Contract(models.GamePage, query=_LIST_QUERY, credentials=["", "admin"])
     async def list_games(self) -> Response:
-        """List games, oldest first unless `order` says otherwise. Private ones take the admin."""
+        """List games, oldest first unless `order` says otherwise. Private ones take a token."""
         limit = number("limit", _LIMIT)
         query = Query(
             kind=choice("game", list(self._lobby.kinds)),
@@ -82,6 +85,7 @@ class GameRoutes:
         addresses = self._addresses.as_reached_by(host)
         return [(place, models.Game.of(report, addresses)) for place, report in found]
 
+    @needs(Scope.GAMES_CREATE)
     @Contract(models.Game, models.NewGame, 201)
     async def create_game(self) -> Response:
         """Create a game. Sending the same `Idempotency-Key` header again makes no second one."""
@@ -98,6 +102,7 @@ class GameRoutes:
         """Show a game."""
         return self._show(await find_report(self._lobby, game_id))
 
+    @needs(Scope.GAMES_MANAGE)
     @Contract(models.Game)
     async def end_game(self, game_id: str) -> Response:
         """End a game and tell its players. Ending it again changes nothing."""
@@ -114,6 +119,7 @@ class GameRoutes:
         disposition = {"Content-Disposition": f'attachment; filename="{report.id}.replay"'}
         return Response(replay, headers=disposition, content_type=_REPLAY_TYPE)
 
+    @needs(Scope.GAMES_MANAGE)
     @Contract(models.Game, models.NewBot, 201)
     async def add_bot(self, game_id: str) -> Response:
         """Add a bot to a live game."""
@@ -121,24 +127,29 @@ class GameRoutes:
         game = await self._live(game_id)
         if not game.kind.takes_entrants:
             raise Problem(409, f"{game.kind.name} games take no bots from outside")
-        link = game.add_bot(Entrant(bot.name, bot.url))
+        if stranger := not is_admin():
+            await vet_operators_url(bot.url, game.kind.bots, current_guard())
+        link = game.add_bot(Entrant(bot.name, bot.url, stranger))
         response = await self._show_settled(game, 201)
         if link.dismissal is not None and not link.seat:
             raise Problem(409, link.dismissal.text)
         return response
 
+    @needs(Scope.GAMES_MANAGE)
     @Contract(models.Game)
     async def pause_game(self, game_id: str) -> Response:
         """Hold a game's clock."""
         (game := await self._live(game_id)).pause(True)
         return await self._show_settled(game)
 
+    @needs(Scope.GAMES_MANAGE)
     @Contract(models.Game)
     async def resume_game(self, game_id: str) -> Response:
         """Let a paused game go on."""
         (game := await self._live(game_id)).pause(False)
         return await self._show_settled(game)
 
+    @needs(Scope.GAMES_MANAGE)
     @Contract(models.Game)
     async def remove_player(self, game_id: str, player_id: str) -> Response:
         """Remove a player from a game."""

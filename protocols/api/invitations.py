@@ -4,10 +4,11 @@ from collections.abc import Awaitable, Callable
 
 from quart import g, request
 
+from actors.operators.scopes import Scope
 from actors.runtime.lobby import Lobby
 from actors.runtime.reports import report_of
 from actors.storage.formats import Identity, Report
-from protocols.api.access import is_admin, needs_the_admin
+from protocols.api.access import has_scope
 from protocols.api.replies import Problem
 
 INVITATION = "Tickhall-Invitation"  # A header, since URLs end up in logs.
@@ -15,7 +16,7 @@ Caller = Callable[[], Awaitable[Identity | None]]  # The player that the present
 
 
 def sees_private_games() -> bool:
-    return is_admin() or needs_the_admin()
+    return has_scope(Scope.GAMES_READ)
 
 
 def require_invitation(report: Report) -> None:

@@ -11,8 +11,9 @@ from protocols.api import models
 from protocols.api.contract import GAME_NAME, SCHEMAS, Contract
 from protocols.api.invitations import INVITATION
 
+_ADMIN = "The admin token, or the key of a token that has the operation's `x-scope`."
 _CREDENTIALS = {
-    "admin": {"type": "http", "scheme": "bearer", "description": "The admin token."},
+    "admin": {"type": "http", "scheme": "bearer", "description": _ADMIN},
     "key": {"type": "http", "scheme": "bearer", "description": "The key that a bot got."},
     "player": {"type": "http", "scheme": "bearer", "description": "A player's key or token."},
     "seat": {"type": "http", "scheme": "bearer", "description": "The `seat` of a player's socket."},
@@ -20,7 +21,7 @@ _CREDENTIALS = {
 _INVITATION = {
     "name": INVITATION,
     "in": "header",
-    "description": "For a private game, unless the admin token is sent.",
+    "description": "For a private game, unless a token with games:read is sent.",
     "schema": {"type": "string"},
 }
 
@@ -44,6 +45,8 @@ def describe(app: Quart, games: Mapping[str, GameTypes], version: str) -> dict[s
             bodies += [contract.body, contract.result]
         else:
             operation["responses"] = {"200": {"description": "OK"}, "default": _problem()}
+        if scope := getattr(view, "scope", None):
+            operation |= {"x-scope": scope, "security": operation.get("security", [{"admin": []}])}
         paths.setdefault(re.sub(r"<(\w+)>", r"{\1}", rule.rule), {})[method.lower()] = operation
     schemas = _schemas(games, [body for body in bodies if body is not None])
     return {

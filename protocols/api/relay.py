@@ -12,7 +12,7 @@ from actors.cluster.node_info import Peer
 from actors.runtime.kind import Unavailable
 from actors.storage.store import Query
 from protocols.api import models
-from protocols.api.access import ADMIN_TOKEN, is_admin
+from protocols.api.access import ADMIN_TOKEN, current_operator, is_admin
 from protocols.api.replies import read_bytes
 from protocols.cluster.channel import PeerError
 from protocols.cluster.finder import Finder, NotFound
@@ -63,8 +63,9 @@ class HttpRelay:
         scope = request.scope
         headers = [header for header in scope["headers"] if header[0].lower() not in _HOP_BY_HOP]
         where = request.method, scope["path"], scope["query_string"]
+        who = scope["client"], is_admin()
         try:
-            asked = Http(*where, headers, await read_bytes(), scope["client"], is_admin(), game_id)
+            asked = Http(*where, headers, await read_bytes(), *who, game_id, current_operator())
             reply: HttpReply = await self.peers.ask(peer, asked, HttpReply, _ANSWER_WITHIN_S)
         except PeerError as error:
             if isinstance(error, NotSent) or request.method in ("GET", "HEAD"):

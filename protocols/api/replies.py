@@ -9,12 +9,13 @@ from werkzeug.exceptions import RequestEntityTooLarge, RequestTimeout
 
 from actors.runtime.spare_time import SpareTime
 from protocols.api.models import ProblemDetails
+from protocols.limits.address_guard import AddressGuard
 from protocols.limits.gate import Gate
 from protocols.limits.nesting import nests_deeper
 from worlds.contract.settings import read_settings
 
 S = TypeVar("S", bound=msgspec.Struct)
-GATE, SPARE_TIME = "GATE", "SPARE_TIME"  # Their keys in the application's config.
+GATE, GUARD, SPARE_TIME = "GATE", "GUARD", "SPARE_TIME"  # Keys in the application's config.
 _SMALL_BODY_BYTES = 16 * 1024  # A larger one is parsed in a thread.
 
 
@@ -42,6 +43,11 @@ def reply(body: object, status: int = 200) -> Response:
 def current_gate() -> Gate:
     gate: Gate = current_app.config[GATE]
     return gate
+
+
+def current_guard() -> AddressGuard:
+    guard: AddressGuard = current_app.config[GUARD]
+    return guard
 
 
 def client_address() -> str:

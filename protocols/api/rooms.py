@@ -6,11 +6,12 @@ import trio
 from msgspec import Meta, Struct
 from quart import Blueprint, Response
 
+from actors.operators.scopes import Scope
 from actors.runtime.handle import GameHandle
 from actors.runtime.lobby import Lobby
 from actors.runtime.reports import confirm
 from actors.runtime.updates import RoomStatus
-from protocols.api.access import bearer, checks_its_own_access, is_admin
+from protocols.api.access import accepts, bearer, has_scope
 from protocols.api.contract import Contract
 from protocols.api.lookups import find_report
 from protocols.api.replies import Problem, read_body, reply
@@ -89,8 +90,8 @@ class RoomRoutes:
         await find_report(self._lobby, game_id)
         return _show(self._lobby.find(game_id))
 
+    @accepts(Scope.GAMES_MANAGE)
     @Contract(RoomAnswer, RoomChange, credentials=_SEAT_OR_ADMIN)
-    @checks_its_own_access
     async def change_room(self, game_id: str) -> Response:
         """Choose the strength of the bots, as one of a waiting room's players."""
         change = await read_body(RoomChange)
@@ -103,8 +104,8 @@ class RoomRoutes:
         await confirm(self._lobby, game)
         return _show(game)
 
+    @accepts(Scope.GAMES_MANAGE)
     @Contract(RoomAnswer, credentials=_SEAT_OR_ADMIN)
-    @checks_its_own_access
     async def start_room(self, game_id: str) -> Response:
         """Begin a waiting room's countdown, as one of its players. Once begun, it just goes on."""
         game, room = await self._own_room(game_id)
@@ -122,7 +123,7 @@ class RoomRoutes:
         await find_report(self._lobby, game_id)
         if (game := self._lobby.find(game_id)) is None or (room := _waiting_room(game)) is None:
             raise Problem(409, "the game is not in a waiting room")
-        if not is_admin():
+        if not has_scope(Scope.GAMES_MANAGE):
             if Ticket.from_query({"seat": key}).key not in game.summary.bindings.values():
                 raise Problem(403, "that key holds no seat in this game", "Authorization")
             if room.terms.starts_anyway:

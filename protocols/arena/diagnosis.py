@@ -5,11 +5,12 @@ from itertools import islice
 import trio
 from quart import Blueprint, Response
 
+from actors.operators.scopes import Scope
 from actors.runtime.lobby import Lobby
 from actors.runtime.reports import report_of
 from actors.storage.formats import GameState
 from actors.storage.replay import BadReplay, read_replay
-from protocols.api.access import bearer, checks_its_own_access, is_admin
+from protocols.api.access import accepts, bearer, is_admin
 from protocols.api.arguments import choice, number, number_schema
 from protocols.api.contract import Contract
 from protocols.api.lookups import fetch_replay
@@ -17,7 +18,7 @@ from protocols.api.replies import Problem, read_body, reply
 from protocols.arena.checking import BotCheck, check_bot
 from protocols.arena.seat_history import MatchAccount, SeatHistory
 from protocols.competition import models
-from protocols.competition.access import CompetitionAccess, new_blueprint
+from protocols.competition.access import CompetitionAccess, is_organiser, new_blueprint
 from protocols.competition.caller_limit import CallerLimit, too_many
 from protocols.wires.polling.bot_url import BotUrl, read_bot_url
 from worlds.contract.settings import BadSetting
@@ -49,7 +50,7 @@ class _Routes:
         routes.get("/games/<game_id>/players/<player_id>/ticks")(self.list_ticks)
         return routes
 
-    @checks_its_own_access
+    @accepts(Scope.COMPETITIONS_MANAGE)
     @Contract(BotCheck, models.CheckOrder, credentials=["", "key", "admin"])
     async def check_bot(self) -> Response:
         """Send a bot some positions and judge its replies. It takes the invitation or a key."""
@@ -66,12 +67,12 @@ class _Routes:
 
     def _admit(self, order: models.CheckOrder) -> BotUrl:
         access, url, trusted = self._access, order.url, is_admin()
-        if not trusted and bearer() is not None:
+        if not is_organiser() and bearer() is not None:
             bot = access.key_holder()
             access.limit(self._checks_by_key, bot.id)
             if url is None or url.strip() == bot.url:
                 url, trusted = bot.url, not bot.stranger
-        elif not trusted:
+        elif not is_organiser():
             access.require_invitation(order.invitation)
         if url is None:
             raise BadSetting("url", "required")

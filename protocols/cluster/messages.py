@@ -3,6 +3,7 @@
 from msgspec import Struct
 
 from actors.matching.messages import Sync
+from actors.operators.scopes import Operator
 from actors.storage.access import Access
 from actors.storage.formats import Room
 from actors.storage.store import Query
@@ -31,6 +32,7 @@ class Http(Struct, tag=True):
     client: tuple[str, int] | None
     by_admin: bool  # As the first node found, so that a new token can roll through the nodes.
     game_id: str = ""  # For the game that it creates.
+    operator: Operator | None = None  # As the first node found.
 
 
 class HttpReply(Struct):

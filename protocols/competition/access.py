@@ -2,9 +2,7 @@
 
 import hmac
 from collections.abc import Collection
-from contextlib import suppress
 
-import trio
 from quart import Blueprint, Response
 
 from actors.competition.director import Director
@@ -13,19 +11,15 @@ from actors.competition.records import Bot
 from actors.competition.roster import Conflict
 from actors.competition.settings import CompetitionSettings
 from actors.competition.state import NOT_RUNNING
+from actors.operators.scopes import Scope
 from actors.runtime.kind import Unavailable
-from protocols.api.access import bearer, is_admin
+from protocols.api.access import bearer, has_scope
+from protocols.api.bot_urls import refuse_forbidden, vet_operators_url
 from protocols.api.replies import Problem, client_address
 from protocols.competition.caller_limit import CallerLimit
-from protocols.limits.address_guard import REFUSAL
 from protocols.limits.networks import subscriber_of
-from protocols.transport.dialling import Forbidden, permitted_addresses
 from protocols.wires.options import WireOptions
 from protocols.wires.polling.bot_url import read_bot_url
-from protocols.wires.polling.poller import check_url
-from worlds.contract.settings import BadSetting
-
-_LOOK_UP_WITHIN_S = 3.0
 
 
 def new_blueprint(name: str) -> Blueprint:
@@ -40,6 +34,10 @@ def new_blueprint(name: str) -> Blueprint:
         return Problem(404, f"there is no tournament {str(error)!r}").response()
 
     return routes
+
+
+def is_organiser() -> bool:
+    return has_scope(Scope.COMPETITIONS_MANAGE)
 
 
 def _client() -> str:
@@ -71,7 +69,7 @@ class CompetitionAccess:
 
     def limit(self, limit: CallerLimit, caller: str | None = None) -> None:
         """By the client's address, if no caller is named."""
-        if self._rate_limits and not is_admin():
+        if self._rate_limits and not is_organiser():
             limit.take(_client() if caller is None else caller)
 
     def require_invitation(self, offered: str | None) -> None:
@@ -93,19 +91,14 @@ class CompetitionAccess:
         return bot
 
     def require_key_of(self, bot_id: str) -> None:
-        if not is_admin() and self.key_holder().id != bot_id:
+        if not is_organiser() and self.key_holder().id != bot_id:
             raise Problem(401, "that is the key of another bot", "Authorization")
 
     async def vet(self, url: str) -> str:
         """Refuses early what every connection would. A name that does not resolve yet may pass."""
         url = url.strip()
-        if is_admin():
-            check_url(url, self.built_in)
-            return url
-        host = read_bot_url(url).host
-        try:
-            with suppress(OSError), trio.move_on_after(_LOOK_UP_WITHIN_S):
-                await permitted_addresses(host, self.guard.permits)
-        except Forbidden:
-            raise BadSetting("url", REFUSAL) from None
+        if is_organiser():
+            await vet_operators_url(url, self.built_in, self.guard)
+        else:
+            await refuse_forbidden(read_bot_url(url).host, self.guard)
         return url

@@ -5,12 +5,13 @@ from quart import Blueprint, Response
 
 from actors.competition.latest import latest_of_bot, position_of
 from actors.competition.records import Bot
-from protocols.api.access import bearer, checks_its_own_access, is_admin
+from actors.operators.scopes import Scope
+from protocols.api.access import accepts, bearer, is_admin
 from protocols.api.arguments import number, number_schema
 from protocols.api.contract import Contract
 from protocols.api.replies import Problem, read_body, reply
 from protocols.competition import models, views
-from protocols.competition.access import CompetitionAccess, new_blueprint
+from protocols.competition.access import CompetitionAccess, is_organiser, new_blueprint
 from protocols.competition.bodies import encoded
 from protocols.competition.caller_limit import CallerLimit
 from protocols.competition.paging import BY_NAME, NEWEST_FIRST, asked_limit
@@ -39,13 +40,13 @@ class BotRoutes:
     @Contract(models.BotList, query=BY_NAME.query, credentials=["", "admin"])
     async def list_bots(self) -> Response:
         """List the bots that have signed up, and the built-in opponents."""
-        director, admin = self._access.director, is_admin()
+        director, with_url = self._access.director, is_organiser()
         past, slices = BY_NAME.asked(), director.competition.spare.slices()
         await slices.pace()
         later = [bot for bot in director.competition.bots.values() if _name_key(bot) > past]
         await slices.pace()
         bots, cursor = BY_NAME.page(sorted(later, key=_name_key), asked_limit(), _name_key)
-        shown = await encoded((views.bot(bot, with_url=admin) for bot in bots), slices)
+        shown = await encoded((views.bot(bot, with_url=with_url) for bot in bots), slices)
         listed = models.BotList("open", shown, cursor)
         if not self._access.settings.invitation.strip():
             listed.sign_up = "closed"
@@ -53,19 +54,20 @@ class BotRoutes:
             listed.sign_up = "full"
         return reply(listed)
 
-    @checks_its_own_access
+    @accepts(Scope.COMPETITIONS_MANAGE)
     @Contract(models.BotWithKey, models.SignUp, 201, credentials=["", "admin"])
     async def sign_up(self) -> Response:
         """Sign a bot up with the invitation code, and get its key."""
         access, new = self._access, await read_body(models.SignUp)
-        if stranger := not is_admin():
+        if not is_organiser():
             access.require_invitation(new.invitation)
         access.limit(self._sign_ups)
         url = await access.vet(new.url)
         return _with_key(
-            *await access.director.roster.sign_up(new.name, url, stranger=stranger), 201
+            *await access.director.roster.sign_up(new.name, url, stranger=not is_admin()), 201
         )
 
+    @accepts(Scope.COMPETITIONS_MANAGE)
     @Contract(models.Bot, credentials=["", *_OWNER])
     async def show_bot(self, bot_id: str) -> Response:
         """Show a bot. With its key, show its URL too."""
@@ -73,7 +75,7 @@ class BotRoutes:
             self._access.require_key_of(bot_id)
         return reply(views.bot(self._find(bot_id), with_url=owner))
 
-    @checks_its_own_access
+    @accepts(Scope.COMPETITIONS_MANAGE)
     @Contract(models.Bot, models.BotChange, credentials=_OWNER)
     async def change_bot(self, bot_id: str) -> Response:
         """Change a bot's name or URL, from its next match on."""
@@ -86,7 +88,7 @@ class BotRoutes:
         bot = await roster.amend(bot_id, change.name, url, stranger=not is_admin())
         return reply(views.bot(bot, with_url=True))
 
-    @checks_its_own_access
+    @accepts(Scope.COMPETITIONS_MANAGE)
     @Contract(models.Bot, credentials=_OWNER)
     async def withdraw_bot(self, bot_id: str) -> Response:
         """Withdraw a bot for good. It loses the tournament matches that it has not begun."""
@@ -94,7 +96,7 @@ class BotRoutes:
         bot = await self._access.director.roster.withdraw(bot_id)
         return reply(replace(views.bot(bot), state="withdrawn"))
 
-    @checks_its_own_access
+    @accepts(Scope.COMPETITIONS_MANAGE)
     @Contract(models.BotWithKey, credentials=_OWNER)
     async def replace_key(self, bot_id: str) -> Response:
         """Get a new key for a bot. The old one stops working."""

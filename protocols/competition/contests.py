@@ -11,8 +11,11 @@ from actors.competition.history import Deleted
 from actors.competition.ladder import ranked
 from actors.competition.latest import Position, latest_on_ladder
 from actors.competition.records import Format, MatchState, Tournament
+from actors.operators.scopes import Scope
 from actors.runtime.spare_time import Slices
+from protocols.api.access import is_admin, needs
 from protocols.api.arguments import choice
+from protocols.api.bot_urls import vet_operators_urls
 from protocols.api.contract import Contract
 from protocols.api.replies import Problem, read_body, reply
 from protocols.competition import models, views
@@ -84,6 +87,7 @@ class ContestRoutes:
                 summaries.append(views.tournament_summary(record, done))
         return reply(models.TournamentList(summaries, cursor))
 
+    @needs(Scope.COMPETITIONS_MANAGE)
     @Contract(models.Tournament, models.NewTournament, 201)
     async def create_tournament(self) -> Response:
         """Start a tournament."""
@@ -92,7 +96,7 @@ class ContestRoutes:
         listed = None if new.entrants is None else await self._checked(new.entrants)
         format = Format(**{name: getattr(new, name) for name in Format.__struct_fields__})
         settings = director.match_settings(new.settings or {})
-        entries = director.tournaments.entries(listed)
+        entries = director.tournaments.entries(listed, stranger=not is_admin())
         tournament = await director.tournaments.open(new.name, entries, format, settings, new.seed)
         response = json_reply(await self._whole(tournament.id), 201)
         response.location = self._addresses.location(f"/api/v1/tournaments/{tournament.id}")
@@ -104,6 +108,7 @@ class ContestRoutes:
         with_games = choice("games", ["true", "false"]) != "false"
         return json_reply(await self._whole(tournament_id, with_games=with_games))
 
+    @needs(Scope.COMPETITIONS_MANAGE)
     @Contract(models.Tournament)
     async def cancel_tournament(self, tournament_id: str) -> Response:
         """Stop a tournament. Its results so far stay. Cancelling it again changes nothing."""
@@ -187,6 +192,8 @@ class ContestRoutes:
                     check_url(url, self._access.built_in)
             except BadSetting as error:
                 raise error.under(f"entrants[{index}]") from None
+        urls = {f"entrants[{index}]": url for index, (_, url) in enumerate(listed) if url}
+        await vet_operators_urls(urls, self._access.built_in, self._access.guard)
         return listed
 
     def _slices(self) -> Slices:

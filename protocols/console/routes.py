@@ -4,8 +4,9 @@ from collections.abc import Awaitable, Callable, Mapping, Sequence
 
 from quart import Blueprint, Response, request
 
+from actors.operators.scopes import Scope
 from actors.runtime.lobby import Lobby
-from protocols.api.access import require_admin
+from protocols.api.access import needs
 from protocols.api.replies import reply
 from protocols.console import overview
 from protocols.console.assets import Assets
@@ -61,8 +62,8 @@ def console_routes(
         return Response(body, headers=headers, content_type="application/json")
 
     @routes.get("/console/overview")
+    @needs(Scope.SERVER_READ)
     async def show_overview() -> Response:
-        require_admin()
         response = reply(overview.merge(await ask_all()))
         response.cache_control.no_store = True
         return response

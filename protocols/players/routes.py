@@ -6,12 +6,13 @@ from typing import Any
 
 from quart import Blueprint, Response, request
 
+from actors.operators.scopes import Scope
 from actors.players.accounts import ID_PATTERN, Accounts, Ration, RationSpent
 from actors.players.careers import Careers
 from actors.players.passes import PASS_LASTS_S, Passes
 from actors.players.rows import Account, Entry
 from actors.players.settings import PlayerSettings
-from protocols.api.access import checks_its_own_access, is_admin
+from protocols.api.access import accepts, checks_its_own_access, has_scope, needs
 from protocols.api.arguments import cursor, cursor_schema, number, number_schema
 from protocols.api.contract import Contract
 from protocols.api.replies import Problem, client_address, current_gate, read_body, reply
@@ -70,11 +71,11 @@ class PlayerRoutes:
 
         return routes
 
-    @checks_its_own_access
+    @accepts(Scope.PLAYERS_MANAGE)
     @Contract(models.NewPlayer, models.PlayerName, 201, credentials=["", "admin"])
     async def create_player(self) -> Response:
         """Make a player, and get their key."""
-        if not (self._settings.sign_up or is_admin()):
+        if not (self._settings.sign_up or has_scope(Scope.PLAYERS_MANAGE)):
             raise Problem(403, "this server takes no new players (players.sign_up)")
         try:
             account, key = await self._accounts.create(await _read_name(), self._ration())
@@ -89,7 +90,8 @@ class PlayerRoutes:
         return response
 
     def _ration(self) -> Ration | None:
-        if is_admin() or not current_gate().limits_rates_of(address := client_address()):
+        address = client_address()
+        if has_scope(Scope.PLAYERS_MANAGE) or not current_gate().limits_rates_of(address):
             return None
         return Ration(subscriber_of(address), self._settings.sign_ups_per_hour)
 
@@ -141,6 +143,7 @@ class PlayerRoutes:
         """Show a player, with their bests and ratings."""
         return await self._show(await self._find(player_id))
 
+    @needs(Scope.PLAYERS_MANAGE)
     @Contract(models.DeletedPlayer)
     async def delete_player(self, player_id: str) -> Response:
         """Delete a player, with their history, ratings and places on leaderboards."""

@@ -41,6 +41,7 @@ from tickhall.server.hosting import Hosting
 from tickhall.server.house_games import keep_demo_running, keep_port_open
 from tickhall.server.matchmaking import Matchmaking
 from tickhall.server.node import Node
+from tickhall.server.operators import Operators
 from tickhall.server.players import Players, operator_tokens
 from tickhall.server.resources import NodeResources, WorkerSlot, open_resources
 from tickhall.system.errors import CommandError
@@ -77,6 +78,7 @@ async def open_server(
     ):
         node, own_ports = Node(lobby, resources, hosting := Hosting()), _own_ports(settings)
         players = Players(settings.players, tokens, lobby, resources)
+        operators = Operators(lobby)
         options = replace(options, identify=players.access.of_pass)
         for plugin, its_defaults in zip(plugins, defaults, strict=True):
             known = node.share_ports(plugin.name, [one.label for one in plugin.extras.house_games])
@@ -92,6 +94,7 @@ async def open_server(
             drain=node.drain,
             addresses=resources.addresses,
             admin_token=resources.admin_token,
+            tokens=operators.tokens,
             caller=players.access.caller,
             version=VERSION,
             options=options,

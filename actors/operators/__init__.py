@@ -1,0 +1,1 @@
+"""What lets a team run a service: tokens, the audit log and bans."""
