@@ -76,7 +76,9 @@ class Ownership:
         if game.label or game.is_tied_here:
             return False
         rules = game.kind.name, game.rules.version
-        nodes = (peer.info for peer in self._membership.adopters())
+        nodes = [peer.info for peer in self._membership.adopters()]
+        if game.had_room:  # Rooms came in the same release as `Access`.
+            nodes = [node for node in nodes if node.access_version]
         return any(node.plays(*rules) and node.can_host(game.access) for node in nodes)
 
     async def _release_strays(self) -> None:

@@ -79,10 +79,13 @@ class Archive:
         with in_good_time():
             await self.store.write_documents(changes)
 
+    async def history(self, game_id: str) -> list[bytes] | None:
+        with in_good_time():
+            return await self.store.history(game_id)
+
     async def replay(self, result: Report) -> bytes | None:
         """None once it has expired."""
-        with in_good_time():
-            chunks = await self.store.history(result.id)
+        chunks = await self.history(result.id)
         result = replace(result, access=PUBLIC)  # Whoever has the file may play it.
         return await self._spare.in_thread(write_replay, result, chunks) if chunks else None
 

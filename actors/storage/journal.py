@@ -31,7 +31,8 @@ class Journal:
     ) -> None:
         self.header, self.record, self.world = header, record, world
         opening = opening or Opening(header, world.save())
-        self._opening: Opening | None = replace(opening, is_restricted=record.access != PUBLIC)
+        is_restricted = record.access != PUBLIC or record.room is not None
+        self._opening: Opening | None = replace(opening, is_restricted=is_restricted)
         self._snapshot, self._stored_parts = opening.snapshot, opening.parts
         self._entries, self._count = bytearray(), 0  # In one piece, which takes least memory.
         self._stored_count = 0

@@ -2,7 +2,8 @@
 
 Such a release may share the store during an upgrade, or have it to itself after a rollback. It
 finds a snapshot under a version of the rules that no game has, and so leaves the game for another
-node. A private game's result looks empty to it.
+node. A private game's result looks empty to it. Such a release knows no waiting rooms either, so
+the snapshot of a game with one is stored in the same way.
 """
 
 from actors.storage.formats import Report, encode

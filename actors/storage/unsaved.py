@@ -24,7 +24,7 @@ class Opening(Struct, frozen=True):
     position: int = 0
     parts: Sequence[bytes] = ()
     stored_record: bytes = b""  # Empty unless the store has all this, undamaged.
-    is_restricted: bool = False  # Whether its access is other than public.
+    is_restricted: bool = False  # Whether its access is other than public, or it has a room.
 
 
 class EncodedRecord(Struct, frozen=True):

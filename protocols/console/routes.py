@@ -5,11 +5,12 @@ from collections.abc import Awaitable, Callable, Mapping, Sequence
 from quart import Blueprint, Response, request
 
 from actors.runtime.lobby import Lobby
-from protocols.api.access import require_admin
-from protocols.api.replies import reply
+from protocols.api.access import checks_its_own_access, require_admin
+from protocols.api.replies import read_body, reply
 from protocols.console import overview
 from protocols.console.assets import Assets
 from protocols.console.catalogue import InstalledGame
+from protocols.console.qr_codes import QrRequest, qr_rows
 from protocols.console.replays import ReplaySegments
 from protocols.transport.addresses import Addresses
 
@@ -53,6 +54,12 @@ def console_routes(
         shown = addresses.as_reached_by(request.host)
         udp = {"udp_host": shown.udp_host, **udp_ports}
         return reply({"http": shown.http, "websocket": shown.websocket(""), **udp})
+
+    @routes.post("/console/qr-code")
+    @checks_its_own_access
+    async def qr_code() -> Response:
+        link = (await read_body(QrRequest)).link
+        return reply({"rows": await lobby.spare.in_thread(qr_rows, link)})
 
     @routes.get("/console/replays/<game_id>/<int:number>")
     async def segment(game_id: str, number: int) -> Response:

@@ -16,6 +16,7 @@ from actors.runtime.lobby import Lobby
 from actors.runtime.recovery import Recovery
 from protocols.api.games import GameRoutes
 from protocols.api.relay import HttpRelay, answer_http
+from protocols.api.rematches import RematchRoutes
 from protocols.api.rooms import RoomRoutes
 from protocols.cluster import messages, worker_metrics
 from protocols.cluster.finder import Finder
@@ -64,6 +65,7 @@ class Node:
     def blueprints(self, on_leader: Sequence[Blueprint]) -> list[Blueprint]:
         games = self._games.blueprint()
         RoomRoutes(self._lobby).add_to(games)
+        RematchRoutes(self._lobby, self.finder).add_to(games)
         blueprints = [self._relay.blueprint(games, on_leader), games, *on_leader]
         if self.membership.info.worker:
             blueprints.append(worker_metrics.blueprint(self.peers, self._lobby.metrics.registry))

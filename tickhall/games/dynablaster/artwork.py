@@ -44,7 +44,7 @@ class DynablasterArtwork(Artwork[Dynablaster]):
         frame.kills = [
             Kill(one.tick, one.victim, one.killer)
             for one in world.deaths
-            if (state.tick - one.tick) * tick_ms < _KILL_SHOWN_MS
+            if (state.tick - one.tick) * tick_ms < max(_KILL_SHOWN_MS, state.settings.respawn_ms)
         ]
         wait = timing.detonation - state.tick
         frame.bombs = [(cell, bomb.dead_at + wait) for cell, bomb in state.bombs.items()]

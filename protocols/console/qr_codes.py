@@ -1,0 +1,18 @@
+"""Lays a link out as a QR code, which the page then draws."""
+
+from typing import Annotated
+
+import segno
+from msgspec import Meta, Struct
+
+
+class QrRequest(Struct, forbid_unknown_fields=True):
+    """In a body, since a link may hold an invitation, and URLs are logged."""
+
+    link: Annotated[str, Meta(min_length=1, max_length=400, pattern=r"^[!-~]*\Z")]
+
+
+def qr_rows(link: str) -> list[str]:
+    """A dark module is `1`. There is no margin. It takes some milliseconds."""
+    code = segno.make_qr(link, error="m")
+    return ["".join(map(str, row)) for row in code.matrix_iter(border=0)]
