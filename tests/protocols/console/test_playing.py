@@ -84,15 +84,6 @@ def test_one_click_plays_against_the_bots_and_leaving_ends_the_game(server, visi
 
 
 @pytest.mark.long
-def test_a_friend_joins_by_the_link(server, visit):
-    host = visit(server, "play/dynablaster/new", name="Ada")
-    link = host.page.locator(".copyable code").inner_text()
-    friend = visit(server, link.partition("#/")[2], name="Grace")
-    expect(friend.scores.filter(has_text="Grace")).to_contain_text("you")
-    expect(host.scores.filter(has_text="Grace")).not_to_contain_text("you")
-
-
-@pytest.mark.long
 def test_a_reload_and_a_restart_keep_the_seats(launch, visit):
     flags = *free_ports(), "--no-demo"
     server = launch(*flags)
@@ -171,4 +162,5 @@ def test_the_lobby_opens_the_well_known_game_or_a_new_one_with_bots(server, visi
     assert server.show(player.game_id())["endpoints"]["udp"].endswith(f":{server.udp_port}")
     player.go("")
     player.link("Play Nuggets").click()
+    player.button("Start the game").click()
     expect(player.scores).to_have_count(3)

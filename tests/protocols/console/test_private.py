@@ -5,6 +5,7 @@ from playwright.sync_api import expect
 
 from actors.storage.replay import read_replay
 from tests.protocols.console.visitor import PHONE, REFUSALS
+from tests.support.waiting import eventually
 
 pytestmark = pytest.mark.long
 
@@ -19,6 +20,7 @@ def test_a_game_with_friends_is_theirs_alone(server, visit):
     assert re.search(r"\?invitation=\w{24}$", link)
     expect(host.page.locator(".copyable code", has_text=link).first).to_be_visible()
     friend = visit(server, _route(link), name="Grace")
+    friend.button("Start the game").click()
     expect(friend.scores.filter(has_text="Grace")).to_contain_text("you")
     stranger = visit(server, expects=REFUSALS)
     expect(stranger.page.locator("li.game").first).to_be_visible()
@@ -26,6 +28,7 @@ def test_a_game_with_friends_is_theirs_alone(server, visit):
     for page in ("play/nuggets", "watch", "replay"):
         stranger.go(f"{page}/{game}")
         stranger.sees("needs its invitation")
+    eventually(lambda: server.show(game)["tick"])
     server.api("DELETE", f"/{game}")
     friend.link("Watch the replay").click()
     with friend.page.expect_download() as download:

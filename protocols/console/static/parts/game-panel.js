@@ -8,9 +8,11 @@ import { isForThePage, latinKey } from "../lib/keys.js";
 import { kindOf } from "../lib/kinds.js";
 import { number, shortId, verdict } from "../lib/words.js";
 import { icon, kindIcon } from "./icons.js";
+import { killRows } from "./kills.js";
 import { personalResult } from "./personal-result.js";
 import { scoreRows } from "./scores.js";
 import { statePill } from "./states.js";
+import { timeLeft } from "./time-left.js";
 
 const CROWD = 9; // From this many players on, the list is set smaller.
 
@@ -25,12 +27,13 @@ export class GamePanel {
   #status = el("div.row.status");
   #sceneStatus = el("p.scene-status", { hidden: true });
   #scores = el("ol.scores", { "aria-label": "Scores" });
+  #kills = el("div.kills", { role: "log", "aria-label": "Kills" });
   #notice = el("div.notice", { role: "status" });
   #follow = el("select", { "aria-label": "View", hidden: true, onchange: () => this.#refollow() });
 
   constructor(signal) {
     this.viewport = new Viewport(signal);
-    this.viewport.node.append(this.#notice);
+    this.viewport.node.append(this.#kills, this.#notice);
     const fullScreen = { onclick: () => this.#toggleFullScreen(), title: "Full screen (F)" };
     const expand = el(
       "button.button.small",
@@ -93,6 +96,7 @@ export class GamePanel {
     else this.viewport.show(frame, ms);
     this.showStatus(frame.state, frame);
     this.showScores(frame.players);
+    patch(this.#kills, killRows(frame.kills));
     patch(this.#sceneStatus, readStatus(frame.scene));
     // Once shown it keeps its place, so that the buttons under it do not jump.
     this.#sceneStatus.hidden &&= !this.#sceneStatus.textContent;
@@ -111,6 +115,7 @@ export class GamePanel {
     patch(
       this.#status,
       state && statePill(state),
+      frame.ms_left !== undefined && timeLeft(frame.ms_left),
       tick !== undefined && el("span.tick", `Tick ${number(tick)}${total}`),
       summary ? el("span.tick", summary) : null,
     );

@@ -10,6 +10,8 @@ import { thisTab } from "../lib/storage.js";
 import { reconnecting } from "../lib/watching.js";
 import { capital, sentence } from "../lib/words.js";
 import { confirmThen } from "../parts/forms.js";
+import { noteIfSolo, playAgain } from "./rematch.js";
+import { Room } from "./room.js";
 
 const FINAL_CODES = [1000, 1008, 1011, 4001];
 const MOST_RETRIES = 60;
@@ -27,6 +29,7 @@ export class Seat {
   /** True while the server is taking our moves. */
   isHeld = false;
   #isOver = false;
+  #wasEverSeated = false;
   #retries = 0;
   #dismissal = null;
   #outage = null; // From a drop until the seat is back: `text` says what is known of it.
@@ -34,6 +37,7 @@ export class Seat {
   #socket;
   #key;
   #invitation = null; // For the private game that it opens.
+  #room;
 
   /** `game` is an id, "new" for a private game, or nothing for the kind's usual game. */
   constructor(options) {
@@ -42,8 +46,10 @@ export class Seat {
     this.game = options.game;
     this.#key = thisTab.get(`seat.${this.game}`) ?? newKey();
     if (this.game === "new") this.#invitation = newKey().slice(0, 24);
+    this.#room = new Room({ ...options, key: this.#key });
     const wish = () => ({
       ...query,
+      room: 1,
       seat: this.#key,
       ...this.#choice,
       ...(this.#wasSeated && { resume: 1 }),
@@ -90,8 +96,10 @@ export class Seat {
     Object.assign(this, { game, isHeld: true });
     [this.#retries, this.#outage] = [0, null];
     thisTab.set(`seat.${game}`, this.#key);
-    if (!this.#options.game) thisTab.set(`usual.${game}`, "yes");
     history.replaceState(null, "", withInvitation(`#/play/${this.#options.kind}/${game}`));
+    this.#wasEverSeated = true;
+    noteIfSolo(game);
+    this.#room.follow(game);
   }
 
   /** For a wire that refuses a seat and keeps the socket open. */
@@ -128,6 +136,7 @@ export class Seat {
   async #closed({ code, reason: given }) {
     const reason = this.#dismissal ?? given;
     [this.isHeld, this.#dismissal] = [false, null];
+    this.#room.hide();
     this.#options.onDrop?.();
     if (this.#isOver) return false;
     if (!FINAL_CODES.includes(code)) {
@@ -184,12 +193,11 @@ export class Seat {
     if (signal.aborted || this.#isOver) return;
     this.#isOver = true;
     onOver?.();
-    const isUsual = !this.#options.game || thisTab.get(`usual.${this.game}`);
-    const fresh = isUsual ? `#/play/${kind}` : `#/play/${kind}/new`;
-    function onclick() {
-      if (location.hash === fresh) location.reload();
+    const isOurs = game?.game === kind && (hasEnded(game) || this.#wasEverSeated);
+    const again = playAgain(kind, isOurs ? game.id : null, signal);
+    if (this.#room.isWaiting && game?.state === "finished" && game.tick === 0) {
+      return panel.sayOver("The waiting room has closed", null, again);
     }
-    const again = el("a.button.primary", { href: fresh, onclick }, "Play again");
     const ending = { finished: "Game over", failed: "The game failed" }[game?.state];
     // A game may end because its last player has gone, and they should still be told why they did.
     const title = ending && !/\byou\b/.test(why) ? ending : capital(why);

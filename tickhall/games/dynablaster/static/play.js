@@ -10,6 +10,7 @@ import { reconnecting, watchGame } from "../../lib/watching.js";
 import { number } from "../../lib/words.js";
 import { copyable, linkTo } from "../../parts/copying.js";
 import { icon, kindIcon } from "../../parts/icons.js";
+import { causeOfDeath } from "../../parts/kills.js";
 import { secondsUntilBack } from "../../parts/scores.js";
 import { directionPad, keysInPlace, legend, padButton, stat } from "../../play/pad.js";
 import { Seat } from "../../play/seat.js";
@@ -38,7 +39,10 @@ export default function play(panel, game, signal) {
     query: { name: playerName() },
     greeting: command("START"),
     farewell: command("QUIT"),
-    onOver: () => picture?.abort(),
+    onOver() {
+      picture?.abort();
+      invitation.remove();
+    },
     onMessage(text) {
       const { error, gameId, playerId } = JSON.parse(text);
       if (error && !seat.isHeld) seat.refused(error);
@@ -97,6 +101,7 @@ export default function play(panel, game, signal) {
     const seconds = secondsUntilBack(me, panel.scenery);
     panel.say({
       title: seconds ? `Back in ${seconds}` : "Waiting for a safe corner",
+      text: causeOfDeath(frame, panel.me),
       light: true,
     });
   }
