@@ -8,10 +8,10 @@ import { ensurePlayer, playerKey } from "../lib/player.js";
 import { waitInQueue } from "../lib/queueing.js";
 import { playerName, thisTab } from "../lib/storage.js";
 import { count, sentence } from "../lib/words.js";
-import { copyable, linkTo } from "../parts/copying.js";
 import { icon } from "../parts/icons.js";
 import { poster } from "../parts/posters.js";
 import { warning } from "../parts/states.js";
+import { sharing } from "../play/sharing.js";
 
 const COUNT_EVERY_MS = 3000;
 
@@ -48,7 +48,6 @@ function waitingView(kind, place, queue) {
       heading("Waiting for your friends"),
       el("p", "The search starts once all of you are here, and you will be in the same game."),
       members(party),
-      copyable("Send them this link", linkTo(location.hash)),
       el("div.row", toLobby("Cancel")),
     ];
   }
@@ -120,7 +119,12 @@ async function search(kind, query, view, trouble, signal) {
     party_size: Number(query.get("size")) || 0,
   };
   let [queue, place] = [null, null];
-  const draw = () => place && patch(view, waitingView(kind, place, queue));
+  const link = party && sharing(location.hash); // It fills itself in, so it is never patched.
+  function draw() {
+    if (place) patch(view, waitingView(kind, place, queue));
+    if (link && place?.state !== "gathering") link.remove();
+    else if (link && !link.isConnected) view.after(link);
+  }
   const done = new AbortController();
   poll({
     ms: COUNT_EVERY_MS,
@@ -146,6 +150,7 @@ async function search(kind, query, view, trouble, signal) {
     fail: ({ message }) => patch(trouble, warning(`${sentence(message)} Trying again…`)),
   });
   done.abort();
+  if (link) link.remove();
   if (signal.aborted) return;
   patch(trouble);
   if (last.match) return takeSeat(kind, last.match);

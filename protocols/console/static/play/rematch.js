@@ -28,6 +28,7 @@ async function rematch(kind, id, signal) {
   if (signal.aborted) return;
   if (!(answer instanceof ApiError)) {
     keepInvitation(answer.id, invitationOf(id));
+    thisTab.set(`matched.${answer.id}`, thisTab.get(`matched.${id}`));
     return go(`#/play/${kind}/${answer.id}`);
   }
   if (answer.status === STILL_LIVE) return location.reload(); // The others are still in it.
