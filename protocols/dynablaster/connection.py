@@ -15,7 +15,7 @@ from protocols.dynablaster.codec import ACTIONS, BadCommand, Framing, read_comma
 from protocols.limits.gate import Quota
 from protocols.transport.served import ServedSocket
 from protocols.wires.options import WireOptions, trace
-from protocols.wires.seating import CLOSE_CODES, NoSeat, Place, Seating, Ticket
+from protocols.wires.seating import CLOSE_CODES, HeldSeat, NoSeat, Seating, Ticket
 from worlds.dynablaster.view import Frame
 
 # Frames that wait for the writer. When full, one whole map replaces them and errors are dropped.
@@ -52,7 +52,7 @@ class Connection:
     ) -> None:
         self._service, self._socket, self._ticket, self._framing = service, socket, ticket, framing
         self._outbox: Outbox[_Outgoing] = Outbox(OUTBOX_LIMIT)
-        self._place: Place | None = None
+        self._place: HeldSeat | None = None
         self._name = name
         self._awaits_map = False  # If so, an error must wait, so that answers keep their order.
 

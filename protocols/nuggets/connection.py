@@ -24,8 +24,8 @@ from protocols.wires.options import WireOptions, trace
 from protocols.wires.seating import (
     CLOSE_CODES,
     CLOSED_TO_WATCHERS,
+    HeldSeat,
     NoSeat,
-    Place,
     Seating,
     Ticket,
     check_player,
@@ -67,7 +67,7 @@ class Connection:
         self._dialect = service.dialect_for(self._ticket)
         self._outbox: Outbox[News | Dismissal | bytes] = Outbox(_OUTBOX_LIMIT)
         self._guest: Guest | None = None
-        self._place: Place | None = None
+        self._place: HeldSeat | None = None
         self._turning_player = False
 
     async def run(self) -> None:

@@ -33,7 +33,7 @@ from protocols.wires.json_messages import (
 )
 from protocols.wires.options import trace
 from protocols.wires.queueing import Intent, QueueWording
-from protocols.wires.seating import CLOSE_CODES, NoSeat, Place, Seating, Ticket, name_of
+from protocols.wires.seating import CLOSE_CODES, HeldSeat, NoSeat, Seating, Ticket, name_of
 from protocols.wires.wire import Wire, WireHost, WireService
 from worlds.contract.world import AnyWorld, Role
 
@@ -108,7 +108,9 @@ class _Service(WireService):
             finally:
                 self.seating.abandon(place, outbox)
 
-    def _claim(self, socket: ServedSocket, query: Mapping[str, str], outbox: Outbox[Any]) -> Place:
+    def _claim(
+        self, socket: ServedSocket, query: Mapping[str, str], outbox: Outbox[Any]
+    ) -> HeldSeat:
         lobby, kind, ticket = self.host.lobby, self.host.kind, Ticket.from_query(query)
 
         def start(note: str, access: Access = PUBLIC) -> GameHandle:
@@ -176,7 +178,7 @@ class _Connection:
         self,
         host: WireHost,
         socket: ServedSocket,
-        place: Place,
+        place: HeldSeat,
         outbox: Outbox[_Outgoing],
         wants_scenes: bool,
     ) -> None:

@@ -142,7 +142,7 @@ class Ticket(Struct, frozen=True):
         return game
 
 
-class Place(Struct, frozen=True):
+class HeldSeat(Struct, frozen=True):
     game: GameHandle
     link: Link
     key: str
@@ -158,7 +158,7 @@ class Seating:
         on_release: Callable[[GameHandle], None] = lambda _: None,
     ) -> None:
         self._hold_s, self._feed, self._on_release = hold_s, feed, on_release
-        self._by_key: dict[str, Place] = {}
+        self._by_key: dict[str, HeldSeat] = {}
 
     def holds(self, key: str) -> bool:
         """Whether a live seat has this `Ticket.key`."""
@@ -175,7 +175,7 @@ class Seating:
         quota: Quota = EXEMPT,
         through: Callable[[GameHandle, Recipient], Recipient] = lambda _, outbox: outbox,
         player: Identity | None = None,
-    ) -> Place:
+    ) -> HeldSeat:
         """Raises `NoSeat`. The world may still refuse, through the outbox.
 
         A new seat's messages go `through` what that puts in front of the outbox.
@@ -205,26 +205,26 @@ class Seating:
         self.abandon(self._keep(game, game.take_over(seat, outbox, self._feed), binding), outbox)
         return True
 
-    def release(self, place: Place) -> None:
+    def release(self, place: HeldSeat) -> None:
         place.link.leave()
         if self._by_key.get(place.key) is place:
             del self._by_key[place.key]
         self._on_release(place.game)
 
-    def abandon(self, place: Place, outbox: Outbox[Any]) -> None:
+    def abandon(self, place: HeldSeat, outbox: Outbox[Any]) -> None:
         """The connection has dropped. A seat with a key is held for its return."""
         if place.key and place.link.dismissal is None:
             place.game.spawn("connection", partial(self._hold, place, outbox))
         else:
             self.release(place)
 
-    def _keep(self, game: GameHandle, link: Link, key: str) -> Place:
-        place = Place(game, link, key)
+    def _keep(self, game: GameHandle, link: Link, key: str) -> HeldSeat:
+        place = HeldSeat(game, link, key)
         if key:
             self._by_key[key] = place
         return place
 
-    async def _hold(self, place: Place, outbox: Outbox[Any]) -> None:
+    async def _hold(self, place: HeldSeat, outbox: Outbox[Any]) -> None:
         game, hold_s, dropped_at = place.game, self._hold_s(place.game), trio.current_time()
         try:
             while game.summary.room and place.link.dismissal is None:
@@ -236,7 +236,7 @@ class Seating:
             self.release(place)
 
 
-async def _await_dismissal(place: Place, outbox: Outbox[Any], within_s: float) -> None:
+async def _await_dismissal(place: HeldSeat, outbox: Outbox[Any], within_s: float) -> None:
     with trio.move_on_after(within_s):
         while place.link.dismissal is None:
             await outbox.updates.receive()

@@ -56,7 +56,7 @@ def things_that_exist(server):
     return {
         "game_id": [game["id"] for game in (ended, *live)],
         "player_id": ["A", "B"],
-        "game": ["arena"],
+        "game": ["arena", "nuggets"],
         "bot_id": bots,
         "tournament_id": [post("tournaments", name="cup")],
     }
@@ -68,7 +68,7 @@ def try_out(operation, real, examples):
     @settings(max_examples=examples, phases=[Phase.generate])
     @given(st.one_of(modes), st.randoms(use_true_random=False))
     def call(case, chance):
-        for name in case.path_parameters or ():
+        for name in sorted(real.keys() & (case.path_parameters or {}).keys()):
             if chance.random() < 0.8:
                 case.path_parameters[name] = chance.choice(real[name])
         case.call_and_validate(headers={"Authorization": f"Bearer {TOKEN}"}, checks=CHECKS)
