@@ -12,10 +12,10 @@ from msgspec.structs import replace
 
 from actors.runtime.spare_time import SpareTime
 from actors.storage.access import PUBLIC
-from actors.storage.formats import GameState, Report
+from actors.storage.formats import Chunk, GameState, Report
 from actors.storage.replay import write_replay
 from actors.storage.restricted import private_state
-from actors.storage.store import Location, Query, Store, StoreError
+from actors.storage.store import Location, Query, ReplayCursor, Store, StoreError
 from actors.storage.table import Changes, Row, Span, Table
 
 STORE_WITHIN_S = 5.0
@@ -66,6 +66,19 @@ class Archive:
                     break
                 query = replace(query, past=rows[-1][0])
         return found
+
+    async def replays(self, start: ReplayCursor, limit: int) -> list[tuple[float, Report | None]]:
+        """When each game that has a replay ended, and its result, or None if that is damaged."""
+        with in_good_time():
+            rows = await self.store.replays(start, limit)
+        await self._spare.turn()
+        return [(ended_at, _read_report(stored) if stored else None) for ended_at, stored in rows]
+
+    async def first_state(self, game_id: str) -> bytes | None:
+        """Of an ended game. None once its replay has expired."""
+        with in_good_time():
+            chunks = await self.store.history(game_id)
+        return msgspec.msgpack.decode(chunks[0], type=Chunk).start if chunks else None
 
     def table(self, name: str) -> Table:
         return _TimedTable(self.store.table(name))

@@ -7,7 +7,7 @@ import trio
 
 from actors.runtime import messages
 from actors.runtime.actor_ref import ActorRef
-from actors.runtime.channels import LazyEvent, Outbox, Recipient
+from actors.runtime.channels import LazyEvent, Outbox, Recipient, drain
 from actors.runtime.kind import Entrant
 from actors.runtime.link import Link
 from actors.runtime.services import Services
@@ -112,8 +112,23 @@ class GameHandle:
         self._actor.request(messages.Watch(link.subscriber))
         return link
 
-    def remove(self, seat: Seat) -> None:
-        self._actor.request(messages.Remove(seat))
+    def remove(self, seat: Seat, occupant: str | None = None) -> None:
+        """With an `occupant` from the summary, it removes nobody who has come since."""
+        self._actor.request(messages.Remove(seat, occupant))
+
+    async def try_to_remove(self, seat: Seat, occupant: str) -> bool:
+        """False if they were no longer there, or the game ended first."""
+        reply, answer = trio.open_memory_channel[bool](1)  # It gets one answer at most.
+        self._actor.request(messages.Remove(seat, occupant, reply))
+        await self.settled()
+        return any(drain(answer))
+
+    async def copy(self) -> bytes | None:
+        """The world, for `rules.restore`. None if the game ended first."""
+        reply, answer = trio.open_memory_channel[bytes](1)  # It gets one answer at most.
+        self._actor.request(messages.Copy(reply))
+        await self.settled()
+        return next(iter(drain(answer)), None)
 
     def pause(self, paused: bool) -> None:
         self._actor.request(messages.Pause(paused))

@@ -45,6 +45,14 @@ class Leave(Struct, frozen=True):
 
 class Remove(Struct, frozen=True):
     seat: Seat
+    occupant: str | None = None  # If given, nobody else is removed.
+    reply: trio.MemorySendChannel[bool] | None = None  # Whether anyone was.
+
+
+class Copy(Struct, frozen=True):
+    """Asks for the world as it is saved. A game that ends first does not answer."""
+
+    reply: trio.MemorySendChannel[bytes]
 
 
 class Pause(Struct, frozen=True):
@@ -92,5 +100,6 @@ class Settle(Struct, frozen=True):
 
 _FromClient = Join | TakeOver | Watch | Refresh | Leave
 _ForRoom = Begin | ChooseBots
-Request = _FromClient | _ForRoom | Remove | Pause | Hold | SetNote | End | Decision | Settle
+_ForOperator = Remove | Copy | Pause
+Request = _FromClient | _ForRoom | _ForOperator | Hold | SetNote | End | Decision | Settle
 Message = Request | Input | None  # None only wakes the actor.

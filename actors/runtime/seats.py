@@ -1,5 +1,6 @@
 """Who holds each seat of one world: a client, with a binding for recovery, or a built-in bot."""
 
+import secrets
 from collections.abc import Mapping
 
 from actors.runtime.audience import Audience
@@ -7,7 +8,7 @@ from actors.runtime.bots import Bots
 from actors.runtime.holders import add_holder, release_holders
 from actors.runtime.kind import BUILT_IN
 from actors.runtime.subscriber import Subscriber
-from actors.runtime.updates import Reason
+from actors.runtime.updates import Reason, occupant_of
 from actors.storage.journal import Journal
 from worlds.contract.world import Refused, Role, Seat, Updates
 
@@ -32,10 +33,12 @@ class Seats:
         except Refused as refusal:
             client.dismiss(Reason.REFUSED, str(refusal))
             return None
+        changes = {"occupants": {**journal.record.occupants, seat: secrets.token_hex(4)}}
         if role is not Role.BOT:
-            journal.change_record(bindings={**journal.record.bindings, seat: binding})
+            changes["bindings"] = {**journal.record.bindings, seat: binding}
         elif binding != BUILT_IN:
-            journal.change_record(bots={**journal.record.bots, seat: binding})
+            changes["bots"] = {**journal.record.bots, seat: binding}
+        journal.change_record(**changes)
         if journal.record.holders:  # The rules may have given away a seat that was held.
             release_holders(journal, [seat], self._scores, quit=False)
         if player and role is Role.PLAYER:
@@ -71,6 +74,12 @@ class Seats:
         self._audience.dismiss(client, Reason.LEFT)
         return None
 
+    def is_occupied_by(self, seat: Seat, occupant: str | None) -> bool:
+        """With no `occupant`, by anyone."""
+        journal = self._journal
+        present = occupant_of(seat, journal.standings, journal.record.occupants)
+        return seat in journal.world.seats() and occupant in (None, present)
+
     def free(self, seat: Seat, reason: Reason) -> Updates[object] | None:
         if seat not in self._journal.world.seats():
             return None
@@ -78,6 +87,7 @@ class Seats:
         scores = self._journal.scores()
         updates = self._journal.leave(seat)
         release_holders(self._journal, [seat], scores, quit=True)
+        self._forget_occupants([seat])  # The rules may have put a bot there.
         self.review()
         return updates
 
@@ -89,6 +99,7 @@ class Seats:
             for seat in gone:
                 self._audience.dismiss_seat(seat, Reason.UNSEATED)
             journal.change_record(bindings=_without(record.bindings, gone))
+        self._forget_occupants([*gone, *(record.occupants.keys() - seats.keys())])
         if record.holders:
             self._scores |= journal.scores()
             release_holders(journal, gone, self._scores, quit=False)
@@ -98,6 +109,10 @@ class Seats:
         if not record.started and record.room is None and journal.world.ready:
             journal.change_record(started=True)
         self._bots.review(seats)
+
+    def _forget_occupants(self, gone: list[Seat]) -> None:
+        if gone:
+            self._journal.change_record(occupants=_without(self._journal.record.occupants, gone))
 
 
 def _without(by_seat: Mapping[Seat, str], gone: list[Seat]) -> dict[Seat, str]:

@@ -1,7 +1,8 @@
 """What a world actor sends to its clients, besides the updates of the game's own rules."""
 
 import enum
-from collections.abc import Mapping
+import zlib
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from msgspec import Struct
@@ -51,6 +52,19 @@ class Summary(Struct, frozen=True, gc=False):
     room: RoomStatus | None = None  # Until play starts, in a game with a waiting room.
     holders: tuple[Holder, ...] = ()
     is_full: bool = False
+    occupants: Mapping[Seat, str] = {}
+
+    def occupant(self, seat: Seat) -> str | None:
+        """It changes whenever the seat changes hands. None if the seat is empty."""
+        return occupant_of(seat, self.players, self.occupants)
+
+
+def occupant_of(
+    seat: Seat, players: Sequence[Standing], occupants: Mapping[Seat, str]
+) -> str | None:
+    """One who was seated by the rules, or by an older release, is known only by name."""
+    name = next((one.name for one in reversed(players) if one.id == seat), None)
+    return None if name is None else occupants.get(seat) or f"{zlib.crc32(name.encode()):08x}"
 
 
 class Dismissal(Struct, frozen=True):

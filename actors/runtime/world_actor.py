@@ -208,8 +208,10 @@ class WorldActor:
                 self._audience.refresh(sender)
             case messages.Leave(sender):
                 self._tell(self._seats.leave(sender))
-            case messages.Remove(seat):
-                self._tell(self._seats.free(seat, Reason.REMOVED))
+            case messages.Remove():
+                self._remove(request)
+            case messages.Copy(reply):
+                reply.send_nowait(self._journal.world.save())
             case messages.Pause(paused):
                 self._journal.change_record(paused=paused)
             case messages.Hold(held):
@@ -233,6 +235,12 @@ class WorldActor:
                 self._settles.append(request)
             case _:
                 assert_never(request)
+
+    def _remove(self, request: messages.Remove) -> None:
+        if is_there := self._seats.is_occupied_by(request.seat, request.occupant):
+            self._tell(self._seats.free(request.seat, Reason.REMOVED))
+        if request.reply is not None:
+            request.reply.send_nowait(is_there)
 
     def _advance(self) -> bool:
         """Plays what is due, and says whether that took any input."""
@@ -310,7 +318,8 @@ class WorldActor:
             self._cut_short,
             None if self._room is None else self._room.status,
             record.holders,
-            is_full=journal.is_full,
+            journal.is_full,
+            record.occupants,
         )
         return summary
 

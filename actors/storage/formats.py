@@ -113,6 +113,7 @@ class Record(Struct, frozen=True, omit_defaults=True):
     access: Access = PUBLIC
     holders: tuple[Holder, ...] = ()
     custom: bool = False  # Whether it has settings or a seed of its own.
+    occupants: Mapping[Seat, str] = {}  # A random name for each join. It is no secret.
 
 
 class GameState(enum.StrEnum):

@@ -17,7 +17,7 @@ from msgspec import Raw, Struct
 from actors.storage import formats
 from actors.storage.formats import Chunk, Fault, PollRecord, Report, Step
 from worlds.contract.rules import Rules, UnknownVersion
-from worlds.contract.world import AnyWorld, Seat
+from worlds.contract.world import AnyWorld, Seat, Standing
 
 VERSION = 1
 _HEADER = re.compile(rb"tickhall replay (\d{1,9}) (\d{1,12}) ([0-9a-f]{32})\n")
@@ -118,6 +118,13 @@ class Playback:
         if not shown:
             yield []
         self._check_the_ending()
+
+    def standings(self) -> list[Standing]:
+        """At the last tick they are the result: players may leave after it, and rules then may
+        list those who have left.
+        """
+        result = self._replay.result
+        return result.players if self.world.state.tick == result.tick else self.world.standings()
 
     def _jump_to(self, chunk: Chunk) -> None:
         before = self.world.state.tick if hasattr(self, "world") else 0

@@ -33,6 +33,7 @@ from actors.storage.store import (
     Orphan,
     Playable,
     Query,
+    ReplayCursor,
     Retention,
     StoreError,
     Write,
@@ -169,6 +170,15 @@ class SqliteStore:
     async def results(self, query: Query) -> list[tuple[int, bytes]]:
         rows = await list_results(self._reader, query)
         return [(number, unpack_or_nothing(blob)) for number, blob in rows]
+
+    async def replays(self, start: ReplayCursor, limit: int) -> list[tuple[float, bytes]]:
+        rows = await self._select(
+            "ended_at, result FROM games INDEXED BY games_with_history"
+            " WHERE history_bytes > 0 AND ended_at > 0 AND ended_at <= ?"
+            " ORDER BY ended_at DESC, number DESC LIMIT ? OFFSET ?",
+            *(start.ended_at, limit, start.passed),
+        )
+        return [(ended_at, unpack_or_nothing(blob)) for ended_at, blob in rows]
 
     async def history(self, game_id: str) -> list[bytes] | None:
         query = (

@@ -1,5 +1,6 @@
 """All that the runtime asks of a store. To a store, a game's contents are only bytes."""
 
+import math
 import secrets
 from collections.abc import Mapping, Sequence
 from typing import Protocol
@@ -88,6 +89,16 @@ class Query(Struct, frozen=True, kw_only=True):
         )
 
 
+class ReplayCursor(Struct, frozen=True):
+    """A place in the list of replays, which runs from the latest end to the earliest."""
+
+    ended_at: float = math.inf
+    passed: int = 0  # How many games that ended at just that time come before it.
+
+    def after(self, ended_at: float) -> "ReplayCursor":
+        return ReplayCursor(ended_at, self.passed + 1 if ended_at == self.ended_at else 1)
+
+
 class Store(Protocol):
     """One node's view. Every method may raise `StoreError`. A cancelled write may still happen."""
 
@@ -121,6 +132,9 @@ class Store(Protocol):
 
     async def results(self, query: Query) -> list[tuple[int, bytes]]:
         """With their numbers, in the order asked for. One that is damaged comes as no bytes."""
+
+    async def replays(self, start: ReplayCursor, limit: int) -> list[tuple[float, bytes]]:
+        """When each game that has a replay ended, and its result, or no bytes if it is damaged."""
 
     async def history(self, game_id: str) -> list[bytes] | None:
         """An ended game's chunks, in order. None once they have expired."""

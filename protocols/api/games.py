@@ -18,8 +18,10 @@ from protocols.api.arguments import choice, number, number_schema
 from protocols.api.bot_urls import vet_operators_url
 from protocols.api.contract import GAME_NAME, Contract
 from protocols.api.creation import Creation
+from protocols.api.game_settings import add_settings_route
 from protocols.api.invitations import sees_private_games
-from protocols.api.lookups import fetch_replay, find_ended, find_report
+from protocols.api.lookups import fetch_replay, find_ended, find_live, find_report
+from protocols.api.occupants import add_occupant_routes
 from protocols.api.relay import HttpRelay
 from protocols.api.replies import Problem, current_guard, read_body, reply
 from protocols.transport.addresses import Addresses
@@ -29,6 +31,7 @@ LARGEST_PAGE = 1000
 _REPLAY_TYPE = "application/octet-stream"
 _STATES, _ORDERS = [*GameState, "live", "ended"], ["oldest", "newest"]
 _LIMIT, _CURSOR = number_schema(1, LARGEST_PAGE, 100), number_schema(0, 2**63 - 1, 0)
+_OCCUPANT = {"type": "string", "description": "From the list of the game's players."}
 _LIST_QUERY: dict[str, dict[str, Any]] = {
     "game": GAME_NAME,
     "state": {"enum": _STATES},
@@ -54,6 +57,8 @@ class GameRoutes:
         routes.post("/<game_id>/pause")(self.pause_game)
         routes.post("/<game_id>/resume")(self.resume_game)
         routes.delete("/<game_id>/players/<player_id>")(self.remove_player)
+        add_occupant_routes(routes, self._lobby)
+        add_settings_route(routes, self._lobby)
         return routes
 
     @Contract(models.GamePage, query=_LIST_QUERY, credentials=["", "admin"])
@@ -124,7 +129,7 @@ class GameRoutes:
     async def add_bot(self, game_id: str) -> Response:
         """Add a bot to a live game."""
         bot = await read_body(models.NewBot)
-        game = await self._live(game_id)
+        game = await find_live(self._lobby, game_id)
         if not game.kind.takes_entrants:
             raise Problem(409, f"{game.kind.name} games take no bots from outside")
         if stranger := not is_admin():
@@ -139,31 +144,29 @@ class GameRoutes:
     @Contract(models.Game)
     async def pause_game(self, game_id: str) -> Response:
         """Hold a game's clock."""
-        (game := await self._live(game_id)).pause(True)
+        (game := await find_live(self._lobby, game_id)).pause(True)
         return await self._show_settled(game)
 
     @needs(Scope.GAMES_MANAGE)
     @Contract(models.Game)
     async def resume_game(self, game_id: str) -> Response:
         """Let a paused game go on."""
-        (game := await self._live(game_id)).pause(False)
+        (game := await find_live(self._lobby, game_id)).pause(False)
         return await self._show_settled(game)
 
     @needs(Scope.GAMES_MANAGE)
-    @Contract(models.Game)
+    @Contract(models.Game, query={"occupant": _OCCUPANT})
     async def remove_player(self, game_id: str, player_id: str) -> Response:
-        """Remove a player from a game."""
-        game = await self._live(game_id)
-        if all(player.id != player_id for player in game.summary.players):
+        """Remove a player from a game. With `occupant`, it is 409 if they have left the seat."""
+        game = await find_live(self._lobby, game_id)
+        if (occupant := request.args.get("occupant")) is not None:
+            if not await game.try_to_remove(player_id, occupant):
+                raise Problem(409, "that player has left the seat; nobody was removed", "occupant")
+        elif all(player.id != player_id for player in game.summary.players):
             raise Problem(404, f"the game has no player {player_id[:40]!r}")
-        game.remove(player_id)
+        else:
+            game.remove(player_id)
         return await self._show_settled(game)
-
-    async def _live(self, game_id: str) -> GameHandle:
-        if (game := self._lobby.find(game_id)) is None:
-            await find_report(self._lobby, game_id)
-            raise Problem(409, "the game has ended")
-        return game
 
     async def _show_settled(self, game: GameHandle, status: int = 200) -> Response:
         return self._show(await confirm(self._lobby, game), status)

@@ -1,5 +1,6 @@
 """Finds a game or its replay for a route, or raises the `Problem` that says why not."""
 
+from actors.runtime.handle import GameHandle
 from actors.runtime.lobby import Lobby
 from actors.runtime.reports import report_of, why_waiting
 from actors.storage.formats import GameState, Report
@@ -14,6 +15,13 @@ async def find_report(lobby: Lobby, game_id: str) -> Report:
     if (where := await lobby.archive.locate(game_id)) and (why := why_waiting(lobby, where)):
         raise Problem(503, f"the game is stored, and waits: {why}")
     raise Problem(404, f"there is no game {game_id[:40]!r}")
+
+
+async def find_live(lobby: Lobby, game_id: str) -> GameHandle:
+    if (game := lobby.find(game_id)) is None:
+        await find_report(lobby, game_id)
+        raise Problem(409, "the game has ended")
+    return game
 
 
 async def find_ended(lobby: Lobby, game_id: str) -> Report:

@@ -7,6 +7,7 @@ from quart import Blueprint, Response, request
 from actors.operators.scopes import Scope
 from actors.runtime.lobby import Lobby
 from protocols.api.access import checks_its_own_access, needs
+from protocols.api.game_settings import GameSettings
 from protocols.api.replies import read_body, reply
 from protocols.console import overview
 from protocols.console.assets import Assets
@@ -49,6 +50,11 @@ def console_routes(
             for game in games
         ]
         return reply({"games": listed})
+
+    @routes.get("/console/defaults")
+    @needs(Scope.GAMES_CREATE)
+    async def configured_defaults() -> Response:
+        return reply({name: GameSettings.of(kind.defaults) for name, kind in lobby.kinds.items()})
 
     @routes.get("/console/addresses")
     async def where_to_connect() -> Response:

@@ -1,6 +1,7 @@
 """The same tests for both stores. Each store object is one node's view."""
 
 import math
+import time
 from contextlib import AsyncExitStack, ExitStack, closing
 from functools import cache
 
@@ -10,7 +11,16 @@ import trio
 from actors.storage.redis.store import open_redis_store
 from actors.storage.sqlite_file import FILE_NAME
 from actors.storage.sqlite_store import SqliteStore
-from actors.storage.store import Location, Orphan, Playable, Query, Retention, StoreError, Write
+from actors.storage.store import (
+    Location,
+    Orphan,
+    Playable,
+    Query,
+    ReplayCursor,
+    Retention,
+    StoreError,
+    Write,
+)
 from actors.storage.table import LOG, MOST_ROWS, Span
 from tests.actors.writes import BIG, PLAYABLE, adopt_own, beat, beat_until, begin, finish, header
 from tests.support.redis import RedisCluster
@@ -302,3 +312,22 @@ async def test_appended_rows_keep_their_order_across_nodes_and_deletions(ours, t
     await theirs.table("some").commit(dict.fromkeys(dict(first)), appended=[b"last"])
     [(name, data)] = await ours.table("some").scan(Span.of(LOG), 10)
     assert name > first[-1][0] and data == b"last"
+
+
+async def test_replays_are_listed_by_their_end_and_paged_through_ties(ours, theirs, monkeypatch):
+    await beat(ours)
+    await ours.write([begin(number) for number in range(1, 10)])
+    for numbers in ([8], [2, 3, 4, 5, 6], [1], [7]):
+        with monkeypatch.context() as patched:
+            patched.setattr(time, "time", lambda now=time.time(): now)  # noqa: B008
+            await ours.write([finish(number) for number in numbers])
+        await trio.sleep(0.005)
+    listed, start = [], ReplayCursor()
+    while page := await theirs.replays(start, 2):
+        for ended_at, result in page:
+            assert abs(time.time() - ended_at) < 600
+            listed.append(int(result[1:]))
+            start = start.after(ended_at)
+    assert (listed[:2], sorted(listed[2:-1]), listed[-1]) == ([7, 1], [2, 3, 4, 5, 6], 8)
+    await ours.prune(Retention(0, FOR_EVER, FOR_EVER))
+    assert await theirs.replays(ReplayCursor(), 10) == []

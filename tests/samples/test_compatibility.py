@@ -1,6 +1,7 @@
 import json
 import shutil
 import subprocess
+import time
 
 import pytest
 
@@ -25,6 +26,7 @@ def test_an_old_replay_verifies_draws_and_exports(folder, kind):
     assert f"Verified {kind} game {game['id']}: {game['tick']} ticks" in printed
     lines = run_tickhall("replay", folder / f"{kind}.replay", "--export=-").stdout.splitlines()
     assert json.loads(lines[-1])["tick"] == game["tick"] == len(lines) - 1
+    assert json.loads(lines[-1])["scores"] == game["players"]
 
 
 @pytest.mark.parametrize("folder", VERSIONS, ids=lambda path: path.name)
@@ -68,6 +70,10 @@ def test_an_old_redis_is_upgraded_and_copied_to_a_cluster(start_server, tmp_path
 def check_games(server, listing):
     shown = json.loads(listing.read_text())
     assert [{**game, "endpoints": {}} for game in server.games() if game["players"]] == shown
+    replays = {one["id"]: one for one in server.request("GET", "/api/v1/replays").json["games"]}
+    for game in (one for one in shown if one["state"] == "finished"):
+        assert replays[game["id"]]["ended_at"] <= time.time()
+        assert server.api("GET", f"/{game['id']}/settings").json["settings"]
     with Bomber(server, "/?seat=hush-key") as bomber:
         assert server.show(bomber.start()["gameId"])["state"] == "paused"
     for game in shown:

@@ -14,6 +14,9 @@ from tests.support.servers import run_tickhall
 from tests.support.terminal import Terminal
 from tests.support.three_games import ThreeGames, verify
 from tests.support.waiting import eventually
+from tickhall.cli.replay_export import export_lines
+from tickhall.config.plugins import find_plugin
+from tickhall.terminal.replay import _Viewer
 from worlds.arena.world import Arena
 
 ARENA = SAMPLES / "1/arena.replay"
@@ -55,6 +58,21 @@ def test_no_replay_holds_an_address_a_url_or_a_key(server, tmp_path):
     assert b"Cannot POST http://[url]" in bodies[0]
     for secret in (b"127.0.0.1", b"hush", b"key "):
         assert secret not in b"".join(bodies)
+
+
+def test_the_last_ticks_scores_are_the_result_though_a_player_was_removed_after_it(server):
+    game = server.create("arena", bots=["builtin"] * 2, tick_ms=20, ticks=100_000)
+    eventually(lambda: server.show(game)["tick"])
+    server.api("POST", f"/{game['id']}/pause")
+    server.api("DELETE", f"/{game['id']}/players/B")
+    result = server.api("DELETE", f"/{game['id']}").json
+    replay = read_replay(server.api("GET", f"/{game['id']}/replay").data)
+    lines = list(map(json.loads, export_lines(replay, Arena, find_plugin("arena").artwork)))
+    assert [len(line["scores"]) for line in lines[-2:]] == [2, 1]
+    assert (len(lines) - 1, lines[-1]["scores"]) == (result["tick"], result["players"])
+    viewer = _Viewer(replay, Arena, find_plugin("arena").artwork, 1)
+    viewer.advance(result["tick"])
+    assert [name in "".join(viewer.page().rows) for name in ("bot 0", "bot 1")] == [True, False]
 
 
 def test_a_replay_plays_in_the_terminal():

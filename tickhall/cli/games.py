@@ -1,4 +1,6 @@
 import json
+import time
+from itertools import islice
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -81,8 +83,56 @@ def show(
     as_json: AsJson = False,
 ) -> None:
     """Show one game and its scores."""
-    game = _client(context).call("GET", "games", game_id, invitation=invitation, as_admin=as_admin)
+    game_id = (client := _client(context)).whole_id(game_id, as_admin=as_admin)
+    game = client.call("GET", "games", game_id, invitation=invitation, as_admin=as_admin)
     _print_game(game, as_json)
+
+
+@app.command("settings")
+def show_settings(
+    context: Context,
+    game_id: GameId,
+    invitation: Invitation = None,
+    as_admin: AsAdmin = False,
+    url: Url = None,
+    token: Token = None,
+    data_dir: DataDir = None,
+) -> None:
+    """Print a game's settings as JSON. A live game's take --admin, and leave out seeds."""
+    game_id = (client := _client(context)).whole_id(game_id, as_admin=as_admin)
+    shown = client.call(
+        "GET", "games", game_id, "settings", invitation=invitation, as_admin=as_admin
+    )
+    print(json.dumps(shown, indent=2))
+
+
+@app.command("replays")
+def list_replays(
+    context: Context,
+    search: Annotated[str | None, Option(help="Part of an id, or of a player's name.")] = None,
+    game: Annotated[str | None, Option(help="The game's name.")] = None,
+    limit: Annotated[int, Option(min=1, max=1_000_000, help="List this many at most.")] = 50,
+    as_admin: AsAdmin = False,
+    url: Url = None,
+    token: Token = None,
+    data_dir: DataDir = None,
+    as_json: AsJson = False,
+) -> None:
+    """List the games that have replays, the latest to end first."""
+    listed = _client(context).replays(as_admin=as_admin, game=game, search=search)
+    found = list(islice(listed, limit))
+    if as_json:
+        print(json.dumps(found, indent=2))
+        return
+    rows = [
+        [
+            *(one[key] for key in ("id", "game", "state")),
+            time.strftime("%Y-%m-%d %H:%M", time.localtime(one["ended_at"])),
+            ", ".join(player["name"] for player in one["players"]),
+        ]
+        for one in found
+    ]
+    _print_columns([["ID", "GAME", "STATE", "ENDED", "PLAYERS"], *rows])
 
 
 @app.command()
@@ -124,7 +174,8 @@ def end(
     as_json: AsJson = False,
 ) -> None:
     """End a game and show its final scores."""
-    _print_game(_client(context).call("DELETE", "games", game_id), as_json)
+    game_id = (client := _client(context)).whole_id(game_id, as_admin=True)
+    _print_game(client.call("DELETE", "games", game_id), as_json)
 
 
 @app.command()

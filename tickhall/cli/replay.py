@@ -68,7 +68,7 @@ def replay(
 
 
 def _load(file: Path, url: str | None, invitation: str | None) -> bytes:
-    if re.fullmatch("[0-9a-f]{16}", str(file)) and not file.exists():
+    if re.fullmatch("[0-9a-f]{6,16}", str(file)) and not file.exists():
         return ApiClient(url, None).replay(str(file), invitation=invitation)
     return file.read_bytes()
 

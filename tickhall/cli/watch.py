@@ -11,7 +11,7 @@ from tickhall.terminal.watch import watch_game
 def watch(game_id: GameId, url: Url = None, invitation: Invitation = None) -> None:
     """Watch a live game in this terminal. `tickhall games` lists them."""
     client = ApiClient(url, None, None)
-    game = client.call("GET", "games", game_id, invitation=invitation)
+    game = client.call("GET", "games", client.whole_id(game_id), invitation=invitation)
     if game["state"] in ("finished", "failed"):
         raise CommandError(
             f"the game has ended; `tickhall games replay {game['id']} FILE` saves it"

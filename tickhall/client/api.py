@@ -3,7 +3,8 @@
 import ipaddress
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from itertools import chain
 from typing import Any
 from urllib.parse import quote
 
@@ -18,6 +19,8 @@ from tickhall.config.admin_token import read_token, token_file
 from tickhall.config.fields import ServerSettings
 from tickhall.config.settings import load_settings
 from tickhall.system.errors import CommandError
+
+SHORT_ID = "[0-9a-f]{6,15}"  # The console shows the first six.
 
 
 class ApiError(CommandError):
@@ -85,10 +88,31 @@ class ApiClient:
         return str(self._url.copy_with(userinfo=b"")).rstrip("/")
 
     def games(self, *, as_admin: bool = False, **filters: str | None) -> Iterator[dict[str, Any]]:
+        return self._listed("games", as_admin, filters)
+
+    def replays(self, *, as_admin: bool = False, **filters: str | None) -> Iterator[dict[str, Any]]:
+        return self._listed("replays", as_admin, filters)
+
+    def whole_id(self, given: str, *, as_admin: bool = False) -> str:
+        """For the start of an id: that of a live game, or else of the latest replay."""
+        if not re.fullmatch(SHORT_ID, given):
+            return given
+        listed = self.games(as_admin=as_admin, state="live", search=given)
+        live = [one["id"] for one in listed if one["id"].startswith(given)]
+        if len(live) > 1:
+            raise CommandError(f"{given} is the start of several ids: {', '.join(live)}")
+        ended = (one["id"] for one in self.replays(as_admin=as_admin, search=given))
+        if found := next((one for one in chain(live, ended) if one.startswith(given)), None):
+            return str(found)
+        raise CommandError(f"no live game or replay has an id that starts with {given}")
+
+    def _listed(
+        self, what: str, as_admin: bool, filters: Mapping[str, str | None]
+    ) -> Iterator[dict[str, Any]]:
         query = {name: value for name, value in filters.items() if value}
         while True:
             page = self.call(
-                "GET", "games", params={**query, "limit": LARGEST_PAGE}, as_admin=as_admin
+                "GET", what, params={**query, "limit": LARGEST_PAGE}, as_admin=as_admin
             )
             yield from page["games"]
             if not page["next"]:
@@ -104,6 +128,7 @@ class ApiClient:
         return self._send(method, target, **options)
 
     def replay(self, game_id: str, **options: Any) -> bytes:
+        game_id = self.whole_id(game_id, as_admin=options.get("as_admin", False))
         return self.fetch("GET", "games", game_id, "replay", **options).content
 
     def metrics(self, **options: Any) -> str:

@@ -18,6 +18,7 @@ from actors.runtime.spare_time import SpareTime
 from actors.runtime.stalls import StallWatch
 from actors.storage.store import Retention
 from protocols.api.app import Site, build_app
+from protocols.api.replays import replay_routes
 from protocols.console.catalogue import InstalledGame
 from protocols.console.routes import console_routes
 from protocols.console.watching import Watching
@@ -100,6 +101,7 @@ async def open_server(
             options=options,
             blueprints=[
                 *node.blueprints(on_leader=[*competition.blueprints, queues.blueprint]),
+                replay_routes(lobby, resources.addresses),
                 *players.blueprints,
                 console,
             ],

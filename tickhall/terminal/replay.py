@@ -56,7 +56,8 @@ class _Viewer:
         replies = {one.seat: one for one in self._replies.get(world.state.tick, ())}
         picture = lay_out(drawn := self._artwork.picture(world))
         rows = [*picture.rows, drawn.status if isinstance(drawn, Scene) else ""]
-        for one, line in zip(players := world.standings(), score_lines(players), strict=True):
+        players = self._playback.standings()
+        for one, line in zip(players, score_lines(players), strict=True):
             reply = replies.get(one.id)
             said = f"  {reply.outcome}, {reply.ms} ms: {reply.start!r}" if reply else ""
             rows.append(line + said)

@@ -16,9 +16,24 @@ from actors.storage.packing import pack, unpack, unpack_or_nothing, unpack_orpha
 from actors.storage.redis.documents import names_and_blobs, read_documents
 from actors.storage.redis.keys import FORMAT
 from actors.storage.redis.link import Argument, RedisLink
-from actors.storage.redis.results import by_position, index_of, unpack_history
+from actors.storage.redis.results import (
+    by_position,
+    index_of,
+    read_ends,
+    replays_from,
+    unpack_history,
+)
 from actors.storage.redis.shard import A_SCRIPT, in_scripts
-from actors.storage.store import GameHeader, Location, Orphan, Playable, Query, StoreError, Write
+from actors.storage.store import (
+    GameHeader,
+    Location,
+    Orphan,
+    Playable,
+    Query,
+    ReplayCursor,
+    StoreError,
+    Write,
+)
 
 
 class Upgraded(StoreError):
@@ -126,6 +141,13 @@ class _Results:
         order = int(query.newest_first)
         rows = await self._read(["results", index_of(query), start, order, query.limit])
         return [(int(number), unpack_or_nothing(blob)) for number, blob in rows]
+
+    async def ends(self, start: ReplayCursor, limit: int) -> list[tuple[float, str]]:
+        return read_ends(await self._read(replays_from(start, limit)))
+
+    async def by_id(self, game_ids: Sequence[str]) -> dict[str, bytes]:
+        blobs = await self._read(["by_id", msgspec.json.encode(game_ids)])
+        return dict(zip(game_ids, map(unpack_or_nothing, blobs), strict=True))
 
     async def history(self, game_id: str) -> list[bytes] | None:
         return unpack_history(await self._read(["history", game_id]))

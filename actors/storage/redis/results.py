@@ -1,6 +1,7 @@
 """Reads ended games from the shards."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Iterable, Sequence
 from operator import itemgetter
 
 import msgspec
@@ -8,7 +9,7 @@ import msgspec
 from actors.storage.packing import unpack, unpack_or_nothing
 from actors.storage.redis.shard import Shard, in_scripts
 from actors.storage.redis.shards import Shards, ask_each
-from actors.storage.store import Query
+from actors.storage.store import Query, ReplayCursor
 
 
 def index_of(query: Query) -> str:
@@ -22,6 +23,17 @@ def by_position(flat: list[bytes]) -> dict[int, bytes]:
 def unpack_history(flat: list[bytes]) -> list[bytes] | None:
     chunks = by_position(flat)
     return [unpack(chunks[at], "the game's history") for at in sorted(chunks)] or None
+
+
+def replays_from(start: ReplayCursor, limit: int) -> tuple[str, str, int]:
+    """The arguments of the script that lists them."""
+    latest = "+inf" if math.isinf(start.ended_at) else str(round(start.ended_at * 1000))
+    return "replays", latest, start.passed + limit
+
+
+def read_ends(answer: bytes) -> list[tuple[float, str]]:
+    words = answer.decode().split()
+    return [(float(ms) / 1000, one) for one, ms in zip(words[::2], words[1::2], strict=True)]
 
 
 class Results:
@@ -54,16 +66,33 @@ class Results:
 
         await ask_each(self._shards.all, add_to_the_page)
         numbers = {game_id.decode(): int(number) for number, game_id in page}
-        groups = self._shards.group(numbers, str)
-        rows: list[tuple[int, bytes]] = []
-
-        async def add_rows(shard: Shard) -> None:
-            for some in in_scripts(groups[shard]):
-                for game_id, blob in zip(some, await _read_results(shard, some), strict=True):
-                    rows.append((numbers[game_id], unpack_or_nothing(blob)))
-
-        await ask_each(groups, add_rows)
+        rows = [(numbers[one], result) for one, result in (await self.by_id(numbers)).items()]
         return sorted(rows, key=itemgetter(0), reverse=query.newest_first)
+
+    async def ends(self, start: ReplayCursor, limit: int) -> list[tuple[float, str]]:
+        """The times and ids of a page of replays, and of those that `start` has passed."""
+        page: list[tuple[float, str]] = []
+
+        async def add_to_the_page(shard: Shard) -> None:
+            page.extend(read_ends(await shard.read(*replays_from(start, limit))))
+            page.sort(reverse=True)
+            del page[start.passed + limit :]
+
+        await ask_each(self._shards.all, add_to_the_page)
+        return page
+
+    async def by_id(self, game_ids: Iterable[str]) -> dict[str, bytes]:
+        """One that is damaged or gone comes as no bytes."""
+        groups = self._shards.group(game_ids, str)
+        found: dict[str, bytes] = {}
+
+        async def add(shard: Shard) -> None:
+            for some in in_scripts(groups[shard]):
+                blobs = await _read_results(shard, some)
+                found.update(zip(some, map(unpack_or_nothing, blobs), strict=True))
+
+        await ask_each(groups, add)
+        return found
 
 
 async def _read_results(shard: Shard, game_ids: Sequence[str]) -> list[bytes | None]:

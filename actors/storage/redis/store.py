@@ -15,7 +15,16 @@ from actors.storage.redis.keys import FORMAT, claim_key
 from actors.storage.redis.link import RedisLink
 from actors.storage.redis.table import RedisTable
 from actors.storage.redis.upgrade import Stage, Upgrade
-from actors.storage.store import GameHeader, Location, Orphan, Playable, Query, Retention, Write
+from actors.storage.store import (
+    GameHeader,
+    Location,
+    Orphan,
+    Playable,
+    Query,
+    ReplayCursor,
+    Retention,
+    Write,
+)
 
 T = TypeVar("T")
 LEASE_S = 5.0
@@ -102,6 +111,15 @@ class RedisStore:
         old = await self._old.ended.results(query) if await self._is_upgrading() else []
         new = await self._new.ended.results(query)
         return sorted({*old, *new} if old else new, reverse=query.newest_first)[: query.limit]
+
+    async def replays(self, start: ReplayCursor, limit: int) -> list[tuple[float, bytes]]:
+        old = await self._old.ended.ends(start, limit) if await self._is_upgrading() else []
+        new = await self._new.ended.ends(start, limit)
+        page = sorted({*old, *new}, reverse=True)[start.passed :][:limit]
+        game_ids = [game_id for _, game_id in page]
+        unmoved = await self._old.ended.by_id(game_ids) if old else {}
+        moved = await self._new.ended.by_id(game_ids)
+        return [(ended_at, unmoved.get(one) or moved[one]) for ended_at, one in page]
 
     async def history(self, game_id: str) -> list[bytes] | None:
         old = await self._old.ended.history(game_id) if await self._is_upgrading() else None

@@ -29,6 +29,7 @@ const PAGES = new Map([
   ["operate", ["operate", "operate"]],
 ]);
 
+const SHORT_ID = /^(watch|replay|play\/[\w-]+)\/[0-9a-f]{6,15}$/;
 const RETRY_MS = 2000;
 
 const main = document.querySelector("main");
@@ -74,7 +75,8 @@ async function navigate() {
   noteInvitation(location.hash);
   const route = readRoute();
   const [section, name] = PAGES.get(route.word) ?? [];
-  const page = name ? await load(name) : notFound;
+  const isShort = SHORT_ID.test([route.word, ...route.parts].join("/"));
+  const page = name ? await load(isShort ? "find" : name) : notFound;
   if (signal.aborted) return;
   for (const link of document.querySelectorAll("[data-section]")) {
     link.ariaCurrent = link.dataset.section === section ? "page" : null;

@@ -35,6 +35,18 @@ def test_any_node_answers_for_any_game(nodes):
     assert other.api("GET", "/0123456789abcdef").status == 404
 
 
+def test_any_node_shows_a_games_settings_and_removes_its_occupant(nodes):
+    owner, other = nodes
+    path = f"/{(game_id := made_on(owner, 'arena', ticks=100_000))}"
+    other.api("POST", f"{path}/bots", {"name": "x", "url": "builtin"})
+    assert other.api("GET", f"{path}/settings").json["settings"]["ticks"] == 100_000
+    occupant = other.api("GET", f"{path}/players/A").json["occupant"]
+    assert other.api("DELETE", f"{path}/players/A?occupant=another").status == 409
+    assert other.api("DELETE", f"{path}/players/A?occupant={occupant}").json["players"] == []
+    other.api("DELETE", path)
+    assert other.request("GET", "/api/v1/replays").json["games"][0]["id"] == game_id
+
+
 def test_games_made_through_one_node_are_spread_and_listed_in_order(nodes):
     made = [nodes[0].create("dynablaster")["id"] for _ in range(12)]
     assert min(len(node.lobby.games) for node in nodes) >= 5

@@ -16,12 +16,13 @@ export class ApiError extends Error {
   }
 }
 
-export async function call(method, path, { body, token, isFile } = {}) {
+export async function call(method, path, { body, token, isFile, idempotencyKey } = {}) {
   if (/[^ -~]/.test(token ?? "")) {
     throw new ApiError(401, "a token or key has only plain characters", "Authorization");
   }
   const headers = token ? { Authorization: `Bearer ${token}` } : {};
   if (body) headers["Content-Type"] = "application/json";
+  if (idempotencyKey) headers["Idempotency-Key"] = idempotencyKey;
   const invitation = invitationOf(path.match(GAME_IN_PATH)?.[1]);
   if (invitation) headers["Tickhall-Invitation"] = invitation;
   const signal = AbortSignal.timeout(TIMEOUT_MS);

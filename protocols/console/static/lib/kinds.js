@@ -3,7 +3,7 @@
 
 import { get } from "./api.js";
 import { el } from "./dom.js";
-import { capital } from "./words.js";
+import { capital, shortId } from "./words.js";
 
 let kinds = null;
 
@@ -41,6 +41,8 @@ export function kindOf(name) {
   const absent = { name, title: capital(name.replace(/[-_]/g, " ")), artwork: {} };
   return kinds.find((kind) => kind.name === name) ?? absent;
 }
+
+export const gameName = (game) => `${kindOf(game.game).title} ${shortId(game.id)}`;
 
 /** The function with which a kind is played, or null if it is played from its scenes. */
 export async function loadOwnPlay(kind) {

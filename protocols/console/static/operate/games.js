@@ -2,17 +2,16 @@
 
 import { refusal } from "../lib/api.js";
 import { el } from "../lib/dom.js";
-import { kindOf } from "../lib/kinds.js";
+import { gameName } from "../lib/kinds.js";
 import { thisTab } from "../lib/storage.js";
-import { sentence, shortId } from "../lib/words.js";
-import { confirmThen, openDialog } from "../parts/forms.js";
+import { sentence } from "../lib/words.js";
+import { confirmThen } from "../parts/forms.js";
 import { gameList, watchButton } from "../parts/game-list.js";
+import { showSettings } from "../parts/game-settings.js";
 import { icon } from "../parts/icons.js";
-import { seatChip } from "../parts/scores.js";
 import { toast } from "../parts/states.js";
 import { askForNewGame } from "./new-game.js";
-
-const nameOf = (game) => `${kindOf(game.game).title} ${shortId(game.id)}`;
+import { showOccupants } from "./occupants.js";
 
 export function operatedGames(admin, signal) {
   async function change(method, game, path, done) {
@@ -22,50 +21,23 @@ export function operatedGames(admin, signal) {
   }
 
   function hold(game, verb) {
-    change("POST", game, `/${verb}`, `${nameOf(game)} is ${verb}d`).catch((error) =>
+    change("POST", game, `/${verb}`, `${gameName(game)} is ${verb}d`).catch((error) =>
       toast(sentence(refusal(error).message)),
     );
   }
 
   function end(game) {
     confirmThen({
-      title: `End ${nameOf(game)}?`,
+      title: `End ${gameName(game)}?`,
       text: "Its players are told, and its scores stand as they are.",
       verb: "End the game",
-      act: () => change("DELETE", game, "", `${nameOf(game)} has ended`),
-    });
-  }
-
-  function remove(game, player) {
-    confirmThen({
-      title: `Remove ${player.name}?`,
-      text: `They lose their seat in ${nameOf(game)}, and are told why.`,
-      verb: "Remove the player",
-      act: () => change("DELETE", game, `/players/${player.id}`, `${player.name} is removed`),
-    });
-  }
-
-  function showPlayers(game) {
-    openDialog(`Players of ${nameOf(game)}`, (close) => {
-      function seat(player) {
-        const onclick = () => {
-          close();
-          remove(game, player);
-        };
-        const button = el(
-          "button.button.small.danger",
-          { onclick, "aria-label": `Remove ${player.name}` },
-          "Remove",
-        );
-        return el("li", seatChip(player.id), el("bdi.name", player.name), button);
-      }
-      const done = el("button.button", { onclick: close }, "Close");
-      return el("div.stack", el("ul.stack.seats", game.players.map(seat)), done);
+      act: () => change("DELETE", game, "", `${gameName(game)} has ended`),
     });
   }
 
   function actions(game) {
     const isPaused = game.state === "paused";
+    const showPlayers = () => showOccupants({ admin, game, signal, onRemoved: list.refresh });
     return [
       watchButton(game),
       el(
@@ -75,9 +47,10 @@ export function operatedGames(admin, signal) {
       ),
       el(
         "button.button.small",
-        { onclick: () => showPlayers(game), disabled: !game.players.length },
+        { onclick: showPlayers, disabled: !game.players.length },
         "Players",
       ),
+      el("button.button.small", { onclick: () => showSettings(game, admin) }, "Settings"),
       el("button.button.small.danger", { onclick: () => end(game) }, "End"),
     ];
   }

@@ -1,19 +1,31 @@
 // The form for a new game, made from the settings in the API's description.
 
-import { ApiError, get } from "../lib/api.js";
+import { ApiError, get, hasEnded } from "../lib/api.js";
 import { el } from "../lib/dom.js";
+import { sendOnce } from "../lib/idempotency.js";
 import { keepInvitation } from "../lib/invitations.js";
-import { kindOf } from "../lib/kinds.js";
-import { capital, shortId, spaced } from "../lib/words.js";
+import { gameName, kindOf } from "../lib/kinds.js";
+import { capital, spaced } from "../lib/words.js";
 import { copyable, linkTo } from "../parts/copying.js";
 import { cancelButton, field, form, openDialog } from "../parts/forms.js";
 import { toast } from "../parts/states.js";
 
 const PREFIX = "settings.";
 
-/** By kind of game, each setting's schema with references followed and any "or null" taken off. */
-async function loadSettings() {
-  const { schemas } = (await get("api/v1/openapi.json")).components;
+/**
+ * By kind of game, each setting's schema with references followed and any "or null" taken off.
+ * Its default is the one that the server has now, where the description has the built-in one.
+ */
+async function loadSettings(admin) {
+  const [description, defaults] = await Promise.all([
+    get("api/v1/openapi.json"),
+    admin("GET", "console/defaults"),
+  ]);
+  const { schemas } = description.components;
+  function configured(kind, name, schema) {
+    const { settings = {}, withheld = [] } = defaults[kind] ?? {};
+    return { ...plain(schema), default: settings[name], isWithheld: withheld.includes(name) };
+  }
   function plain({ $ref, anyOf, ...schema }) {
     const choices = anyOf?.filter((one) => one.type !== "null");
     const inner = $ref ? schemas[$ref.split("/").at(-1)] : choices?.length === 1 && choices[0];
@@ -21,17 +33,26 @@ async function loadSettings() {
   }
   const kinds = schemas.NewGame.oneOf.map(({ properties: { game, settings } }) => [
     game.const,
-    Object.entries(plain(settings).properties ?? {}).map(([name, one]) => [name, plain(one)]),
+    Object.entries(plain(settings).properties ?? {}).map(([name, one]) => [
+      name,
+      configured(game.const, name, one),
+    ]),
   ]);
   return new Map(kinds);
 }
 
+function defaultText({ default: usual, isWithheld }) {
+  if (isWithheld) return "Set on the server";
+  return typeof usual === "string" ? usual : JSON.stringify(usual ?? undefined);
+}
+
 /** An exclusive bound is left for the server to check. */
-function numberInput(name, { type, minimum = -Infinity, maximum = Infinity, default: usual }) {
+function numberInput(name, schema) {
+  const { type, minimum = -Infinity, maximum = Infinity } = schema;
   const min = Math.max(minimum, Number.MIN_SAFE_INTEGER);
   const max = Math.min(maximum, Number.MAX_SAFE_INTEGER);
   const step = type === "number" && "any";
-  return el("input", { name, type: "number", min, max, step, placeholder: usual });
+  return el("input", { name, type: "number", min, max, step, placeholder: defaultText(schema) });
 }
 
 const isNumber = ({ type }) => type === "integer" || type === "number";
@@ -40,11 +61,11 @@ function control(name, schema) {
   const choices = schema.type === "boolean" ? [true, false] : schema.enum;
   if (choices) {
     const option = (one) => el("option", { value: JSON.stringify(one) }, `${one}` || "(empty)");
-    const usual = el("option", { value: "" }, "The server's default");
+    const usual = el("option", { value: "" }, `Default: ${defaultText(schema) || "none"}`);
     return el("select", { name }, usual, choices.map(option));
   }
   if (isNumber(schema)) return numberInput(name, schema);
-  const placeholder = schema.type === "string" ? schema.default : JSON.stringify(schema.default);
+  const placeholder = defaultText(schema);
   return el("textarea", { name, rows: 2, placeholder, spellcheck: "false" });
 }
 
@@ -130,7 +151,7 @@ function showInvitation(game) {
 }
 
 export async function askForNewGame(admin, onCreated) {
-  const settings = await loadSettings().catch((error) => error);
+  const settings = await loadSettings(admin).catch((error) => error);
   if (settings instanceof ApiError) return toast(capital(settings.message));
   const fields = el("div.fields");
   const layOut = () =>
@@ -140,7 +161,7 @@ export async function askForNewGame(admin, onCreated) {
   layOut();
   openDialog("New game", (close) => {
     async function create(values) {
-      const game = await admin("POST", "api/v1/games", {
+      const body = {
         game: values.game,
         seed: values.seed ? Number(values.seed) : null,
         settings: readSettings(settings.get(values.game), values),
@@ -148,9 +169,12 @@ export async function askForNewGame(admin, onCreated) {
         private: Boolean(values.private),
         watching: values.watching,
         watch_delay_s: values.watch_delay_s ? Number(values.watch_delay_s) : null,
-      });
+      };
+      const game = await sendOnce("game", body, (idempotencyKey) =>
+        admin("POST", "api/v1/games", body, { idempotencyKey }),
+      );
       close();
-      toast(`${kindOf(game.game).title} ${shortId(game.id)} is ready`);
+      toast(`${gameName(game)} ${hasEnded(game) ? "has been played" : "is ready"}`);
       if (game.invitation) showInvitation(game);
       onCreated();
     }

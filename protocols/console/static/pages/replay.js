@@ -8,6 +8,7 @@ import { ReplayFrames } from "../lib/replay-frames.js";
 import { capital, verdict } from "../lib/words.js";
 import { copyable, linkTo } from "../parts/copying.js";
 import { GamePanel } from "../parts/game-panel.js";
+import { showSettings } from "../parts/game-settings.js";
 import { icon } from "../parts/icons.js";
 import { ReplayControls } from "../parts/replay-controls.js";
 import { toast } from "../parts/states.js";
@@ -37,6 +38,13 @@ export default async function replayPage(root, { parts: [id], query }, signal) {
   }
 }
 
+/** The result. The last frame lacks those who had left, and has any who left after it. */
+function finalScores(game, frame) {
+  const drawn = ({ id, name, score }) =>
+    frame?.players.find((one) => one.id === id && one.name === name && one.score === score);
+  return game.players.map((player) => drawn(player) ?? player);
+}
+
 function showReplay(panel, frames, linked, signal) {
   const { game, scenery } = frames;
   const link = el("div");
@@ -53,8 +61,9 @@ function showReplay(panel, frames, linked, signal) {
     }
     if (frames.frameAt(tick) === undefined && !(await fetchSegment(tick))) return;
     const frame = frames.frameAt(tick);
+    if (frame) panel.show({ ...frame, state: null }, ms);
+    if (tick === game.tick) panel.showScores(finalScores(game, frame));
     if (!frame) return panel.say({ title: "This part of the game was never saved" });
-    panel.show({ ...frame, state: null }, ms);
     panel.say(tick === game.tick ? { title: verdict(game.players), light: true } : null);
     if (controls.isPlaying) frames.loadAhead(tick);
   }
@@ -103,7 +112,8 @@ function showReplay(panel, frames, linked, signal) {
       ? el("details", el("summary", "What each bot was sent and answered"), el("ul", accounts))
       : "",
     el(
-      "div",
+      "div.row",
+      el("button.button.small", { onclick: () => showSettings(game, call) }, "Settings"),
       el(
         "a.button.small",
         { href: `api/v1/games/${game.id}/replay`, onclick: game.private && download },

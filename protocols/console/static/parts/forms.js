@@ -48,6 +48,7 @@ export function openDialog(title, build) {
   );
   document.querySelector(".page").append(dialog);
   dialog.showModal();
+  return dialog;
 }
 
 export function cancelButton(close) {

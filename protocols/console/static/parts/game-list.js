@@ -1,10 +1,11 @@
 // Games, a page at a time, so that thousands cost no more than a dozen.
 
 import { hueOf } from "../boards/colours.js";
-import { get } from "../lib/api.js";
+import { get, hasEnded } from "../lib/api.js";
 import { el } from "../lib/dom.js";
 import { allKinds, kindOf } from "../lib/kinds.js";
-import { byScore, number, shortId } from "../lib/words.js";
+import { searchReplays } from "../lib/replay-search.js";
+import { byScore, number, shortId, when } from "../lib/words.js";
 import { accessWords, canJoin, canWatch } from "./access.js";
 import { icon, kindIcon } from "./icons.js";
 import { seatChip } from "./scores.js";
@@ -13,6 +14,7 @@ import { emptyState, liveView, statePill } from "./states.js";
 const PAGE_SIZE = 12;
 const PLAYERS_SHOWN = 4;
 const TYPING_MS = 200;
+const SEARCH_KEPT_MS = 60_000; // A search of the replays is too much work to repeat every refresh.
 
 export function playButton(game, label = "Play") {
   if (!game.endpoints.websocket || !kindOf(game.game).canBePlayed || !canJoin(game)) return null;
@@ -44,6 +46,16 @@ export function kindBadge(kind) {
   return el("span.badge", { "data-kind": kind, "--hue": hueOf(kind) }, kindIcon(kind));
 }
 
+function idLink(game) {
+  const page = hasEnded(game) ? "replay" : canWatch(game) && "watch";
+  return page ? el("a", { href: `#/${page}/${game.id}` }, shortId(game.id)) : shortId(game.id);
+}
+
+function endTime({ ended_at: seconds }) {
+  const date = new Date(seconds * 1000);
+  return el("small", el("time", { datetime: date.toISOString() }, when(date)));
+}
+
 function gameRow(game, actions) {
   const where = game.endpoints.udp
     ? `UDP ${game.endpoints.udp.split(":").at(-1)}`
@@ -55,7 +67,8 @@ function gameRow(game, actions) {
     el(
       "div.title",
       el("strong", kindOf(game.game).title, game.dialect && [" ", el("span.tag", game.dialect)]),
-      el("small", [shortId(game.id), where, ...accessWords(game)].join(" · ")),
+      el("small", idLink(game), ["", where, ...accessWords(game)].join(" · ")),
+      game.ended_at && endTime(game),
     ),
     statePill(game.state),
     el(
@@ -67,13 +80,14 @@ function gameRow(game, actions) {
 }
 
 /**
- * `state` is "live" or "ended". `actions(game)` gives each row's buttons. With the admin's
+ * `state` is "live", or "ended" for replays. `actions(game)` gives each row's buttons. With the admin's
  * `token`, private games are listed too.
  */
 export function gameList({ title, state, actions, empty, signal, tools, token }) {
   const filter = { game: "", search: "" };
   let cursors = [];
   let typing = 0;
+  let kept = null;
 
   function turnTo(pages) {
     cursors = pages;
@@ -95,25 +109,24 @@ export function gameList({ title, state, actions, empty, signal, tools, token })
     );
     const rows = games.map((game) => gameRow(game, actions));
     const isNarrowed = filter.game || filter.search || cursors.length;
-    const nothing = isNarrowed ? ["No game matches", "Try another name, id or kind."] : empty;
+    const hint = next ? "None so far. Older searches on." : "Try another name, id or kind.";
+    const nothing = isNarrowed || next ? ["No game matches", hint] : empty;
     return [
       games.length ? el("ul.games", rows) : emptyState(...nothing),
       (next || cursors.length > 0) && pager,
     ];
   }
-  const query = () => ({
-    ...filter,
-    state,
-    order: "newest",
-    limit: PAGE_SIZE,
-    cursor: cursors.at(-1),
-  });
-  const view = liveView({
-    what: "games",
-    signal,
-    load: () => get("api/v1/games", query(), token),
-    draw,
-  });
+  async function load() {
+    const query = { ...filter, limit: PAGE_SIZE, cursor: cursors.at(-1) };
+    if (state === "live") return get("api/v1/games", { ...query, state, order: "newest" }, token);
+    const asked = JSON.stringify(query);
+    if (kept?.asked === asked && Date.now() < kept.until) return kept.page;
+    const page = await searchReplays(query, token, signal);
+    kept =
+      filter.search || filter.game ? { asked, page, until: Date.now() + SEARCH_KEPT_MS } : null;
+    return page;
+  }
+  const view = liveView({ what: "games", signal, load, draw });
 
   const search = el("input", {
     type: "search",
@@ -130,7 +143,7 @@ export function gameList({ title, state, actions, empty, signal, tools, token })
     el("option", { value: "" }, "All games"),
     allKinds().map(({ name, title }) => el("option", { value: name }, title)),
   );
-  const filters = el("div.row.filters", state === "live" && search, kind, tools);
+  const filters = el("div.row.filters", search, kind, tools);
   const node = el("section.stack", el("header.heading", title, filters), view.node);
   return { node, refresh: view.refresh };
 }

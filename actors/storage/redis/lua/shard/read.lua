@@ -77,6 +77,11 @@ function reads.results(ids)
     return ids
 end
 
+-- "ID TIME" for the games with replays that ended by a time, the latest first.
+function reads.replays(latest, limit)
+    return table.concat(call("ZREVRANGEBYSCORE", "replays", latest, "(0", "WITHSCORES", "LIMIT", 0, limit), " ")
+end
+
 function reads.history(id)
     local state, expired = unpack(call("HMGET", "game:" .. id, "state", "expired"))
     return state and not expired and call("HGETALL", "history:" .. id) or {}

@@ -6,6 +6,14 @@ function reads.result(id)
     return call("HGET", "game:" .. id, "result")
 end
 
+function reads.by_id(ids)
+    ids = cjson.decode(ids)
+    for at, id in ipairs(ids) do
+        ids[at] = call("HGET", "game:" .. id, "result")
+    end
+    return ids
+end
+
 function reads.results(index, start, newest_first, limit)
     local command, last = "ZRANGEBYSCORE", "+inf"
     if newest_first == "1" then
@@ -16,6 +24,11 @@ function reads.results(index, start, newest_first, limit)
         rows[at] = call("HMGET", "game:" .. id, "number", "result")
     end
     return rows
+end
+
+-- "ID TIME" for the games with replays that ended by a time, the latest first.
+function reads.replays(latest, limit)
+    return table.concat(call("ZREVRANGEBYSCORE", "replays", latest, "(0", "WITHSCORES", "LIMIT", 0, limit), " ")
 end
 
 function reads.history(id)
