@@ -11,6 +11,7 @@ from typing import Any
 import msgspec
 import trio
 
+from actors.competition.announcer import announce_tournaments
 from actors.competition.history import History
 from actors.competition.ladder import Ladder
 from actors.competition.records import LADDER, Match, Tournament
@@ -78,6 +79,7 @@ class Director:
         try:
             async with trio.open_nursery() as nursery:
                 nursery.start_soon(self._upkeep.run)
+                nursery.start_soon(announce_tournaments, self.competition, self._lobby)
                 while True:
                     changed = self.competition.changed
                     went_well = await self._book_matches()

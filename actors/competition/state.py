@@ -70,7 +70,7 @@ class CompetitionState:
         # A failed or cancelled write may have happened all the same. The next one undoes it.
         self._undo: dict[str, Record | None] = {}
         self.changed = trio.Event()  # Set and replaced at each write.
-        self.upkeep_due = Wakeup()
+        self.upkeep_due, self.announcement_due = Wakeup(), Wakeup()
         self.closed = False
 
     @classmethod
@@ -180,6 +180,7 @@ class CompetitionState:
                     self.live[record.id] = self.staged.get(record.id) or TournamentSeries(record)
                 elif (series := self.live.pop(record.id, None)) is not None:
                     self.ended.put(record.id, series)
+                    self.announcement_due.set()
                     self.upkeep_due.set()
 
     def _forget(self, record: Record) -> None:

@@ -7,6 +7,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from actors.competition.announcer import announcement
 from actors.competition.bracket import Progress
 from actors.competition.fixtures import draw_groups, group_matches, match_count
 from actors.competition.index import Manifest
@@ -138,6 +139,7 @@ class Tournaments:
     def _close(self, tournament: Tournament, change: Change) -> None:
         entries = [replace(entry, url="") for entry in tournament.entries]
         change.put(replace(tournament, entries=entries))
+        change.unheld |= announcement(tournament)
         ended = [one for one in self.oldest_first if one.state is not TournamentState.RUNNING]
         for old in ended[: max(len(ended) + 1 - self._kept, 0)]:
             change.delete(old)

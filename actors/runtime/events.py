@@ -2,7 +2,8 @@
 
 Events wait in a channel, and are stored in batches. One that tells of a game's end cannot be lost:
 the store lists a result as unannounced in the write that keeps it, and the leader announces what
-a crash has left on that list. A mark for each such game keeps it from being announced twice.
+a crash has left on that list. A mark for each such game keeps it from being announced twice, and
+so does one for each tournament.
 """
 
 import time
@@ -16,13 +17,16 @@ import trio
 from msgspec import Struct, field
 
 from actors.runtime.archive import Archive, in_good_time
-from actors.runtime.channels import drain
+from actors.runtime.channels import drain, offer
 from actors.runtime.metrics import Metrics
 from actors.storage.formats import Report, encode
 from actors.storage.store import Damaged, StoreError
 from actors.storage.table import LOG, Span, log_name
 
-GAME_ENDED = "game.ended"
+GAME_CREATED, GAME_ENDED = "game.created", "game.ended"
+PLAYER_JOINED, PLAYER_LEFT = "player.joined", "player.left"
+TOURNAMENT_ENDED = "tournament.ended"
+OVERLOAD_STARTED, OVERLOAD_ENDED = "overload.started", "overload.ended"
 DAMAGED = "damaged"  # Stands in for an event that cannot be read.
 KEPT_EVENTS, KEPT_S = 200_000, 7 * 86_400
 _WAITING = 20_000  # When it is full the newest event is dropped, and counted.
@@ -30,6 +34,7 @@ _A_BATCH = 200
 _WRITE_EVERY_S = 0.25
 _LOOK_EVERY_S = 0.5  # For other nodes' events.
 _RETRY_S = 1.0
+_FLUSH_WITHIN_S = 2.0
 _SWEEP_EVERY_S = 5.0
 _PRUNE_EVERY = 12  # Sweeps.
 _SAFE_AFTER_S = 5.0  # By then a replica has the event too, so that a failover cannot lose it.
@@ -46,22 +51,26 @@ class Event(Struct, frozen=True, kw_only=True):
 _read_event = msgspec.msgpack.Decoder(Event).decode
 
 
+def send_event(channel: trio.MemorySendChannel[Event], metrics: Metrics, event: Event) -> None:
+    if not offer(channel, event):
+        metrics.unsaved_dropped.labels("events").inc()
+
+
 def _mark(event: Event) -> str | None:
+    if event.type == TOURNAMENT_ENDED:
+        return f"ended/tournament/{event.facts['id']}"
     return f"ended/{event.game.id}" if event.game and event.type == GAME_ENDED else None
 
 
 class EventLog:
     def __init__(self, archive: Archive, metrics: Metrics) -> None:
         self._archive, self._table = archive, archive.table("events")
-        self._dropped = metrics.unsaved_dropped
-        self._send, self._receive = trio.open_memory_channel[Event](_WAITING)
-        self._written = trio.Event()
+        self._metrics = metrics
+        self.channel, self._receive = trio.open_memory_channel[Event](_WAITING)
+        self._written, self._stopping = trio.Event(), trio.Event()
 
     def publish(self, event: Event) -> None:
-        try:
-            self._send.send_nowait(event)
-        except trio.WouldBlock:
-            self._dropped.labels("events").inc()
+        send_event(self.channel, self._metrics, event)
 
     async def run(self) -> None:
         """Stores this node's events."""
@@ -70,7 +79,15 @@ class EventLog:
             while batch := list(islice(events, _A_BATCH)):
                 while not await self._try_to_append(batch):  # noqa: ASYNC110
                     await trio.sleep(_RETRY_S)
-            await trio.sleep(_WRITE_EVERY_S)
+            with trio.move_on_after(_WRITE_EVERY_S):
+                await self._stopping.wait()
+
+    async def flush(self) -> None:
+        """For a node that stops: waits a short while for `run` to store all that it has."""
+        self._stopping.set()
+        with trio.move_on_after(_FLUSH_WITHIN_S):
+            while not self._receive.statistics().tasks_waiting_receive:  # noqa: ASYNC110
+                await trio.sleep(0.005)
 
     async def _try_to_append(self, events: Sequence[Event]) -> bool:
         with suppress(StoreError):
@@ -100,6 +117,15 @@ class EventLog:
             (int(name.removeprefix(LOG)), _read_event(data) if data else Event(type=DAMAGED))
             for name, data in rows
         ]
+
+    async def newest(self) -> int:
+        """The highest number that is kept, or 0. Raises `StoreError`."""
+        rows = await self._table.scan(Span.of(LOG), 1, backwards=True)
+        return int(rows[0][0].removeprefix(LOG)) if rows else 0
+
+    async def has_forgotten(self, number: int) -> bool:
+        """Whether events after this one may have been pruned. Raises `StoreError`."""
+        return number > 0 and not await self._table.scan(Span(LOG, log_name(number + 1)), 1)
 
     async def next_after(self, after: int) -> list[tuple[int, Event]]:
         """Like `read`, but it waits until there are some, and while the store is away."""

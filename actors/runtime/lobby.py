@@ -16,7 +16,7 @@ from actors.runtime.archive import STORE_WITHIN_S, Archive
 from actors.runtime.bots import BotThreads
 from actors.runtime.channels import LazyEvent
 from actors.runtime.drafts import Draft
-from actors.runtime.events import GAME_ENDED, Event, EventLog
+from actors.runtime.events import GAME_CREATED, GAME_ENDED, Event, EventLog
 from actors.runtime.handle import Attach, GameHandle
 from actors.runtime.kind import Entrant, GameKind, Unavailable
 from actors.runtime.last_saves import LastSaves
@@ -75,7 +75,8 @@ class Lobby:
         self.kinds[kind.name], self._wires[kind.name] = kind, wires
         threads = BotThreads(self._nursery, self.spare)
         shared = self.metronome, self.metrics, KindMetrics(self.metrics, kind.name)
-        self._services[kind.name] = Services(kind, *shared, self.spare, threads, self.writer.saves)
+        channels = self.writer.saves, self.events.channel
+        self._services[kind.name] = Services(kind, *shared, self.spare, threads, *channels)
 
     def create(
         self,
@@ -125,7 +126,9 @@ class Lobby:
             draft.seed, label, note=note, room=room, access=access, custom=draft.is_custom
         )
         journal = Journal(header, record, draft.take_world())
-        return self.host(journal, "game created", draft.entrants)
+        game = self.host(journal, "game created", draft.entrants)
+        self.events.publish(Event(type=GAME_CREATED, game=game.report()))
+        return game
 
     def host(self, journal: Journal, event: str, entrants: Sequence[Entrant] = ()) -> GameHandle:
         """Gives a journal to a new world actor. If that raises, nothing has started."""

@@ -7,6 +7,7 @@ from actors.runtime.audience import Audience
 from actors.runtime.bots import Bots
 from actors.runtime.holders import add_holder, release_holders
 from actors.runtime.kind import BUILT_IN
+from actors.runtime.seat_events import SeatEvents
 from actors.runtime.subscriber import Subscriber
 from actors.runtime.updates import Reason, occupant_of
 from actors.storage.journal import Journal
@@ -16,9 +17,10 @@ from worlds.contract.world import Refused, Role, Seat, Updates
 class Seats:
     """Part of the world actor, which sends the updates that it returns. None is for no change."""
 
-    __slots__ = ("_audience", "_bots", "_journal", "_scores")
+    __slots__ = ("_audience", "_bots", "_events", "_journal", "_scores")
 
-    def __init__(self, journal: Journal, audience: Audience, bots: Bots) -> None:
+    def __init__(self, journal: Journal, audience: Audience, bots: Bots, events: SeatEvents) -> None:
+        self._events = events
         self._journal, self._audience, self._bots = journal, audience, bots
         self._scores: dict[Seat, int] = {}  # At the last review, while there are holders.
 
@@ -43,7 +45,10 @@ class Seats:
             release_holders(journal, [seat], self._scores, quit=False)
         if player and role is Role.PLAYER:
             add_holder(journal, player, seat)
+        self._events.left(seat, Reason.UNSEATED)
         self.review()
+        if role is Role.PLAYER and not binding.startswith(BUILT_IN):
+            self._events.joined(seat, name, player)
         client.seat = seat
         if role is not Role.BOT:
             self._audience.seat(client, seat)
@@ -88,6 +93,7 @@ class Seats:
         updates = self._journal.leave(seat)
         release_holders(self._journal, [seat], scores, quit=True)
         self._forget_occupants([seat])  # The rules may have put a bot there.
+        self._events.left(seat, reason)
         self.review()
         return updates
 
@@ -98,6 +104,7 @@ class Seats:
         if gone := [seat for seat in record.bindings if seats.get(seat, Role.BOT) is Role.BOT]:
             for seat in gone:
                 self._audience.dismiss_seat(seat, Reason.UNSEATED)
+                self._events.left(seat, Reason.UNSEATED)
             journal.change_record(bindings=_without(record.bindings, gone))
         self._forget_occupants([*gone, *(record.occupants.keys() - seats.keys())])
         if record.holders:

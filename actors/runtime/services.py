@@ -4,6 +4,7 @@ import trio
 from msgspec import Struct
 
 from actors.runtime.bots import BotThreads
+from actors.runtime.events import Event
 from actors.runtime.kind import GameKind
 from actors.runtime.metrics import KindMetrics, Metrics
 from actors.runtime.metronome import Metronome
@@ -19,3 +20,4 @@ class Services(Struct, frozen=True):
     spare: SpareTime
     bot_threads: BotThreads
     saves: trio.MemorySendChannel[Progress]  # To the store writer.
+    events: trio.MemorySendChannel[Event]  # To the log of events.

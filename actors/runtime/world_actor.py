@@ -22,6 +22,7 @@ from actors.runtime.faults import FaultCount, seats_at_fault
 from actors.runtime.kind import BUILT_IN, count_poll
 from actors.runtime.messages import Input, Message, Request
 from actors.runtime.room import WaitingRoom
+from actors.runtime.seat_events import SeatEvents
 from actors.runtime.seats import Seats
 from actors.runtime.services import Services
 from actors.runtime.subscriber import Feed, Subscriber
@@ -57,7 +58,7 @@ class WorldActor:
         self.inputs: list[Input] = []
         self._audience = Audience(journal, services)
         self._bots = Bots(journal, kind, services.bot_threads)
-        self._seats = Seats(journal, self._audience, self._bots)
+        self._seats = Seats(journal, self._audience, self._bots, SeatEvents(journal, services))
         self._room = None
         if journal.record.room is not None and not journal.record.started:
             self._room = WaitingRoom(journal, kind, self._bots, self.metronome, self.wake)

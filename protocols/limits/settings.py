@@ -30,6 +30,8 @@ class Limits(Settings, frozen=True, kw_only=True):
     seats_per_address: _Count = 500
     games_per_address: _Count = 250
     games: _Count = 25_000
+    event_listeners: _Count = 500
+    event_listeners_per_address: _Count = 50
     overload_percent: Annotated[int, Meta(ge=1, le=100)] = 70
     overload_lateness_ms: _Count = 50
 

@@ -18,6 +18,7 @@ class Admission:
     def __init__(self, gate: Gate, metronome: Metronome, load: Load) -> None:
         self._gate, self._metronome, self._load = gate, metronome, load
         self._lateness = OverloadWatch(metronome, gate.limits.overload_lateness_ms)
+        self.overloaded_by: str | None = None  # The name of the limit.
         self._measure()
 
     def __call__(self, live_games: int) -> None:
@@ -38,6 +39,7 @@ class Admission:
         elif 100 * self._load.share > self._gate.limits.overload_percent:
             limit = "overload_percent"
         self._metronome.metrics.overloaded.set(limit is not None)
+        self.overloaded_by = limit
         return limit
 
     def _measure(self) -> None:

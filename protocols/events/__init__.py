@@ -1,0 +1,1 @@
+"""Events over HTTP: the stream of server-sent events, and webhooks."""
