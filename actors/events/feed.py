@@ -69,9 +69,9 @@ class EventFeed:
             self._wanted.set()
 
     async def _read_on(self, number: int) -> None:
-        events = await self._encoded(await self.log.next_after(number))
         if number > self._head:  # Nobody has followed the events in between.
-            self._kept, self._floor = [], number
+            self._kept, self._floor, self._head = [], number, number
+        events = await self._encoded(await self.log.next_after(number))
         self._kept += events
         self._head = events[-1].number
         if (excess := len(self._kept) - KEPT) > 0:

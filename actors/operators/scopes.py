@@ -30,7 +30,7 @@ PURPOSES = {
     Scope.BANS_MANAGE: "List, add and lift bans",
     Scope.TOKENS_MANAGE: "List tokens, and make and revoke those no wider than this one",
     Scope.AUDIT_READ: "Read the audit log",
-    Scope.EVENTS_READ: "Follow the stream of events",
+    Scope.EVENTS_READ: "Follow events with no limit on its address, and overload among them",
     Scope.WEBHOOKS_MANAGE: "List, add and remove webhooks",
     Scope.SERVER_READ: "See the overview, nodes and settings",
     Scope.SERVER_MANAGE: "Drain the server, and reload its settings",

@@ -27,6 +27,7 @@ from protocols.api.access import (
     seems_an_operator,
 )
 from protocols.api.contract import Contract
+from protocols.api.cors import add_cors
 from protocols.api.invitations import Caller, guard_private_games
 from protocols.api.relay import relayed_request
 from protocols.api.replies import (
@@ -70,6 +71,7 @@ def build_app(site: Site) -> Quart:
     app.config[SPARE_TIME], app.config[TOKENS] = site.lobby.spare, site.tokens
     app.config[GUARD] = site.options.guard
     app.before_request(_name_the_task)
+    add_cors(app)
     app.before_request(_meter_request)
     app.before_request(_identify_operator)
     app.before_request(guard_scopes)

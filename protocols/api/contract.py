@@ -19,6 +19,7 @@ class Contract:
     status: int = 200
     query: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)  # Schemas, by name.
     also: str | None = None  # Another media type that it may answer in.
+    streams: bool = False  # Whether it answers with server-sent events, each holding a `result`.
     credentials: Sequence[str] | None = None  # `admin`, `key`, or "" for none. Else as usual.
 
     def __call__(self, view: View) -> View:

@@ -67,7 +67,8 @@ def _operation(contract: Contract, method: str, arguments: list[str]) -> dict[st
     ]
     if "game_id" in arguments and (method == "GET" or contract.credentials):
         parameters.append(_INVITATION)
-    content = _content(contract.result) if contract.result else {}
+    media_type = "text/event-stream" if contract.streams else "application/json"
+    content = _content(contract.result, media_type) if contract.result else {}
     if contract.also:
         content[contract.also] = {}
     success = {"description": "OK", "content": content}

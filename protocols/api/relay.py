@@ -24,6 +24,7 @@ _RELAYED = "tickhall.relayed"  # In the ASGI scope, where no client can put it.
 _ANSWER_WITHIN_S = 60.0  # A node that has died is cut off sooner.
 _TRIES = 3
 _HOP_BY_HOP = (b"connection", b"content-length", b"transfer-encoding", b"expect", b"upgrade")
+_NOT_RELAYED = (*_HOP_BY_HOP, b"origin")  # The node that is asked decides about CORS.
 
 
 def relayed_request() -> Http | None:
@@ -61,7 +62,7 @@ class HttpRelay:
     async def send(self, peer: Peer, game_id: str = "") -> Response:
         """The present request. Raises `NotSent` if it is safe to try again, else `Unavailable`."""
         scope = request.scope
-        headers = [header for header in scope["headers"] if header[0].lower() not in _HOP_BY_HOP]
+        headers = [header for header in scope["headers"] if header[0].lower() not in _NOT_RELAYED]
         where = request.method, scope["path"], scope["query_string"]
         who = scope["client"], is_admin()
         try:

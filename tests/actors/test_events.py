@@ -5,6 +5,8 @@ import trio
 
 from actors.runtime import events
 from actors.runtime.events import Event
+from actors.runtime.recovery import Recovery
+from tests.actors.tally import join, open_tally_lobby
 
 
 @pytest.fixture(autouse=True)
@@ -62,3 +64,28 @@ async def test_the_oldest_events_go_with_their_marks(
     await trio.sleep(100)
     assert await ended(lobby) == game_ids[3:]
     assert len(store.tables["events"].rows) == 4
+
+
+async def test_a_recovered_game_is_not_created_or_joined_again(store, autojump_clock):
+    async with open_tally_lobby(store) as lobby, trio.open_nursery() as nursery:
+        nursery.start_soon(lobby.events.run)
+        game = lobby.create("tally")
+        join(game, "ada"), join(game, "bob").leave()
+        await lobby.close()
+        await lobby.events.flush()
+        nursery.cancel_scope.cancel()
+    async with open_tally_lobby(store) as lobby, trio.open_nursery() as nursery:
+        nursery.start_soon(lobby.events.run)
+        await Recovery(lobby).recover(await store.adopt(10))
+        lobby.games[game.id].remove("ada")
+        await trio.sleep(1)
+        nursery.cancel_scope.cancel()
+        with trio.CancelScope(shield=True):
+            logged = [event for _, event in await lobby.events.read(0)]
+    assert [(one.type, one.facts.get("name"), one.facts.get("reason")) for one in logged] == [
+        ("game.created", None, None),
+        ("player.joined", "ada", None),
+        ("player.joined", "bob", None),
+        ("player.left", "bob", "left"),
+        ("player.left", "ada", "removed"),
+    ]

@@ -15,6 +15,7 @@ from tests.support.servers import TOKEN
 
 CHECKS = [not_a_server_error, content_type_conformance, response_schema_conformance]
 DRAIN = "/api/v1/drain"  # It goes last, since a draining server rightly answers 503.
+ENDLESS = "/api/v1/events"
 
 
 @pytest.fixture
@@ -53,11 +54,13 @@ def things_that_exist(server):
         *map(server.create, ("dynablaster", "nuggets")),
     ]
     bots = [post("bots", name=name, url="http://bot.invalid/") for name in ("ada", "bob")]
+    hook = server.request("POST", "/api/v1/webhooks", {"url": "http://hook.invalid/"}).json
     return {
         "game_id": [game["id"] for game in (ended, *live)],
         "player_id": ["A", "B"],
         "game": ["arena", "nuggets"],
         "bot_id": bots,
+        "webhook_id": [hook["webhook"]["id"]],
         "tournament_id": [post("tournaments", name="cup")],
     }
 
@@ -80,7 +83,7 @@ def try_out(operation, real, examples):
 def test_every_operation(offline_server):
     schema = schemathesis.openapi.from_url(f"{offline_server.url}/api/v1/openapi.json")
     real = things_that_exist(offline_server)
-    operations = [one.ok() for one in schema.get_all_operations()]
+    operations = [one.ok() for one in schema.get_all_operations() if one.ok().path != ENDLESS]
     assert {DRAIN, "/api/v1/games", "/api/v1/tournaments"} <= {one.path for one in operations}
     for operation in sorted(
         operations, key=lambda one: (one.path == DRAIN, one.method == "delete")

@@ -19,6 +19,8 @@ _COMMANDS = (
     "watch",
     "games",
     "tournament",
+    "events",
+    "webhooks",
     "load",
     "check-server",
     "check-client",

@@ -4,6 +4,7 @@ import ipaddress
 import os
 import re
 from collections.abc import Iterator, Mapping
+from contextlib import closing
 from itertools import chain
 from typing import Any
 from urllib.parse import quote
@@ -131,6 +132,17 @@ class ApiClient:
         game_id = self.whole_id(game_id, as_admin=options.get("as_admin", False))
         return self.fetch("GET", "games", game_id, "replay", **options).content
 
+    def lines(self, *path: str, **options: Any) -> Iterator[str]:
+        """Of an answer that goes on, as they come. It raises `ApiError` if the server goes away."""
+        with closing(self.fetch("GET", *path, stream=True, **options)) as response:
+            unfinished = b""
+            try:
+                for data in response.iter_bytes():
+                    *lines, unfinished = (unfinished + data).split(b"\n")
+                    yield from (line.decode(errors="replace") for line in lines)
+            except httpx.HTTPError as error:
+                raise ApiError(f"lost {self.url}: {error}") from None
+
     def metrics(self, **options: Any) -> str:
         return self._send("GET", "/metrics", **options).text
 
@@ -144,6 +156,7 @@ class ApiClient:
         *,
         as_admin: bool = False,
         invitation: str | None = None,
+        stream: bool = False,
         **options: Any,
     ) -> httpx.Response:
         """Changes always carry the token. A read needs it for private games, or no rate limit."""
@@ -155,7 +168,9 @@ class ApiClient:
         if as_admin or method != "GET":
             headers["Authorization"] = f"Bearer {self.admin_token()}"
         try:
-            response = self._http.request(method, target, headers=headers, **options)
+            request = self._http.build_request(method, target, headers=headers, **options)
+            if not (response := self._http.send(request, stream=stream)).is_success:
+                response.read()
         except httpx.HTTPError as error:
             message = f"cannot reach {self.url}: {error} (see --url)"
             raise ApiError(message, brief=str(error) or type(error).__name__) from None

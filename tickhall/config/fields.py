@@ -14,6 +14,7 @@ from actors.matching.settings import MatchSettings
 from actors.players.settings import PlayerSettings
 from protocols.limits.settings import Limits
 from protocols.transport.addresses import WILDCARDS
+from tickhall.config.origins import read_origins
 from worlds.contract.settings import BadSetting, Settings, read_settings
 
 _Port = Annotated[int, Meta(ge=0, le=65535)]
@@ -29,6 +30,7 @@ class ServerSettings(Settings, frozen=True, kw_only=True):
     map: _Text | None = None
     public_url: str | None = None
     public_udp_host: str | None = None
+    cors_origins: tuple[str, ...] | str = ()
     data_dir: _Text = "tickhall-data"
     workers: Annotated[int, Meta(ge=1, le=256)] | None = None
     restart_deadline_s: Annotated[float, Meta(ge=0, le=86_400)] = 60
@@ -91,6 +93,7 @@ def path_of(key: str, text: str) -> Path:
 
 def checked(settings: ServerSettings) -> ServerSettings:
     _ = settings.udp_ports, settings.data_folder, path_of("map", settings.map or "")
+    read_origins(settings.cors_origins)
     if settings.public_url is not None and not _is_base_url(settings.public_url):
         raise BadSetting("public_url", "expected a URL such as https://games.example.org")
     host = settings.public_udp_host

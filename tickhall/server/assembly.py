@@ -18,6 +18,7 @@ from actors.runtime.spare_time import SpareTime
 from actors.runtime.stalls import StallWatch
 from actors.storage.store import Retention
 from protocols.api.app import Site, build_app
+from protocols.api.cors import allow_origins
 from protocols.api.replays import replay_routes
 from protocols.console.catalogue import InstalledGame
 from protocols.console.routes import console_routes
@@ -33,11 +34,13 @@ from protocols.wires.options import WireOptions
 from protocols.wires.wire import WireHost
 from tickhall.config.fields import ServerSettings
 from tickhall.config.game_defaults import checked_defaults
+from tickhall.config.origins import read_origins
 from tickhall.config.plugins import installed_plugins
 from tickhall.plugin import GamePlugin
 from tickhall.server.admission import Admission
 from tickhall.server.competition import Competition
 from tickhall.server.directions import directions
+from tickhall.server.events import Events
 from tickhall.server.hosting import Hosting
 from tickhall.server.house_games import keep_demo_running, keep_port_open
 from tickhall.server.matchmaking import Matchmaking
@@ -89,6 +92,7 @@ async def open_server(
         queues = Matchmaking(
             settings.matchmaking, lobby, node, hosting, players, options.gate, resources.addresses
         )
+        events = Events(lobby, options)
         console = _console(plugins, lobby, node, resources, queues.kinds)
         site = Site(
             lobby=lobby,
@@ -102,22 +106,25 @@ async def open_server(
             blueprints=[
                 *node.blueprints(on_leader=[*competition.blueprints, queues.blueprint]),
                 replay_routes(lobby, resources.addresses),
+                *events.blueprints,
                 *players.blueprints,
                 console,
             ],
             game_types=hosting.game_types,
         )
         http = HypercornBridge(app := build_app(site), options.gate)
+        allow_origins(app, read_origins(settings.cors_origins))
         sockets = {**hosting.sockets, **Watching(lobby).routes()}
         listener = Listener(resources.ports.tcp, http, sockets, metronome, spare.turn)
         listener.identify = players.access.of_socket
         queues.sockets.move = listener.move
         jobs = [*_house_jobs(plugins, lobby, resources, demo=settings.demo), competition.run]
         jobs.append(lobby.events.run_upkeep)
+        jobs.append(events.dispatcher.run)
         jobs.append(players.recorder.run)
         jobs.append(queues.matchmaker.run)
         nursery.start_soon(queues.agent.run)
-        nursery.start_soon(lobby.events.run)
+        nursery.start_soon(events.run, node.membership.id, admission)
         spare.load.resume()  # Or the work of starting would keep the first games out.
         await nursery.start(node.serve, app, listener)
         await nursery.start(node.play, jobs, settings.workers or 1)
@@ -127,6 +134,7 @@ async def open_server(
             yield Server(lobby, node, listener, resources.addresses, resources.ports.udp_numbers)
             all_saved = await node.leave()
             listener.stop()
+            await lobby.events.flush()
         nursery.cancel_scope.cancel()
     if not all_saved:
         raise CommandError("the store did not take the last play; see the log")
