@@ -19,7 +19,9 @@ class Seats:
 
     __slots__ = ("_audience", "_bots", "_events", "_journal", "_scores")
 
-    def __init__(self, journal: Journal, audience: Audience, bots: Bots, events: SeatEvents) -> None:
+    def __init__(
+        self, journal: Journal, audience: Audience, bots: Bots, events: SeatEvents
+    ) -> None:
         self._events = events
         self._journal, self._audience, self._bots = journal, audience, bots
         self._scores: dict[Seat, int] = {}  # At the last review, while there are holders.

@@ -76,7 +76,7 @@ async def test_a_recovered_game_is_not_created_or_joined_again(store, autojump_c
         nursery.cancel_scope.cancel()
     async with open_tally_lobby(store) as lobby, trio.open_nursery() as nursery:
         nursery.start_soon(lobby.events.run)
-        await Recovery(lobby).recover(await store.adopt(10))
+        await Recovery(lobby).recover(await store.adopt())
         lobby.games[game.id].remove("ada")
         await trio.sleep(1)
         nursery.cancel_scope.cancel()
