@@ -1,6 +1,6 @@
 """Puts the end of each tournament in the log of events, through any crash.
 
-The write that ends a tournament also stores its event as a document, which goes once the log has it.
+The write that ends a tournament also stores its event as a document, until the log has it.
 """
 
 from contextlib import suppress

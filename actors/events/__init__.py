@@ -1,1 +1,1 @@
-"""Carries the log of events to other programs: the feed that a node shares, and webhooks."""
+"""Carries the log of events to other programs: the reader that a node shares, and webhooks."""

@@ -1,6 +1,6 @@
 """Delivers one webhook's events, in order and at least once.
 
-One task moves events from the feed to the backlog, and another posts them. Only the place in the
+One task moves events from the reader to the backlog, and another posts them. Only the place in the
 log is stored, so a new leader builds the backlog again from there.
 """
 
@@ -13,9 +13,9 @@ import structlog
 import trio
 from msgspec.structs import replace
 
-from actors.events.feed import EventFeed
 from actors.events.metrics import WebhookMetrics
 from actors.events.public import EncodedEvent, Selection
+from actors.events.reader import EventReader
 from actors.events.webhooks import Progress, Webhook
 from actors.runtime.channels import Wakeup
 
@@ -68,21 +68,21 @@ class Delivery:
         cursor = self._read_to if first is None else first.number - 1
         return replace(self._progress, cursor=cursor, waiting=waiting)
 
-    async def run(self, feed: EventFeed) -> None:
+    async def run(self, reader: EventReader) -> None:
         """Until the receiver says that it is gone, or `scope` is cancelled."""
         try:
             with self.scope:
                 async with trio.open_nursery() as nursery:
-                    nursery.start_soon(self._follow, feed)
+                    nursery.start_soon(self._follow, reader)
                     while not self._progress.disabled:
                         await self._deliver_next()
                     nursery.cancel_scope.cancel()
         finally:
             self._receiver.close()
 
-    async def _follow(self, feed: EventFeed) -> None:
+    async def _follow(self, reader: EventReader) -> None:
         while True:
-            events = await feed.next_after(self._read_to)
+            events = await reader.next_after(self._read_to)
             self._backlog += filter(self._selection.has, events)
             self._read_to = events[-1].number
             self._drop_oldest(len(self._backlog) - BACKLOG)

@@ -6,8 +6,8 @@ from contextlib import suppress
 import trio
 
 from actors.events.delivery import Delivery, Receiver
-from actors.events.feed import EventFeed
 from actors.events.metrics import WebhookMetrics
+from actors.events.reader import EventReader
 from actors.events.webhooks import Progress, Webhook, Webhooks
 from actors.runtime.metrics import Metrics
 from actors.runtime.supervision import Boundary
@@ -21,11 +21,11 @@ class Dispatcher:
     def __init__(
         self,
         webhooks: Webhooks,
-        feed: EventFeed,
+        reader: EventReader,
         open_receiver: Callable[[Webhook], Receiver],
         metrics: Metrics,
     ) -> None:
-        self._webhooks, self._feed, self._open_receiver = webhooks, feed, open_receiver
+        self._webhooks, self._reader, self._open_receiver = webhooks, reader, open_receiver
         self._metrics, self._own_metrics = metrics, WebhookMetrics(metrics.registry)
         self._deliveries: dict[str, Delivery] = {}
         self._stored: dict[str, Progress] = {}
@@ -60,7 +60,7 @@ class Dispatcher:
 
     async def _deliver(self, webhook_id: str, delivery: Delivery) -> None:
         with Boundary(self._metrics, "webhook"):
-            await delivery.run(self._feed)
+            await delivery.run(self._reader)
             return
         self._deliveries.pop(webhook_id, None)  # The next review starts it again.
 

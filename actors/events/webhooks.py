@@ -1,4 +1,4 @@
-"""Webhooks as they are stored. Any node adds and deletes them, and the leader writes their progress.
+"""Webhooks as they are stored. Any node adds and deletes them. The leader writes their progress.
 
 hook/ID        a `Webhook`, which never changes
 progress/ID    its `Progress`

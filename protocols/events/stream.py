@@ -8,8 +8,8 @@ import trio
 from prometheus_client import Gauge
 from quart import Blueprint, Response, request
 
-from actors.events.feed import EventFeed
 from actors.events.public import OF_OVERLOAD, TYPES, PublicEvent, Selection
+from actors.events.reader import EventReader
 from actors.operators.scopes import Scope
 from protocols.api.access import bearer, current_operator, has_scope, still_allowed
 from protocols.api.contract import Contract
@@ -39,8 +39,8 @@ Check = Callable[[], Awaitable[bool]]
 
 
 class EventStream:
-    def __init__(self, feed: EventFeed, gate: Gate, connections: Gauge) -> None:
-        self._feed, self._gate, self._connections = feed, gate, connections
+    def __init__(self, reader: EventReader, gate: Gate, connections: Gauge) -> None:
+        self._reader, self._gate, self._connections = reader, gate, connections
         self._listeners, self._by_address = 0, Counter[str]()
 
     def blueprint(self) -> Blueprint:
@@ -57,8 +57,8 @@ class EventStream:
         address = client_address()
         is_limited = self._gate.limits_rates_of(address) and not has_scope(Scope.EVENTS_READ)
         address = subscriber_of(address) if is_limited else _UNLIMITED
-        newest = await self._feed.log.newest()
-        has_missed = after is not None and await self._feed.log.has_forgotten(after)
+        newest = await self._reader.log.newest()
+        has_missed = after is not None and await self._reader.log.has_forgotten(after)
         if refusal := self._refusal(address):
             raise refusal
         start = newest if after is None else min(after, newest)
@@ -106,7 +106,7 @@ class EventStream:
         """A keep-alive has an id too, so that resuming does not read again what was passed over."""
         with trio.move_on_after(KEEP_ALIVE_S):
             while True:
-                events = await self._feed.next_after(after)
+                events = await self._reader.next_after(after)
                 after = events[-1].number
                 if wanted := list(filter(selection.has, events)):
                     return after, b"".join(

@@ -1,4 +1,4 @@
-"""The feed, deliveries and their dispatcher, on the mock clock."""
+"""The reader, deliveries and their dispatcher, on the mock clock."""
 
 import time
 from itertools import pairwise
@@ -6,12 +6,12 @@ from itertools import pairwise
 import pytest
 import trio
 
-from actors.events import delivery, feed
+from actors.events import delivery, reader
 from actors.events.delivery import Undelivered
 from actors.events.dispatcher import Dispatcher
-from actors.events.feed import EventFeed
 from actors.events.overload import announce_overload
 from actors.events.public import TYPES
+from actors.events.reader import EventReader
 from actors.events.webhooks import Webhook, Webhooks
 from actors.runtime.events import OVERLOAD_STARTED, Event
 from actors.runtime.metrics import Metrics
@@ -35,9 +35,9 @@ class Receiver:
 
 class Service:
     def __init__(self, lobby, nursery):
-        self.lobby, self.receiver, self.feed = lobby, Receiver(), EventFeed(lobby)
+        self.lobby, self.receiver, self.reader = lobby, Receiver(), EventReader(lobby)
         self.webhooks = Webhooks(lobby.archive.table("webhooks"))
-        nursery.start_soon(self.feed.run)
+        nursery.start_soon(self.reader.run)
 
     async def add(self):
         facts = {"url": "", "secret": "", "private": False, "guarded": False, "created_at": 0}
@@ -52,7 +52,7 @@ class Service:
 
     async def lead(self, seconds, metrics=None):
         """One leader's term. Returns the progress that it leaves."""
-        job = Dispatcher(self.webhooks, self.feed, lambda _: self.receiver, metrics or Metrics())
+        job = Dispatcher(self.webhooks, self.reader, lambda _: self.receiver, metrics or Metrics())
         with trio.move_on_after(seconds):
             await job.run(trio.TASK_STATUS_IGNORED)
         return next((progress for _, progress in await self.webhooks.all()), None)
@@ -114,13 +114,15 @@ async def test_a_deleted_webhook_stops_and_leaves_nothing(service, store, nurser
 
 
 async def test_followers_miss_nothing_from_any_place(service, nursery, autojump_clock, monkeypatch):
-    monkeypatch.setattr(feed, "KEPT", 5)
+    monkeypatch.setattr(reader, "KEPT", 5)
     numbers, heard = await service.happen(20), {}
 
     async def follow(index, rest_s):
         heard[index] = [numbers[index]]
         while True:
-            heard[index] += [one.number for one in await service.feed.next_after(heard[index][-1])]
+            heard[index] += [
+                one.number for one in await service.reader.next_after(heard[index][-1])
+            ]
             await trio.sleep(rest_s)
 
     for index, rest_s in ((19, 0), (3, 0), (10, 7)):

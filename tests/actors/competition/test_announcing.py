@@ -3,11 +3,15 @@ import trio
 from tests.actors.competition.hall import directing, open_cup, open_hall
 
 
+async def never_stored(_):
+    await trio.sleep_forever()
+
+
 async def test_an_end_that_a_crash_kept_from_the_log_is_announced_once(store, autojump_clock):
     async with open_hall(store) as lobby, directing(lobby) as director:
         cup = await open_cup(director, 2)
-        lobby.events.append = lambda _: trio.sleep_forever()
-        await director.cancel(cup.id)
+        lobby.events.append = never_stored
+        await director.cancel(cup)
         await trio.sleep(1)
         assert await lobby.events.read(0) == []
     for _ in range(2):
@@ -15,8 +19,8 @@ async def test_an_end_that_a_crash_kept_from_the_log_is_announced_once(store, au
             await trio.sleep(5)
             [(_, event)] = await lobby.events.read(0)
             assert event.facts == {
-                "id": cup.id,
-                "name": cup.name,
+                "id": cup,
+                "name": director.competition.tournaments[cup].name,
                 "state": "cancelled",
                 "winner": None,
             }

@@ -21,7 +21,8 @@ SITE = """async ([url, token]) => {
   await call("DELETE", `games/${game.id}`, admin);
   const event = JSON.parse((await heard).data);
   source.close();
-  const invited = await call("GET", `games/${hidden.id}`, { "Tickhall-Invitation": hidden.invitation });
+  const invitation = { "Tickhall-Invitation": hidden.invitation };
+  const invited = await call("GET", `games/${hidden.id}`, invitation);
   const resumed = await call("GET", "events", { "Last-Event-ID": event.id });
   const refused = await call("POST", "games", { Authorization: "Bearer wrong" });
   return [event.data.game.id === game.id, invited.status, resumed.status,

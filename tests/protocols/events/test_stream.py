@@ -116,8 +116,8 @@ def test_listeners_share_one_reader_and_a_stuck_one_holds_up_nothing(server, mon
     log, reads = server.lobby.events, []
     facts = {"id": "", "name": "x" * 1000, "state": "cancelled", "winner": None}
     monkeypatch.setattr(
-        "actors.events.feed.EventFeed._encoded",
-        lambda self, events, encoded=stream.EventFeed._encoded: (
+        "actors.events.reader.EventReader._encoded",
+        lambda self, events, encoded=stream.EventReader._encoded: (
             reads.extend(one for _, one in events if one.type == TOURNAMENT_ENDED)
             or encoded(self, events)
         ),

@@ -23,7 +23,7 @@ _A_BATCH = 200
 _RETRY_S = 1.0
 
 
-class EventFeed:
+class EventReader:
     def __init__(self, lobby: Lobby) -> None:
         self.log, self._spare, self._metrics = lobby.events, lobby.spare, lobby.metrics
         self._kept: list[EncodedEvent] = []
