@@ -55,7 +55,6 @@ def test_an_operator_adds_a_webhook_watches_events_and_sees_failures(visit, serv
         operator.sees("must start with http")
         operator.fill({"URL": receiver.url})
         page.get_by_label("Send private games").check()
-        page.screenshot(path="/tmp/events-1.png")
         operator.button("Add").click()
         receiver.secret = dialog.get_by_text("whsec_").inner_text()
         operator.button("Copy: Secret").click()
@@ -65,10 +64,8 @@ def test_an_operator_adds_a_webhook_watches_events_and_sees_failures(visit, serv
         game = play_a_game(server, private=True, bots=[{"name": MARKUP, "url": bot.url}])
         operator.sees(f"{MARKUP} joined Arena {game[:6]} (private)")
         operator.sees("game.ended")
-        page.screenshot(path="/tmp/events-2.png")
         operator.link("Webhooks").click()
         operator.sees("The status was 500.")
-        page.screenshot(path="/tmp/events-3.png")
         receiver.status = 200
         eventually(lambda: receiver.games == [game])
         operator.button("Delete").click()
