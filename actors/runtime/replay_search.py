@@ -5,7 +5,7 @@ from actors.storage.formats import Report
 from actors.storage.store import Query, ReplayCursor
 
 MOST_READ = 2000  # Results, for one page.
-_A_TURN = 250
+_A_TURN = 500
 
 
 async def search_replays(

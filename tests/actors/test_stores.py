@@ -331,3 +331,14 @@ async def test_replays_are_listed_by_their_end_and_paged_through_ties(ours, thei
     assert (listed[:2], sorted(listed[2:-1]), listed[-1]) == ([7, 1], [2, 3, 4, 5, 6], 8)
     await ours.prune(Retention(0, FOR_EVER, FOR_EVER))
     assert await theirs.replays(ReplayCursor(), 10) == []
+
+
+async def test_a_page_of_replays_is_whole_however_they_are_spread_over_shards(ours, monkeypatch):
+    monkeypatch.setattr("actors.storage.redis.results._FEW", 2)
+    await beat(ours)
+    for number in (numbers := [1, 19, 28, 2, 37, 46, 55, 3, 64]):  # Like sums share a shard.
+        await ours.write([finish(number)])
+        await trio.sleep(0.002)
+    for limit in (1, 3, 7, 20):
+        page = await ours.replays(ReplayCursor(), limit)
+        assert [int(result[1:]) for _, result in page] == numbers[::-1][:limit]

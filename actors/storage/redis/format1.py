@@ -143,7 +143,7 @@ class _Results:
         return [(int(number), unpack_or_nothing(blob)) for number, blob in rows]
 
     async def ends(self, start: ReplayCursor, limit: int) -> list[tuple[float, str]]:
-        return read_ends(await self._read(replays_from(start, limit)))
+        return read_ends(await self._read(replays_from(start, start.passed + limit)))
 
     async def by_id(self, game_ids: Sequence[str]) -> dict[str, bytes]:
         blobs = await self._read(["by_id", msgspec.json.encode(game_ids)])

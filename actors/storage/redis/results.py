@@ -1,7 +1,10 @@
 """Reads ended games from the shards."""
 
+import heapq
 import math
 from collections.abc import Iterable, Sequence
+from functools import partial
+from itertools import islice
 from operator import itemgetter
 
 import msgspec
@@ -10,6 +13,8 @@ from actors.storage.packing import unpack, unpack_or_nothing
 from actors.storage.redis.shard import Shard, in_scripts
 from actors.storage.redis.shards import Shards, ask_each
 from actors.storage.store import Query, ReplayCursor
+
+_FEW = 32
 
 
 def index_of(query: Query) -> str:
@@ -25,10 +30,10 @@ def unpack_history(flat: list[bytes]) -> list[bytes] | None:
     return [unpack(chunks[at], "the game's history") for at in sorted(chunks)] or None
 
 
-def replays_from(start: ReplayCursor, limit: int) -> tuple[str, str, int]:
+def replays_from(start: ReplayCursor, count: int) -> tuple[str, str, int]:
     """The arguments of the script that lists them."""
     latest = "+inf" if math.isinf(start.ended_at) else str(round(start.ended_at * 1000))
-    return "replays", latest, start.passed + limit
+    return "replays", latest, count
 
 
 def read_ends(answer: bytes) -> list[tuple[float, str]]:
@@ -70,16 +75,25 @@ class Results:
         return sorted(rows, key=itemgetter(0), reverse=query.newest_first)
 
     async def ends(self, start: ReplayCursor, limit: int) -> list[tuple[float, str]]:
-        """The times and ids of a page of replays, and of those that `start` has passed."""
-        page: list[tuple[float, str]] = []
+        """The times and ids of a page of replays, and of those that `start` has passed.
 
-        async def add_to_the_page(shard: Shard) -> None:
-            page.extend(read_ends(await shard.read(*replays_from(start, limit))))
-            page.sort(reverse=True)
-            del page[start.passed + limit :]
+        Every shard gives a few, and only those that may have more of the page give a whole one.
+        """
+        wanted = start.passed + limit
+        few = min(wanted, _FEW)
+        given: dict[Shard, list[tuple[float, str]]] = {}
 
-        await ask_each(self._shards.all, add_to_the_page)
-        return page
+        async def ask(count: int, shard: Shard) -> None:
+            given[shard] = read_ends(await shard.read(*replays_from(start, count)))
+
+        def page() -> list[tuple[float, str]]:
+            return list(islice(heapq.merge(*given.values(), reverse=True), wanted))
+
+        await ask_each(self._shards.all, partial(ask, few))
+        so_far = set(page()) if few < wanted else set()
+        unsure = [shard for shard, ends in given.items() if len(ends) == few and ends[-1] in so_far]
+        await ask_each(unsure, partial(ask, wanted))
+        return page()
 
     async def by_id(self, game_ids: Iterable[str]) -> dict[str, bytes]:
         """One that is damaged or gone comes as no bytes."""
