@@ -4,7 +4,7 @@ from actors.runtime.archive import Archive
 from actors.storage.formats import Report
 from actors.storage.store import Query, ReplayCursor
 
-MOST_READ = 2000  # Results, for one page.
+MOST_READ = 1000  # Results, for one page: as many as the largest page of games.
 _A_TURN = 500
 
 

@@ -2,7 +2,7 @@
 
 import { get } from "./api.js";
 
-const ANSWERS_A_PAGE = 10;
+const ANSWERS_A_PAGE = 20;
 
 /** A page of `query.limit` games. It is shorter, and has a `next`, if they were slow to find. */
 export async function searchReplays(query, token, signal) {
