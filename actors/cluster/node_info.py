@@ -20,6 +20,7 @@ class NodeInfo(Struct, frozen=True, kw_only=True):
     protocol: int = PROTOCOL
     oldest_protocol: int = OLDEST_PROTOCOL
     format: int = formats.VERSION
+    name: str = ""  # For people.
     family: str = ""  # The workers of one server share it.
     worker: int = 0  # Counts the workers that its server has started. Zero if it is not one.
     address: tuple[str, int] | None = None  # For other nodes. None if there can be none.
@@ -49,3 +50,7 @@ class Peer(Struct):
     info: NodeInfo
     games: int = 0  # In a large service it may be many beats old.
     placed_at: float = -math.inf  # When we last sent it a new game.
+
+    @property
+    def name(self) -> str:
+        return self.info.name or self.id

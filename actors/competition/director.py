@@ -63,6 +63,17 @@ class Director:
         self._followed: set[str] = set()
         self._ladder_rests_until = -math.inf
 
+    def use(self, settings: CompetitionSettings, match_rules: MatchRules) -> None:
+        """Matches in play and tournaments keep the game settings that they began with."""
+        self._settings = self.ladder.settings = settings
+        self.roster.most, self.tournaments.kept = settings.max_bots, settings.keep_tournaments
+        self._ladder_rests_until = min(
+            self._ladder_rests_until, trio.current_time() + settings.ladder_rest_s
+        )
+        self.match_rules = match_rules
+        with Boundary(self._lobby.metrics, "competition"):
+            self._referee.ladder_settings = self.match_settings({})
+
     def match_settings(self, changes: Mapping[str, Any]) -> dict[str, Any]:
         """Every setting, for a match with these changes. Raises `BadSetting`."""
         match_rules = self.match_rules

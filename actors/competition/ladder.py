@@ -48,7 +48,7 @@ class Ladder:
     def __init__(
         self, competition: CompetitionState, settings: CompetitionSettings, rng: Rng
     ) -> None:
-        self._competition, self._settings, self._rng = competition, settings, rng
+        self._competition, self.settings, self._rng = competition, settings, rng
         self._turns = count(1)
         ladder = competition.ladder
         latest = {endings[-1][1] for endings in ladder.endings_by_bot.values()}
@@ -62,14 +62,14 @@ class Ladder:
     @property
     def is_running(self) -> bool:
         """The built-in opponents alone have nothing to prove."""
-        return self._settings.ladder and any(
+        return self.settings.ladder and any(
             not bot.built_in for bot in self._competition.bots.values()
         )
 
     def next_match(self, busy: Collection[str]) -> Match | None:
         """The bot that has waited longest, with free bots of about its skill, seated by chance."""
         bots, rng = self._competition.bots, self._rng
-        size = min(self._settings.ladder_players, len(bots))
+        size = min(self.settings.ladder_players, len(bots))
         free = [bot for bot in bots.values() if bot.id not in busy]
         # With most bots busy, those that have just finished would only meet each other again.
         if not self.is_running or len(free) < max(size, 2, min(2 * size, len(bots) // 2 + 1)):
@@ -96,6 +96,6 @@ class Ladder:
             change.put(*bots)
         change.put(match)
         ladder = self._competition.ladder
-        surplus = len(ladder.endings) + 1 - self._settings.keep_ladder_matches
+        surplus = len(ladder.endings) + 1 - self.settings.keep_ladder_matches
         ended = (one for one in ladder.matches.values() if one.ended)
         change.delete(*islice(ended, min(max(surplus, 0), _MOST_DELETED)))

@@ -36,7 +36,7 @@ class Referee:
         conclude: Callable[[Match, Change], Awaitable[None]],
     ) -> None:
         self._lobby, self._competition, self._game = lobby, competition, game
-        self._ladder_settings, self._conclude = ladder_settings, conclude
+        self.ladder_settings, self._conclude = ladder_settings, conclude
 
     def book(self, match: Match) -> Match:
         """The match with an id for its next game. It must be stored before that starts."""
@@ -117,7 +117,7 @@ class Referee:
 
     def _settings(self, match: Match) -> Mapping[str, Any]:
         if match.series == LADDER:
-            return self._ladder_settings
+            return self.ladder_settings
         return self._competition.tournaments[match.series].settings
 
     def _entrant(self, match: Match, bot_id: str) -> Entrant | None:

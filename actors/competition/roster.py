@@ -53,7 +53,7 @@ def _new_key(bot_id: str) -> str:
 
 class Roster:
     def __init__(self, competition: CompetitionState, most: int) -> None:
-        self._competition, self._most = competition, most
+        self._competition, self.most = competition, most
 
     @property
     def signed_up(self) -> list[Bot]:
@@ -61,7 +61,7 @@ class Roster:
 
     @property
     def is_full(self) -> bool:
-        return len(self.signed_up) >= self._most
+        return len(self.signed_up) >= self.most
 
     def holder_of(self, key: str) -> Bot | None:
         bot = self._competition.bots.get(key.partition(".")[0])
@@ -85,7 +85,7 @@ class Roster:
         name, key = read_name(name), _new_key(bot_id := new_id())
         async with self._competition.changing() as change:
             if self.is_full:
-                raise Conflict(f"sign-up is full: competition.max_bots is {self._most}")
+                raise Conflict(f"sign-up is full: competition.max_bots is {self.most}")
             self._check_free(name, bot_id)
             bot = Bot(id=bot_id, name=name, url=url, stranger=stranger, key_hash=_hashed(key))
             change.put(bot)

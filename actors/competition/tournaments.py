@@ -27,7 +27,7 @@ def manifest_of(tournament: Tournament) -> Manifest:
 
 class Tournaments:
     def __init__(self, competition: CompetitionState, roster: Roster, kept: int) -> None:
-        self._competition, self._roster, self._kept = competition, roster, kept
+        self._competition, self._roster, self.kept = competition, roster, kept
 
     @property
     def oldest_first(self) -> list[Tournament]:
@@ -141,6 +141,6 @@ class Tournaments:
         change.put(replace(tournament, entries=entries))
         change.unheld |= announcement(tournament)
         ended = [one for one in self.oldest_first if one.state is not TournamentState.RUNNING]
-        for old in ended[: max(len(ended) + 1 - self._kept, 0)]:
+        for old in ended[: max(len(ended) + 1 - self.kept, 0)]:
             change.delete(old)
             change.put(manifest_of(old))  # By which the rest of it is deleted later.

@@ -23,7 +23,7 @@ _REST_S = 0.02  # So that changes which come together travel together.
 class Agent:
     def __init__(self, settings: MatchSettings, sync: Callable[[Sync], Awaitable[Synced]]) -> None:
         """`sync` reaches the matchmaker, wherever it is, or raises `Unavailable`."""
-        self._settings, self._sync = settings, sync
+        self.settings, self._sync = settings, sync
         self._id, self._session = secrets.token_hex(8), ""
         self._waiting: dict[str, tuple[Place, trio.MemorySendChannel[Outcome]]] = {}
         self._untold: dict[str, None] = {}  # Places that have come or gone, in order.
@@ -34,7 +34,7 @@ class Agent:
     def hold(self, place: Place) -> Iterator[trio.MemoryReceiveChannel[Outcome]]:
         """The place lasts as long as the block."""
         tell, outcome = trio.open_memory_channel[Outcome](1)  # It gets one outcome.
-        if len(self._waiting) >= self._settings.max_waiting:
+        if len(self._waiting) >= self.settings.max_waiting:
             tell.send_nowait(Cause.QUEUE_FULL)
             yield outcome
             return

@@ -82,7 +82,7 @@ class Matchmaker:
         spare: SpareTime,
         metrics: QueueMetrics,
     ) -> None:
-        self._settings, self._size_of, self._games = settings, size_of, games
+        self.settings, self._size_of, self._games = settings, size_of, games
         self._table, self._spare, self._metrics = table, spare, metrics
         self._inbox: trio.MemorySendChannel[tuple[Request, trio.MemorySendChannel[Any]]] | None
         self._inbox = None
@@ -112,7 +112,7 @@ class Matchmaker:
             self._inbox = None
 
     async def _serve_a_term(self, asked: Any, requests: trio.MemoryReceiveChannel[Any]) -> None:
-        queues, stored = Queues(self._settings, self._metrics), StoredPlaces(self._table)
+        queues, stored = Queues(self.settings, self._metrics), StoredPlaces(self._table)
         slices, has_work = self._spare.slices(), Wakeup()
         try:
             for place_id, one in (await stored.take_over()).items():
@@ -125,7 +125,7 @@ class Matchmaker:
                 nursery.start_soon(self._match_for_ever, queues, stored, has_work)
                 nursery.start_soon(self._release_for_ever, queues, has_work)
                 while True:
-                    request, reply = asked
+                    (request, reply), queues.settings = asked, self.settings
                     if reply.statistics().open_receive_channels:  # Else it has been told "no".
                         reply.send_nowait(_answer(queues, request))
                     has_work.set()
@@ -137,7 +137,8 @@ class Matchmaker:
         while True:
             if not (queues.waiting or queues.unsaved):
                 await has_work.wait()
-            groups = await make_pass(queues, self._size_of, self._settings, self._spare)
+            queues.settings = self.settings
+            groups = await make_pass(queues, self._size_of, self.settings, self._spare)
             queues.forget_silent_agents()
             until = trio.current_time() + _STARTING_S
             for start in range(0, len(groups), _STARTED_AT_ONCE):

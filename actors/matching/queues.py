@@ -51,7 +51,7 @@ class Entry:
 
 class Queues:
     def __init__(self, settings: MatchSettings, metrics: QueueMetrics) -> None:
-        self._settings, self._metrics = settings, metrics
+        self.settings, self._metrics = settings, metrics
         self.waiting: dict[str, Entry] = {}
         self.matched: dict[str, list[Entry]] = {}  # By game, while it may have a seat for them.
         self.unsaved: dict[str, Entry | None] = {}  # None: delete its row.
@@ -109,7 +109,7 @@ class Queues:
             return None
         if now - entry.contact.heard_at >= SILENT_S:
             self._cancel(entry, Cause.SILENT)
-        elif now - entry.since >= self._settings.longest_wait_s:
+        elif now - entry.since >= self.settings.longest_wait_s:
             self._cancel(entry, Cause.TIMED_OUT)
         elif not place.party:
             if self._can_play(entry, now):
@@ -204,7 +204,7 @@ class Queues:
         return entry
 
     def _objection(self, entry: Entry, earlier: Entry | None) -> Cause | None:
-        place, settings = entry.place, self._settings
+        place, settings = entry.place, self.settings
         others = [one for one in self._members(entry) if one is not earlier]
         if earlier is not None and earlier.place.since > place.since:
             return Cause.REPLACED  # A new leader hears of places in any order.
@@ -247,7 +247,7 @@ class Queues:
         entry.outcome = cause
         self._metrics.ended.labels(entry.place.kind, cause.value).inc()
         self._cancelled[entry.place.id] = entry
-        if len(self._cancelled) > self._settings.max_waiting:
+        if len(self._cancelled) > self.settings.max_waiting:
             del self._cancelled[next(iter(self._cancelled))]
 
     def _keep_match(self, entry: Entry, match: Match) -> None:

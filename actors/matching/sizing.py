@@ -18,6 +18,9 @@ class GroupSizes:
         self._lobby, self._kinds, self._wanted = lobby, kinds, wanted
         self._known: dict[str, GroupSize | None] = {}
 
+    def measure_again(self, wanted: int) -> None:
+        self._wanted, self._known = wanted, {}
+
     def of(self, kind: str) -> GroupSize | None:
         """None if it has no queue, or its rules raise."""
         if kind in self._kinds and kind not in self._known:

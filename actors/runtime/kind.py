@@ -62,8 +62,10 @@ class Renderer(Protocol):
     ) -> bytes: ...
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(kw_only=True)
 class GameKind:
+    """Only `defaults` and `room_settings` change, when the settings are reloaded."""
+
     name: str
     rules: Rules
     defaults: Settings

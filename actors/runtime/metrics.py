@@ -7,6 +7,8 @@ from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, Proc
 
 from actors.runtime.tick_metrics import BUCKETS_S, PollMetrics, TickMetrics
 
+ERRORS_KEPT = 50
+
 
 def _count_tasks() -> int:
     in_the_loop = trio.lowlevel.in_trio_run()
@@ -43,7 +45,7 @@ class Metrics:
         self.lease_held = self._gauge("lease_held", "1 while this node may play its games")
         self.games_moved = self._counter("games_moved", "Games that changed owner", "how")
         self.worker_restarts = self._counter("worker_restarts", "Workers that died")
-        self.latest_errors: deque[dict[str, object]] = deque(maxlen=50)  # Log lines, for people.
+        self.latest_errors: deque[dict[str, object]] = deque(maxlen=ERRORS_KEPT)  # Log lines.
         self.collector_pauses = self._timing("gc_pause", "Pauses for garbage collection")
 
     def _timing(self, name: str, meaning: str) -> Histogram:

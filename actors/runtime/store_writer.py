@@ -94,9 +94,10 @@ class StoreWriter:
             self._changed.pop(game, None)
 
     async def run(self, retention: Retention) -> None:
+        self.retention = retention
         async with trio.open_nursery() as nursery:
             nursery.start_soon(self._write_batches)
-            nursery.start_soon(self._prune, retention)
+            nursery.start_soon(self._prune)
             while True:
                 await trio.sleep(SAVE_EVERY_S)
                 if self._round_due:  # The store is stuck, and this is what bounds memory.
@@ -190,10 +191,10 @@ class StoreWriter:
             facts = {"games": games, "seconds": round(behind, 1), "store": self._trouble}
             log.error("play is not being saved", **facts)
 
-    async def _prune(self, retention: Retention) -> None:
+    async def _prune(self) -> None:
         while True:
             try:
-                await self._store.prune(retention)
+                await self._store.prune(self.retention)
             except StoreError as error:
                 self._metrics.store_errors.inc()
                 log.error("old replays cannot be removed", store=str(error))

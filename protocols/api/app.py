@@ -41,6 +41,7 @@ from protocols.api.replies import (
     reply,
 )
 from protocols.limits.gate import OverLimit
+from protocols.limits.settings import Limits
 from protocols.transport.addresses import Addresses
 from protocols.wires.options import WireOptions
 from worlds.contract.settings import BadSetting
@@ -65,8 +66,7 @@ class Site:
 
 def build_app(site: Site) -> Quart:
     app = QuartTrio("tickhall", static_folder=None)
-    limits = site.options.gate.limits
-    app.config.update(MAX_CONTENT_LENGTH=limits.body_bytes, BODY_TIMEOUT=limits.handshake_s)
+    limit_bodies(app, site.options.gate.limits)
     app.config[ADMIN_TOKEN], app.config[GATE] = site.admin_token, site.options.gate
     app.config[SPARE_TIME], app.config[TOKENS] = site.lobby.spare, site.tokens
     app.config[GUARD] = site.options.guard
@@ -86,7 +86,7 @@ def build_app(site: Site) -> Quart:
     @Contract(models.Draining, models.DrainOrder)
     async def drain() -> Response:
         """Take no new games, and stop when the others end or the deadline passes."""
-        site.drain.begin((await read_body(models.DrainOrder)).deadline_s)
+        await site.drain.begin((await read_body(models.DrainOrder)).deadline_s)
         return reply(models.Draining(site.drain.games_left))
 
     @app.after_request
@@ -102,6 +102,10 @@ def build_app(site: Site) -> Quart:
         return response
 
     return app
+
+
+def limit_bodies(app: Quart, limits: Limits) -> None:
+    app.config.update(MAX_CONTENT_LENGTH=limits.body_bytes, BODY_TIMEOUT=limits.handshake_s)
 
 
 async def _name_the_task() -> None:

@@ -53,6 +53,14 @@ class ShowMetrics(Struct, tag=True):
     pass
 
 
+class ShowNode(Struct, tag=True):
+    pass
+
+
+class ReloadSettings(Struct, tag=True):
+    pass
+
+
 class DatagramBatch(Struct, tag="Bag"):
     """Datagrams, each with the label of its well-known port."""
 
@@ -87,6 +95,7 @@ class Tunnel(Struct, tag=True):
 
 
 MatchRequest = Sync | StartMatch | ShowMatch
-Request = (
-    Has | ListGames | Http | RefreshMembers | ShowOverview | ShowMetrics | DatagramBatch
-) | MatchRequest
+NodeRequest = ShowNode | ReloadSettings
+Request = (Has | ListGames | Http | RefreshMembers | ShowOverview | ShowMetrics | DatagramBatch) | (
+    MatchRequest | NodeRequest
+)

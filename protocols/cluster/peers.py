@@ -150,7 +150,7 @@ class Peers:
 
         async def ask(peer: Peer, request: Request) -> None:
             with suppress(PeerError):
-                answers.append((peer, await self.ask(peer, request, answer)))
+                answers.append((peer, await self.ask(peer, request, answer, within_s)))
 
         with trio.move_on_after(within_s):
             async with trio.open_nursery() as nursery:

@@ -54,7 +54,7 @@ class CompetitionAccess:
         self, settings: CompetitionSettings, options: WireOptions, built_in: Collection[str]
     ) -> None:
         """`built_in` has what may stand in place of a bot's URL."""
-        self.settings, self._rate_limits = settings, options.rate_limits
+        self.settings, self._options = settings, options
         self.guard, self.built_in = options.guard, built_in
         self.running: Director | None = None
         self.excuse = NOT_RUNNING
@@ -69,7 +69,7 @@ class CompetitionAccess:
 
     def limit(self, limit: CallerLimit, caller: str | None = None) -> None:
         """By the client's address, if no caller is named."""
-        if self._rate_limits and not is_organiser():
+        if self._options.rate_limits and not is_organiser():
             limit.take(_client() if caller is None else caller)
 
     def require_invitation(self, offered: str | None) -> None:

@@ -7,9 +7,11 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
+from actors.cluster.drain import DrainProgress
+from actors.cluster.node_info import NodeInfo
 from actors.runtime.lobby import Lobby
+from actors.runtime.metrics import ERRORS_KEPT
 
-_ERRORS_SHOWN = 50
 # The samples that are read, each with the label that it is summed by.
 _LABELS = {
     "tickhall_games": "game",
@@ -31,9 +33,14 @@ class Overview(Struct):
     cpu_s: float = 0
     memory_bytes: float = 0
     errors: list[dict[str, Any]] = []  # Log lines, the newest first.
+    drains: dict[str, DrainProgress] = {}  # By server.
+    # Those that a supervisor keeps, by server: its own, and its former workers'.
+    family_errors: dict[str, list[dict[str, Any]]] = {}
 
 
-def measure(lobby: Lobby) -> bytes:
+def measure(
+    lobby: Lobby, node: NodeInfo, drain: DrainProgress | None, family_errors: list[dict[str, Any]]
+) -> bytes:
     metrics = lobby.metrics
     totals: dict[str, dict[str, float]] = {name: {} for name in _LABELS}
     for family in metrics.registry.collect():
@@ -44,14 +51,22 @@ def measure(lobby: Lobby) -> bytes:
     games, connections, lateness, cpu, memory = totals.values()
     overview = Overview(1, int(lobby.refusal is not None), games, connections, lateness)
     overview.cpu_s, overview.memory_bytes = cpu.get("", 0), memory.get("", 0)
-    overview.errors = list(metrics.latest_errors)[::-1]
+    overview.errors = [{**line, "node": node.name} for line in list(metrics.latest_errors)[::-1]]
+    overview.drains = {node.family: drain} if drain else {}
+    server = node.name.partition(" ")[0]
+    overview.family_errors = {node.family: [{**line, "server": server} for line in family_errors]}
     return msgspec.json.encode(overview, enc_hook=str)
 
 
 def merge(measured: Iterable[bytes]) -> Overview:
     parts = [msgspec.json.decode(one, type=Overview) for one in measured if one]
     errors = [line for part in parts for line in part.errors]
-    errors.sort(key=lambda line: str(line.get("timestamp", "")), reverse=True)
+    # Every worker has a copy, and one may be a second behind another.
+    kept = [copy for part in parts for copy in part.family_errors.items() if copy[1]]
+    latest = dict(sorted(kept, key=lambda copy: _time_of(copy[1][-1])))
+    errors += [line for lines in latest.values() for line in lines]
+    errors.sort(key=_time_of, reverse=True)
+    drains = [drain for part in parts for drain in part.drains.items()]
     return Overview(
         processes=len(parts),
         draining=sum(part.draining for part in parts),
@@ -60,8 +75,13 @@ def merge(measured: Iterable[bytes]) -> Overview:
         lateness=_add(part.lateness for part in parts),
         cpu_s=sum(part.cpu_s for part in parts),
         memory_bytes=sum(part.memory_bytes for part in parts),
-        errors=errors[:_ERRORS_SHOWN],
+        errors=errors[:ERRORS_KEPT],
+        drains=dict(sorted(drains, key=lambda drain: drain[1].done)),
     )
+
+
+def _time_of(line: dict[str, Any]) -> str:
+    return str(line.get("timestamp", ""))
 
 
 def _add(tables: Iterable[dict[str, float]]) -> dict[str, float]:

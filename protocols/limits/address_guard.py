@@ -42,7 +42,11 @@ _ISATAP = (b"\x00\x00\x5e\xfe", b"\x02\x00\x5e\xfe")
 
 class AddressGuard:
     def __init__(self, allowed: Iterable[Network] = ()) -> None:
-        self._allowed = tuple(allowed)
+        self.allow(allowed)
+
+    def allow(self, networks: Iterable[Network]) -> None:
+        """In place of those that it allowed before."""
+        self._allowed = tuple(networks)
 
     def permits(self, numeric_host: str) -> bool:
         try:

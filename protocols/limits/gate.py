@@ -64,6 +64,11 @@ class _LimitedQuota(Quota):
         self._connections = 0
         self._seats: list[Link] = []
         self._games: list[GameHandle] = []
+        self.renew_rates()
+
+    def renew_rates(self) -> None:
+        gate = self._gate
+        self.revision = gate.revision
         self._requests = gate.rate_limit(gate.limits.requests_per_second, _REQUEST_BURST_S)
         self._joins = gate.rate_limit(gate.limits.joins_per_minute / 60, _JOIN_BURST_S)
         self.udp_bytes = gate.rate_limit(gate.limits.udp_address_bytes_per_second)
@@ -117,13 +122,23 @@ class Gate:
         *,
         rate_limits: bool = True,
     ) -> None:
-        self.limits, self._rate_limits = limits or Limits(), rate_limits
-        self.proxies = Networks(self.limits.trusted_proxies)
-        self._exempt = Networks(self.limits.exempt_addresses)
+        self.revision = 0  # Rises when the limits change.
+        self._take(limits or Limits(), rate_limits)
         refusals = (metrics or Metrics()).limit_refusals
         self._refusals = {name: refusals.labels(name) for name in _COUNTED}
         self._quotas: dict[str, _LimitedQuota] = {}
         self._to_tidy: deque[str] = deque()
+
+    def use(self, limits: Limits, *, rate_limits: bool) -> None:
+        """What each address holds still counts. A client keeps its own rates while it stays."""
+        if (limits, rate_limits) != (self.limits, self._rate_limits):
+            self.revision += 1
+            self._take(limits, rate_limits)
+
+    def _take(self, limits: Limits, rate_limits: bool) -> None:
+        self.limits, self._rate_limits = limits, rate_limits
+        self.proxies = Networks(limits.trusted_proxies)
+        self._exempt = Networks(limits.exempt_addresses)
 
     @property
     def addresses_remembered(self) -> int:
@@ -161,6 +176,8 @@ class Gate:
         if (quota := self._quotas.get(name := subscriber_of(address))) is None:
             quota = self._quotas[name] = _LimitedQuota(self)
             self._to_tidy.append(name)
+        elif quota.revision != self.revision:
+            quota.renew_rates()
         quota.visited_at = now
         return quota
 

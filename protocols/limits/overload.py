@@ -24,7 +24,7 @@ class OverloadWatch:
         limit_ms: int,
         cpu_clock: Callable[[], float] = time.thread_time,
     ) -> None:
-        self._metronome, self._limit_s = metronome, limit_ms / 1000
+        self._metronome, self.limit_ms = metronome, limit_ms
         self._cpu_clock = cpu_clock
         self.overloaded = False
         self._looks_to_the_contrary = 0
@@ -45,7 +45,7 @@ class OverloadWatch:
         # This look counts as a tick, for a server whose games have no deadlines.
         mean_s = (late_s + trio.current_time() - self._due_ms / 1000) / (ticks + 1)
         is_busy = cpu_s >= seconds * _BUSY_SHARE
-        self._note(mean_s > self._limit_s * (1 if is_busy else _HOPELESS), mean_s)
+        self._note(1000 * mean_s > self.limit_ms * (1 if is_busy else _HOPELESS), mean_s)
         self._look_later()
 
     def _note(self, is_late: bool, mean_s: float) -> None:

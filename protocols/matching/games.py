@@ -33,11 +33,11 @@ class MatchedGames:
         hiding_kinds: Collection[str],
     ) -> None:
         """The `hiding_kinds` have hidden information."""
-        self._settings, self._lobby, self._finder, self._peers = settings, lobby, finder, peers
+        self.settings, self._lobby, self._finder, self._peers = settings, lobby, finder, peers
         self._addresses, self._hiding_kinds = addresses, hiding_kinds
 
     async def start(self, kind: str, people: int, full: int) -> Match:
-        invitation, wait_s = new_invitation(), self._settings.seat_within_s
+        invitation, wait_s = new_invitation(), self.settings.seat_within_s
         access = Access(invitation_hash=hash_invitation(invitation), watching=self._watching(kind))
         played = self._lobby.kinds[kind]
         room = Room(
@@ -92,6 +92,6 @@ class MatchedGames:
         return MatchFacts(players, is_seating, endpoints.udp, endpoints.websocket)
 
     def _watching(self, kind: str) -> Watching:
-        if self._settings.watching != "auto":
-            return Watching(self._settings.watching)
+        if self.settings.watching != "auto":
+            return Watching(self.settings.watching)
         return Watching.DELAYED if kind in self._hiding_kinds else Watching.OPEN

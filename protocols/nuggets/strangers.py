@@ -13,17 +13,26 @@ class StrangerBudget:
 
     def __init__(self, gate: Gate) -> None:
         self._gate = gate
-        self._joins = gate.rate_limit(gate.limits.udp_strangers_per_second)
-        self._answers = gate.rate_limit(gate.limits.udp_strangers_per_second)
+        self._renew_rates()
         self._forget_at = 0.0
         self._told_to_quit: set[Address] = set()  # In this second.
 
+    def _renew_rates(self) -> None:
+        gate = self._gate
+        self._revision = gate.revision
+        self._joins = gate.rate_limit(gate.limits.udp_strangers_per_second)
+        self._answers = gate.rate_limit(gate.limits.udp_strangers_per_second)
+
     def ask_to_join(self) -> None:
         """Raises `OverLimit`."""
+        if self._revision != self._gate.revision:
+            self._renew_rates()
         if self._joins is not None and not self._joins.spend():
             raise self._gate.refusal(_LIMIT, "too many are joining")
 
     def allows(self, address: Address, *, is_quit: bool) -> bool:
+        if self._revision != self._gate.revision:
+            self._renew_rates()
         if self._answers is None:
             return True
         if (now := trio.current_time()) >= self._forget_at:

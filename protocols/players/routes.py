@@ -51,6 +51,9 @@ class PlayerRoutes:
         self._settings, self._access, self._addresses = settings, access, addresses
         self._accounts, self._careers, self._passes = accounts, careers, passes
 
+    def use(self, settings: PlayerSettings) -> None:
+        self._settings = settings
+
     def blueprint(self) -> Blueprint:
         routes = Blueprint("players", __name__, url_prefix=PREFIX)
         routes.post("")(self.create_player)

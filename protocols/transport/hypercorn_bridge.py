@@ -99,18 +99,18 @@ class _Connection(TCPServer):
 
 class HypercornBridge:
     def __init__(self, app: ASGIFramework, gate: Gate | None = None) -> None:
-        self.gate = gate = Gate() if gate is None else gate
+        self.gate = Gate() if gate is None else gate
         self._app = ASGIWrapper(app)
         self._config = config = Config()
         config.errorlog = logging.getLogger("hypercorn")
         config.include_server_header = False
-        config.h11_max_incomplete_size = gate.limits.header_bytes
 
     async def serve(self, stream: LeanStream) -> bool:
         """True if it was taken back, and a request now waits unread in the stream.
 
         Cancelling does not stop a send that is under way; closing the stream does.
         """
+        self._config.h11_max_incomplete_size = self.gate.limits.header_bytes
         connection = _Connection(
             self._app, self._config, WorkerContext(None), {}, cast(Any, stream)
         )

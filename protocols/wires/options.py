@@ -18,8 +18,10 @@ async def _know_nobody(_: str) -> Identity:
     raise BadCredential("this server knows no players")
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(kw_only=True)
 class WireOptions:
+    """A reload changes them in place."""
+
     trace: bool = False
     rate_limits: bool = True
     gate: Gate = field(default_factory=Gate)

@@ -61,6 +61,7 @@ def things_that_exist(server):
         "game": ["arena", "nuggets"],
         "bot_id": bots,
         "webhook_id": [hook["webhook"]["id"]],
+        "node_id": [server.node.membership.id],
         "tournament_id": [post("tournaments", name="cup")],
     }
 

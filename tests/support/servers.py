@@ -10,6 +10,7 @@ import sys
 import tempfile
 import threading
 from dataclasses import dataclass
+from functools import partial
 
 import trio
 from prometheus_client.parser import text_string_to_metric_families
@@ -18,7 +19,9 @@ from actors.runtime.metrics import Metrics
 from tests.support.ports import udp_port_range
 from tests.support.waiting import PATIENCE_S, eventually
 from tickhall.config.fields import from_tables
+from tickhall.config.settings import SettingsSource
 from tickhall.server.assembly import open_server
+from tickhall.server.reloading import Origin
 
 TOKEN = "test-token"
 TICKHALL = [sys.executable, "-m", "tickhall"]
@@ -97,12 +100,16 @@ class Reachable:
 
 
 class ServerThread(Reachable):
-    def __init__(self, **settings):
+    def __init__(self, config=None, **settings):
+        """A reload lays the file `config` under the `settings`, which are then like flags."""
         self._scratch = tempfile.TemporaryDirectory()
         self.data_dir = str(settings.pop("data_dir", self._scratch.name))
         settings = {"port": 0, "udp_port": 0, "demo": False, "data_dir": self.data_dir, **settings}
         settings.setdefault("udp_port_range", udp_port_range())
-        self._outcome = queue.Queue()
+        self._outcome, self._origin = queue.Queue(), None
+        if config is not None:
+            read = SettingsSource(settings, {}, config).read_again
+            self._origin = Origin({}, partial(trio.to_thread.run_sync, read))
         arguments = (self._serve, from_tables(settings))
         self._thread = threading.Thread(target=self._run, args=arguments, daemon=True)
         self._thread.start()
@@ -120,7 +127,8 @@ class ServerThread(Reachable):
             raise outcome
 
     async def _serve(self, settings):
-        async with open_server(settings, settings.admin_token or TOKEN, Metrics()) as server:
+        token = settings.admin_token or TOKEN
+        async with open_server(settings, token, Metrics(), origin=self._origin) as server:
             self.lobby, self.node, self.listener = server.lobby, server.node, server.listener
             self.port, (self.udp_port, self.cs50_port) = (
                 server.addresses.port,

@@ -15,6 +15,9 @@ from tickhall.version import VERSION
 # Each is a module of this package, with a function of its own name or an `app` of several.
 _COMMANDS = (
     "serve",
+    "config",
+    "reload",
+    "nodes",
     "play",
     "watch",
     "games",

@@ -17,10 +17,13 @@ from tickhall.cli.game_options import (
     read_game_settings,
 )
 from tickhall.client.api import ApiClient
+from tickhall.system.errors import CommandError
 from tickhall.system.outfiles import write_file
 from tickhall.system.text import printable
 
 app = Typer()
+
+_ASK_EVERY_S = 0.5
 
 Url = Annotated[
     str | None,
@@ -37,7 +40,7 @@ GameId = Annotated[str, Argument(metavar="ID")]
 def games(context: Context, url: Url = None, token: Token = None, data_dir: DataDir = None) -> None:
     """List, create and end the games on a running server. Alone, it lists them."""
     if context.invoked_subcommand is None:
-        _print_table(list(ApiClient(url, token, data_dir).games()))
+        print_games(list(ApiClient(url, token, data_dir).games()))
 
 
 def _client(context: Context) -> ApiClient:
@@ -68,7 +71,7 @@ def list_games(
     if as_json:
         print(json.dumps(found, indent=2))
     else:
-        _print_table(found)
+        print_games(found)
 
 
 @app.command()
@@ -132,7 +135,7 @@ def list_replays(
         ]
         for one in found
     ]
-    _print_columns([["ID", "GAME", "STATE", "ENDED", "PLAYERS"], *rows])
+    print_columns([["ID", "GAME", "STATE", "ENDED", "PLAYERS"], *rows])
 
 
 @app.command()
@@ -197,20 +200,37 @@ def replay(
 def drain(
     context: Context,
     deadline: Annotated[float, Option(metavar="SECONDS", help="Stop after this at most.")] = 600,
+    wait: Annotated[bool, Option("--wait", help="Show its progress until it is done.")] = False,
     url: Url = None,
     token: Token = None,
     data_dir: DataDir = None,
 ) -> None:
     """Have the server take no new games, and stop when the others end."""
-    left = _client(context).call("POST", "drain", json={"deadline_s": deadline})["games"]
+    client = _client(context)
+    if wait:  # From now on the server knows that somebody is following.
+        client.call("GET", "drain", as_admin=True)
+    left = client.call("POST", "drain", json={"deadline_s": deadline})["games"]
     print(f"Draining: the server waits for {left} games, for {deadline:g} seconds at most.")
+    if wait:
+        _follow_the_drain(client, left)
+
+
+def _follow_the_drain(client: ApiClient, left: int) -> None:
+    while progress := client.call("GET", "drain", as_admin=True)["drain"]:
+        if progress["done"]:
+            print("Drained. The server is saving any games that are left, and stopping.")
+            return
+        if left != (left := progress["games"]):
+            print(f"Games left: {left}. Seconds left: {progress['seconds_left']}.", flush=True)
+        time.sleep(_ASK_EVERY_S)
+    raise CommandError(f"{client.url} is not draining; is it a balancer, and not one server?")
 
 
 def _print_game(game: dict[str, Any], as_json: bool) -> None:
     if as_json:
         print(json.dumps(game, indent=2))
         return
-    _print_table([game])
+    print_games([game])
     if game.get("private"):
         print(printable(f"Private. Invitation: {game.get('invitation', 'not shown again')}"))
     if watching := game.get("watching"):
@@ -219,10 +239,10 @@ def _print_game(game: dict[str, Any], as_json: bool) -> None:
     if players := game["players"]:
         print()
         rows = [[one["id"], one["score"], one["name"]] for one in players]
-        _print_columns([["PLAYER", "SCORE", "NAME"], *rows])
+        print_columns([["PLAYER", "SCORE", "NAME"], *rows])
 
 
-def _print_table(games: list[dict[str, Any]]) -> None:
+def print_games(games: list[dict[str, Any]]) -> None:
     rows = [
         [
             *(game[key] for key in ("id", "game", "state", "tick")),
@@ -231,10 +251,10 @@ def _print_table(games: list[dict[str, Any]]) -> None:
         ]
         for game in games
     ]
-    _print_columns([["ID", "GAME", "STATE", "TICK", "PLAYERS", "CONNECT"], *rows])
+    print_columns([["ID", "GAME", "STATE", "TICK", "PLAYERS", "CONNECT"], *rows])
 
 
-def _print_columns(rows: list[list[Any]]) -> None:
+def print_columns(rows: list[list[Any]]) -> None:
     """Plain columns that never wrap, so that ids and addresses can be copied or piped."""
     cells = [[printable(str(value)) for value in row] for row in rows]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]

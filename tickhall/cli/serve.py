@@ -12,11 +12,12 @@ from typer import Option
 from actors.runtime.metrics import Metrics
 from protocols.transport.addresses import Addresses
 from tickhall.config.admin_token import ensure_token, token_file
-from tickhall.config.fields import ServerSettings
+from tickhall.config.fields import Loaded, ServerSettings
 from tickhall.config.plugins import installed_plugins
-from tickhall.config.settings import load_settings, stray_variables
+from tickhall.config.settings import SettingsSource, stray_variables
 from tickhall.server.assembly import open_server
 from tickhall.server.directions import directions
+from tickhall.server.reloading import Origin
 from tickhall.server.resources import public_addresses
 from tickhall.server.supervisor import open_supervisor
 from tickhall.system.logs import server_logs
@@ -54,7 +55,9 @@ def serve(
     data_dir: Annotated[
         str | None, Option(metavar="DIR", help="Our own files.", show_default="tickhall-data")
     ] = None,
-    config: Annotated[Path | None, Option(metavar="FILE", help="Settings in TOML.")] = None,
+    config: Annotated[
+        Path | None, Option(metavar="FILE", help="Settings in TOML. SIGHUP rereads them.")
+    ] = None,
     workers: Annotated[
         int | None, Option(metavar="N", help="Run N processes. SIGHUP replaces them in turn.")
     ] = None,
@@ -76,40 +79,47 @@ def serve(
 ) -> None:
     """Run the server. Flags win over TICKHALL_* variables, which win over the TOML file."""
     flags = {name: value for name, value in locals().items() if name != "config"}
-    read_settings = partial(load_settings, flags, os.environ, config)
+    source, metrics = SettingsSource(flags, os.environ, config), Metrics()
     installed_plugins()  # A broken one stops the start here, before any worker is started.
-    settings, metrics = read_settings(), Metrics()
+    settings = (loaded := source.read()).settings
     with server_logs(settings.log_format, metrics):
         open_files = raise_open_file_limit()
         token = settings.admin_token or ensure_token(token_file(settings.data_folder))
         greet = partial(_greet, settings, open_files)
-        if settings.workers is None:
-            trio.run(_serve, settings, token, greet, metrics)
-        else:
-            trio.run(_supervise, settings, token, greet, read_settings)
+        run = _serve if settings.workers is None else _supervise
+        trio.run(run, source, loaded, token, greet, metrics)
 
 
-async def _serve(settings: ServerSettings, token: str, greet: _Greet, metrics: Metrics) -> None:
-    with stop_signals() as signals:
-        async with open_server(settings, token, metrics) as server:
+async def _serve(
+    source: SettingsSource, loaded: Loaded, token: str, greet: _Greet, metrics: Metrics
+) -> None:
+    read_again = partial(trio.to_thread.run_sync, source.read_again, abandon_on_cancel=True)
+    origin = Origin(loaded.sources, read_again)
+    with stop_signals() as signals, receiving(signal.SIGHUP) as reloads:
+        async with open_server(loaded.settings, token, metrics, origin=origin) as server:
+
+            async def reload_on_request() -> None:
+                async for _ in reloads:
+                    await server.reloader.reload()
+
             tune_interpreter(metrics.collector_pauses.observe)
             greet(server.addresses, server.udp_ports)
-            await first_of(server.node.drain.wait, partial(anext, signals))
+            await first_of(server.node.drain.wait, reload_on_request, partial(anext, signals))
             log.info("stopping")
 
 
 async def _supervise(
-    settings: ServerSettings, token: str, greet: _Greet, read_settings: Callable[[], ServerSettings]
+    source: SettingsSource, loaded: Loaded, token: str, greet: _Greet, metrics: Metrics
 ) -> None:
     with stop_signals() as signals, receiving(signal.SIGHUP) as restarts:
-        async with open_supervisor(settings, token) as supervisor:
+        async with open_supervisor(source, loaded, token, metrics.latest_errors) as supervisor:
 
             async def restart_on_request() -> None:
                 async for _ in restarts:
-                    await supervisor.restart_workers(read_settings)
+                    await supervisor.restart_workers()
 
             ports = supervisor.ports[0]
-            greet(public_addresses(settings, ports), ports.udp_numbers)
+            greet(public_addresses(loaded.settings, ports), ports.udp_numbers)
             await first_of(supervisor.keep_running, restart_on_request, partial(anext, signals))
             log.info("stopping")
 

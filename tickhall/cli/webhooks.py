@@ -3,7 +3,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Context, Option, Typer
 
-from tickhall.cli.games import AsJson, DataDir, Token, Url, _client, _print_columns
+from tickhall.cli.games import AsJson, DataDir, Token, Url, _client, print_columns
 from tickhall.client.api import ApiClient
 from tickhall.system.text import printable
 
@@ -79,4 +79,4 @@ def _all(client: ApiClient) -> list[dict[str, Any]]:
 def _print_table(found: list[dict[str, Any]]) -> None:
     keys = "id", "receiver", "state", "waiting", "delivered", "dropped"
     rows = [[*(one[key] for key in keys), one["last_error"] or ""] for one in found]
-    _print_columns([[*map(str.upper, keys), "LAST ERROR"], *rows])
+    print_columns([[*map(str.upper, keys), "LAST ERROR"], *rows])

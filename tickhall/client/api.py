@@ -94,6 +94,9 @@ class ApiClient:
     def replays(self, *, as_admin: bool = False, **filters: str | None) -> Iterator[dict[str, Any]]:
         return self._listed("replays", as_admin, filters)
 
+    def games_on(self, node_id: str) -> Iterator[dict[str, Any]]:
+        return self._listed("games", True, {}, "nodes", node_id)
+
     def whole_id(self, given: str, *, as_admin: bool = False) -> str:
         """For the start of an id: that of a live game, or else of the latest replay."""
         if not re.fullmatch(SHORT_ID, given):
@@ -108,12 +111,12 @@ class ApiClient:
         raise CommandError(f"no live game or replay has an id that starts with {given}")
 
     def _listed(
-        self, what: str, as_admin: bool, filters: Mapping[str, str | None]
+        self, what: str, as_admin: bool, filters: Mapping[str, str | None], *under: str
     ) -> Iterator[dict[str, Any]]:
         query = {name: value for name, value in filters.items() if value}
         while True:
             page = self.call(
-                "GET", what, params={**query, "limit": LARGEST_PAGE}, as_admin=as_admin
+                "GET", *under, what, params={**query, "limit": LARGEST_PAGE}, as_admin=as_admin
             )
             yield from page["games"]
             if not page["next"]:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, NamedTuple
 from urllib.parse import urlsplit
 
 import msgspec
@@ -62,6 +62,16 @@ class ServerSettings(Settings, frozen=True, kw_only=True):
         if not 0 < first <= last <= 65535:
             raise BadSetting("udp_port_range", "expected FIRST-LAST, such as 20000-29999")
         return range(first, last + 1)
+
+
+class Loaded(NamedTuple):
+    settings: ServerSettings
+    sources: Mapping[str, str]  # The file, variable or flag that has set each, by its name.
+
+
+def is_secret(name: str) -> bool:
+    """By its last word, so that a plug-in's are known too."""
+    return bool(re.fullmatch(r"(.*[._])?(token|key|secret|password|invitation)", name))
 
 
 def reserved_names() -> list[str]:

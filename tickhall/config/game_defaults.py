@@ -13,6 +13,7 @@ from worlds.contract.settings import BadSetting, Settings, with_changes
 from worlds.nuggets.terrain import RANDOM, shipped_maps
 
 _MAP = "nuggets", "map"
+MAP_SETTING = ".".join(_MAP)
 
 
 def is_map_name(text: str) -> bool:

@@ -1,6 +1,5 @@
 """Finds the games that are installed."""
 
-import sys
 from functools import cache
 from importlib import invalidate_caches
 from importlib.metadata import EntryPoint, entry_points
@@ -8,8 +7,7 @@ from typing import NamedTuple
 
 from tickhall.config.fields import reserved_names
 from tickhall.plugin import Competitions, GamePlugin
-from tickhall.system.errors import CommandError
-from tickhall.system.text import printable
+from tickhall.system.errors import CommandError, warn
 from worlds.contract.settings import unknown_name
 
 GROUP = "tickhall.games"
@@ -30,7 +28,7 @@ def installed_plugins() -> dict[str, GamePlugin]:
 def working_plugins() -> dict[str, GamePlugin]:
     """For a command that can do without the broken ones. It warns of them."""
     for fault in (found := _find_all()).faults:
-        print(printable(f"tickhall: warning: {fault}"), file=sys.stderr)
+        warn(fault)
     return found.plugins
 
 

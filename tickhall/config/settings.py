@@ -2,14 +2,16 @@
 
 import difflib
 from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
-from tickhall.config.fields import ServerSettings, checked, path_of
+from tickhall.config.fields import Loaded, ServerSettings, checked, is_secret, path_of
 from tickhall.system.errors import CommandError
-from tickhall.system.textfiles import read_toml
+from tickhall.system.textfiles import from_home, read_toml
 from worlds.contract.settings import BadSetting, Settings, unknown_name, with_changes
 
 PREFIX = "TICKHALL_"
@@ -39,21 +41,51 @@ def _variables(tables: Mapping[str, Settings]) -> dict[str, str]:
     return found
 
 
+@dataclass(frozen=True)
+class SettingsSource:
+    flags: Mapping[str, Any]  # Those that are None were not given.
+    environ: Mapping[str, str]
+    config: Path | None = None
+
+    @property
+    def _file(self) -> Path | None:
+        named = self.environ.get(f"{PREFIX}CONFIG")
+        return self.config or (Path(named) if named else None)
+
+    def read(self) -> Loaded:
+        """Raises `CommandError`, naming the source and the key."""
+        settings, sources = ServerSettings(), {}
+        if file := self._file:
+            for key, value in _read_settings_file(file).items():
+                settings = _apply(settings, key, value, f"{file}: {key}")
+                sources[key.removeprefix("no_")] = str(file)
+        for variable, value in self.environ.items():
+            if value and (name := _setting_named(variable)):
+                settings = _apply(settings, name, value, variable, from_text=True)
+                sources[name.removeprefix("no_")] = variable
+        for key, value in self.flags.items():
+            if value is not None:
+                flag = key.replace("_", "-")
+                settings = _apply(settings, key, value, f"--{flag}")
+                sources[key] = f"--no-{flag}" if value is False else f"--{flag}"
+        return Loaded(settings, sources)
+
+    def read_again(self) -> Loaded:
+        if self._file and _is_a_pipe(self._file):  # It would read as empty.
+            raise CommandError(f"{self._file} is a pipe, which cannot be read again")
+        return self.read()
+
+
 def load_settings(
     flags: Mapping[str, Any], environ: Mapping[str, str], config: Path | None = None
 ) -> ServerSettings:
-    """Flags that are None were not given. Raises `CommandError`, naming the source and the key."""
-    settings = ServerSettings()
-    if config := config or (Path(named) if (named := environ.get(f"{PREFIX}CONFIG")) else None):
-        for key, value in _read_settings_file(config).items():
-            settings = _apply(settings, key, value, f"{config}: {key}")
-    for variable, value in environ.items():
-        if value and (name := _setting_named(variable)):
-            settings = _apply(settings, name, value, variable, from_text=True)
-    for key, value in flags.items():
-        if value is not None:
-            settings = _apply(settings, key, value, "--" + key.replace("_", "-"))
-    return settings
+    return SettingsSource(flags, environ, config).read().settings
+
+
+def _is_a_pipe(path: Path) -> bool:
+    with suppress(OSError):  # Reading it will say what is wrong.
+        return from_home(path).is_fifo()
+    return False
 
 
 def stray_variables(environ: Mapping[str, str]) -> list[str]:
@@ -112,7 +144,8 @@ def _apply(
             raise BadSetting(key, _place_for(key, value))
         return checked(with_changes(settings, {key: value}, from_text=from_text))
     except BadSetting as error:
-        raise CommandError(f"{source}: {error.reason}") from None
+        reason = error.reason.removesuffix(f" ({value})") if is_secret(key) else error.reason
+        raise CommandError(f"{source}: {reason}") from None
 
 
 def _place_for(key: str, value: object) -> str:

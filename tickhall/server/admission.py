@@ -43,6 +43,7 @@ class Admission:
         return limit
 
     def _measure(self) -> None:
+        self._lateness.limit_ms = self._gate.limits.overload_lateness_ms
         self._metronome.metrics.load.set(self._load.share)
         self._limit_passed()
         self._metronome.call_at(int(trio.current_time() * 1000) + _MEASURE_EVERY_MS, self._measure)

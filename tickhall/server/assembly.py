@@ -17,13 +17,13 @@ from actors.runtime.metronome import Metronome
 from actors.runtime.spare_time import SpareTime
 from actors.runtime.stalls import StallWatch
 from actors.storage.store import Retention
-from protocols.api.app import Site, build_app
+from protocols.api.app import Site, build_app, limit_bodies
 from protocols.api.cors import allow_origins
 from protocols.api.replays import replay_routes
+from protocols.api.settings import SettingsRoutes
 from protocols.console.catalogue import InstalledGame
 from protocols.console.routes import console_routes
 from protocols.console.watching import Watching
-from protocols.limits.address_guard import AddressGuard
 from protocols.limits.gate import Gate
 from protocols.transport.addresses import Addresses
 from protocols.transport.datagrams import PortRange
@@ -41,12 +41,13 @@ from tickhall.server.admission import Admission
 from tickhall.server.competition import Competition
 from tickhall.server.directions import directions
 from tickhall.server.events import Events
-from tickhall.server.hosting import Hosting
+from tickhall.server.hosting import Hosting, change_defaults
 from tickhall.server.house_games import keep_demo_running, keep_port_open
 from tickhall.server.matchmaking import Matchmaking
 from tickhall.server.node import Node
 from tickhall.server.operators import Operators
 from tickhall.server.players import Players, operator_tokens
+from tickhall.server.reloading import Origin, Reloader
 from tickhall.server.resources import NodeResources, WorkerSlot, open_resources
 from tickhall.system.errors import CommandError
 from tickhall.system.logs import throttle
@@ -60,18 +61,23 @@ class Server:
     listener: Listener
     addresses: Addresses
     udp_ports: Mapping[str, int]  # The well-known ones, by the names of their settings.
+    reloader: Reloader
 
 
 @asynccontextmanager
 async def open_server(
-    settings: ServerSettings, admin_token: str, metrics: Metrics, slot: WorkerSlot | None = None
+    settings: ServerSettings,
+    admin_token: str,
+    metrics: Metrics,
+    slot: WorkerSlot | None = None,
+    origin: Origin | None = None,
 ) -> AsyncIterator[Server]:
     """Serves while the block runs. Leaving it saves every game and tells the clients.
 
     Raises `CommandError` or `StoreError`, before anything is served, for what cannot be used.
     """
     plugins, options = list(installed_plugins().values()), _wire_options(settings, metrics)
-    defaults = [checked_defaults(plugin, settings) for plugin in plugins]
+    defaults = {plugin.name: checked_defaults(plugin, settings) for plugin in plugins}
     tokens = operator_tokens(settings.players)
     metronome, spare = Metronome(metrics), SpareTime()
     admission = Admission(options.gate, metronome, spare.load)
@@ -81,13 +87,15 @@ async def open_server(
         trio.open_nursery() as nursery,
     ):
         node, own_ports = Node(lobby, resources, hosting := Hosting()), _own_ports(settings)
+        reloader = Reloader(settings, defaults, origin, node.membership, spare)
+        node.reload = reloader.reload
         players = Players(settings.players, tokens, lobby, resources)
         operators = Operators(lobby)
         options = replace(options, identify=players.access.of_pass)
-        for plugin, its_defaults in zip(plugins, defaults, strict=True):
+        for plugin in plugins:
             known = node.share_ports(plugin.name, [one.label for one in plugin.extras.house_games])
             host = WireHost(lobby, plugin.name, options, own_ports, known)
-            hosting.add(plugin, its_defaults, host)
+            hosting.add(plugin, defaults[plugin.name], host)
         competition = Competition(settings, lobby, resources.addresses, options)
         queues = Matchmaking(
             settings.matchmaking, lobby, node, hosting, players, options.gate, resources.addresses
@@ -107,6 +115,7 @@ async def open_server(
                 *node.blueprints(on_leader=[*competition.blueprints, queues.blueprint]),
                 replay_routes(lobby, resources.addresses),
                 *events.blueprints,
+                SettingsRoutes(reloader, node.peers).blueprint(),
                 *players.blueprints,
                 console,
             ],
@@ -125,13 +134,24 @@ async def open_server(
         jobs.append(queues.matchmaker.run)
         nursery.start_soon(queues.agent.run)
         nursery.start_soon(events.run, node.membership.id, admission)
+        reloader.follow(
+            partial(_set_options, options),
+            partial(_set_retention, lobby),
+            lambda new: limit_bodies(app, new.limits),
+            lambda _: change_defaults(lobby, plugins, reloader.defaults),
+            lambda new: allow_origins(app, read_origins(new.cors_origins)),
+            competition.use,
+            lambda new: queues.use(new.matchmaking),
+            lambda new: players.routes.use(new.players),
+        )
         spare.load.resume()  # Or the work of starting would keep the first games out.
         await nursery.start(node.serve, app, listener)
         await nursery.start(node.play, jobs, settings.workers or 1)
         async with trio.open_nursery() as listening:
             listening.start_soon(listener.run)
             trio.lowlevel.add_instrument(StallWatch(metrics))
-            yield Server(lobby, node, listener, resources.addresses, resources.ports.udp_numbers)
+            udp_ports = resources.ports.udp_numbers
+            yield Server(lobby, node, listener, resources.addresses, udp_ports, reloader)
             all_saved = await node.leave()
             listener.stop()
             await lobby.events.flush()
@@ -141,13 +161,16 @@ async def open_server(
 
 
 def _wire_options(settings: ServerSettings, metrics: Metrics) -> WireOptions:
-    gate = Gate(settings.limits, metrics, rate_limits=settings.rate_limits)
+    _set_options(options := WireOptions(gate=Gate(metrics=metrics)), settings)
+    return options
+
+
+def _set_options(options: WireOptions, settings: ServerSettings) -> None:
+    options.trace, options.rate_limits = settings.trace, settings.rate_limits
+    options.gate.use(settings.limits, rate_limits=settings.rate_limits)
+    options.guard.allow(settings.competition.networks)
     lines = settings.limits.log_lines_per_second if settings.rate_limits else None
-    throttle.set_rate(lines, partial(gate.count, "log_lines_per_second"))
-    guard = AddressGuard(settings.competition.networks)
-    return WireOptions(
-        trace=settings.trace, rate_limits=settings.rate_limits, gate=gate, guard=guard
-    )
+    throttle.set_rate(lines, partial(options.gate.count, "log_lines_per_second"))
 
 
 def _own_ports(settings: ServerSettings) -> PortRange:
@@ -191,6 +214,10 @@ def _house_jobs(
             else:
                 demos.append(partial(keep_demo_running, lobby, plugin.name, house, demo))
     return ports + demos
+
+
+def _set_retention(lobby: Lobby, settings: ServerSettings) -> None:
+    lobby.writer.retention = _retention(settings)
 
 
 def _retention(settings: ServerSettings) -> Retention:

@@ -46,6 +46,11 @@ class Competition:
             ContestRoutes(access, addresses).blueprint(),
         ]
 
+    def use(self, settings: ServerSettings) -> None:
+        self._access.settings, self._match_rules = settings.competition, match_rules(self._lobby)
+        if (director := self._access.running) is not None:
+            director.use(settings.competition, self._match_rules)
+
     async def run(self, task_status: trio.TaskStatus[None]) -> None:
         """Runs on one node at a time, until it is cancelled. It may then be run again."""
         try:

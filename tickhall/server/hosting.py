@@ -1,12 +1,37 @@
 """Puts plug-ins to work on a server: each becomes a kind of game in the lobby, with its wires."""
 
+from collections.abc import Iterable, Mapping
+from typing import Any
+
 from actors.runtime.kind import GameKind
+from actors.runtime.lobby import Lobby
 from protocols.api.openapi import GameTypes
 from protocols.transport.served import SocketHandler
 from protocols.wires.queueing import QueueWording
 from protocols.wires.wire import WireHost, WireService
 from tickhall.plugin import GamePlugin
+from tickhall.server.house_games import end_if_outdated
 from worlds.contract.settings import Settings
+
+
+def _room_settings(plugin: GamePlugin, defaults: Settings) -> dict[str, Any]:
+    return {
+        name: value
+        for name, value in plugin.room_settings.items()
+        if getattr(defaults, name) == getattr(plugin.defaults, name)
+    }
+
+
+def change_defaults(
+    lobby: Lobby, plugins: Iterable[GamePlugin], defaults: Mapping[str, Settings]
+) -> None:
+    """For new games. A house game that nobody has played in makes way for a new one."""
+    for plugin in plugins:
+        if (new := defaults[plugin.name]) != (kind := lobby.kinds[plugin.name]).defaults:
+            kind.defaults, kind.room_settings = new, _room_settings(plugin, new)
+            for house in plugin.extras.house_games:
+                if game := lobby.find_labelled(house.label):
+                    end_if_outdated(game, house)
 
 
 class Hosting:
@@ -27,11 +52,7 @@ class Hosting:
             renderer=plugin.artwork,
             bots=plugin.bots,
             has_quick_bots=plugin.extras.has_quick_bots,
-            room_settings={
-                name: value
-                for name, value in plugin.room_settings.items()
-                if getattr(defaults, name) == getattr(plugin.defaults, name)
-            },
+            room_settings=_room_settings(plugin, defaults),
             seating_settings=plugin.extras.seating_settings,
             takes_entrants=offers_bots or any(wire.calls_bots for wire in plugin.wires),
         )

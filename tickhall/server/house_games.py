@@ -22,12 +22,17 @@ async def keep_port_open(
     """A well-known port always holds a game."""
     start = _starter(lobby, kind, house)
     game = lobby.find_labelled(house.label) or await _when_allowed(start)
-    wanted = with_changes(game.kind.defaults, house.settings)
-    if not game.summary.started and game.settings != wanted:
-        game.end()  # Nobody has played in it, and the operator wants other settings.
+    end_if_outdated(game, house)
     task_status.started()
     while await _see_out(game):
         game = await _when_allowed(start)
+
+
+def end_if_outdated(game: GameHandle, house: HouseGame) -> None:
+    """If nobody has played in it, and the operator wants other settings."""
+    wanted = with_changes(game.kind.defaults, house.settings)
+    if not game.summary.started and game.settings != wanted:
+        game.end()
 
 
 async def keep_demo_running(

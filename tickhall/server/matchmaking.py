@@ -41,7 +41,7 @@ class Matchmaking:
         self.kinds = {kind for kind, _ in hosting.queue_wordings.values() if settings.enabled}
         hiding = [name for name, one in installed_plugins().items() if one.has_hidden_information]
         self._games = MatchedGames(settings, lobby, node.finder, node.peers, addresses, hiding)
-        sizes = GroupSizes(lobby, self.kinds, settings.players)
+        self._sizes = sizes = GroupSizes(lobby, self.kinds, settings.players)
         table, metrics = (
             lobby.archive.table(TABLE),
             QueueMetrics(lobby.metrics.registry, self.kinds),
@@ -49,6 +49,7 @@ class Matchmaking:
         self.matchmaker = Matchmaker(settings, sizes.of, self._games, table, lobby.spare, metrics)
         self.agent = Agent(settings, self._sync)
         places, passes = NewPlaces(settings, sizes, players.careers, gate), players.passes
+        self._places = places
         self.blueprint = QueueRoutes(
             self.matchmaker, places, self._games, players.access, passes, addresses
         ).blueprint()
@@ -58,6 +59,11 @@ class Matchmaking:
         for path, (kind, wording) in hosting.queue_wordings.items():
             hosting.sockets[path] = self.sockets.around(hosting.sockets[path], path, kind, wording)
         node.answer_for_queues = self._answer
+
+    def use(self, settings: MatchSettings) -> None:
+        self.matchmaker.settings = self.agent.settings = settings
+        self._games.settings = self._places.settings = settings
+        self._sizes.measure_again(settings.players)
 
     async def _sync(self, news: Sync) -> Synced:
         synced: Synced | None = None

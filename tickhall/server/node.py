@@ -2,7 +2,7 @@
 
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from functools import partial
-from typing import assert_never
+from typing import Any, assert_never
 
 import trio
 from quart import Blueprint, Quart
@@ -15,6 +15,7 @@ from actors.matching.messages import Sync
 from actors.runtime.lobby import Lobby
 from actors.runtime.recovery import Recovery
 from protocols.api.games import GameRoutes
+from protocols.api.nodes import NodeRoutes
 from protocols.api.relay import HttpRelay, answer_http
 from protocols.api.rematches import RematchRoutes
 from protocols.api.rooms import RoomRoutes
@@ -30,10 +31,12 @@ from protocols.transport.datagrams import Datagrams
 from protocols.transport.listener import Listener
 from tickhall.server.hosting import Hosting
 from tickhall.server.resources import NodeResources
+from tickhall.version import VERSION
 
 
 class Node:
     answer_for_queues: Callable[[messages.MatchRequest], Awaitable[object]]  # Set before `serve`.
+    reload: Callable[[], Awaitable[object]]  # So is this.
 
     def __init__(self, lobby: Lobby, resources: NodeResources, hosting: Hosting) -> None:
         self._lobby, self._resources, self._hosting = lobby, resources, hosting
@@ -45,6 +48,8 @@ class Node:
         self.finder = Finder(lobby, self.peers, self.leader, hosting.holds_key)
         self._relay = HttpRelay(self.finder, self.peers)
         self._games = GameRoutes(lobby, resources.addresses, self._relay)
+        self._nodes = NodeRoutes(lobby, self.peers, self.drain, self._games.live_games, VERSION)
+        self.family_errors: list[dict[str, Any]] = []  # As the supervisor last told them.
         self._datagram_relays: list[DatagramRelay] = []
         self._shared_ports: dict[str, SharedPort] = {}
         self._playing = trio.CancelScope()
@@ -67,6 +72,7 @@ class Node:
         RoomRoutes(self._lobby).add_to(games)
         RematchRoutes(self._lobby, self.finder).add_to(games)
         blueprints = [self._relay.blueprint(games, on_leader), games, *on_leader]
+        blueprints.append(self._nodes.blueprint())
         if self.membership.info.worker:
             blueprints.append(worker_metrics.blueprint(self.peers, self._lobby.metrics.registry))
         return blueprints
@@ -74,7 +80,10 @@ class Node:
     async def overviews(self) -> list[bytes]:
         everyone = self.membership.peers.values()
         answers = await self.peers.ask_each(everyone, messages.ShowOverview(), bytes)
-        return [measure(self._lobby), *(overview for _, overview in answers)]
+        return [self._overview(), *(overview for _, overview in answers)]
+
+    def _overview(self) -> bytes:
+        return measure(self._lobby, self.membership.info, self.drain.report(), self.family_errors)
 
     async def serve(
         self, app: Quart, listener: Listener, task_status: trio.TaskStatus[None]
@@ -135,10 +144,10 @@ class Node:
             case messages.Http():
                 await self._lobby.spare.turn()
                 return await answer_http(app, request)
-            case messages.ShowOverview():
-                return measure(self._lobby)
-            case messages.ShowMetrics():
-                return worker_metrics.collect(self._lobby.metrics.registry)
+            case messages.ShowOverview() | messages.ShowNode() | messages.ShowMetrics():
+                return self._show(request)
+            case messages.ReloadSettings():
+                return await self.reload()
             case messages.RefreshMembers():
                 await self.membership.look_now()
             case messages.DatagramBatch():
@@ -148,6 +157,13 @@ class Node:
             case _:
                 assert_never(request)
         return None
+
+    def _show(self, request: object) -> object:
+        if isinstance(request, messages.ShowMetrics):
+            return worker_metrics.collect(self._lobby.metrics.registry)
+        if isinstance(request, messages.ShowNode):
+            return self._nodes.this_node()
+        return self._overview()
 
     def _unload(self, batch: messages.DatagramBatch) -> None:
         for label, datagram in batch.from_clients:

@@ -51,7 +51,8 @@ class Players:
         stored = self.accounts, self.careers, self.passes
         # That game's leaderboard is the ladder of bots.
         kinds = [name for name in installed_plugins() if name != competition_game()[0].name]
+        self.routes = PlayerRoutes(settings, access, *stored, resources.addresses)
         self.blueprints: list[Blueprint] = [
-            PlayerRoutes(settings, access, *stored, resources.addresses).blueprint(),
+            self.routes.blueprint(),
             LeaderboardRoutes(access, self.careers).blueprint(kinds),
         ]

@@ -72,6 +72,7 @@ async def open_resources(
         address = node_socket.getsockname()[:2] if node_socket else None
         info = NodeInfo(
             format=node_registry.format,
+            name=_node_name(ports, slot),
             family=slot.family if slot else secrets.token_hex(6),
             worker=slot.number if slot else 0,
             address=address,
@@ -99,6 +100,11 @@ def public_addresses(settings: ServerSettings, ports: Ports) -> Addresses:
     if settings.store and host in WILDCARDS and not (udp_host or settings.public_url):
         udp_host = _node_host(settings)  # The name in a request may be another node's.
     return Addresses(host, port, settings.public_url, udp_host)
+
+
+def _node_name(ports: Ports, slot: WorkerSlot | None) -> str:
+    server = f"{socket.gethostname()}:{ports.tcp.getsockname()[1]}"
+    return f"{server} worker {slot.number}" if slot else server
 
 
 def _inherit(slot: WorkerSlot) -> Ports:

@@ -1,7 +1,6 @@
 """One of a server's workers: `python -m tickhall.worker DESCRIPTOR`, as its supervisor runs it.
 
-The two talk in lines over that socket. The first is the worker's `Orders`. When the socket closes
-the worker stops, so it never outlives its supervisor.
+The two talk over that socket. When it closes the worker stops, so it never outlives its supervisor.
 """
 
 import os
@@ -9,85 +8,89 @@ import shutil
 import signal
 import socket
 import sys
-from collections.abc import AsyncIterator
-from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 import msgspec
+import structlog
 import trio
-from msgspec import Struct, field
 
 from actors.runtime.metrics import Metrics
 from actors.storage.store import StoreError
-from tickhall.config.fields import ServerSettings, from_tables
+from tickhall.config.fields import Loaded, from_tables
+from tickhall.server import supervisor_link as words
 from tickhall.server.assembly import Server, open_server
-from tickhall.server.resources import WorkerSlot
+from tickhall.server.reloading import Origin
+from tickhall.server.supervisor_link import Orders, SupervisorLink
 from tickhall.system.errors import CommandError, first_error
 from tickhall.system.logs import server_logs
-from tickhall.system.process import first_of, read_lines, stop_signals, tune_interpreter
+from tickhall.system.process import first_of, stop_signals, tune_interpreter
 
-READY, ALIVE, DRAINING, FAILED, RETIRE = b"ready", b"alive", b"draining", b"failed ", b"retire"
+log = structlog.get_logger()
+
 _PULSE_S = 1.0
 
 
-class Orders(Struct, frozen=True):
-    settings: dict[str, Any]  # As in the settings file.
-    admin_token: str
-    slot: WorkerSlot = field(name="post")
-
-
-async def _say(line: bytes, supervisor: trio.SocketStream) -> None:
-    with suppress(trio.BrokenResourceError):
-        await supervisor.send_all(line + b"\n")
-
-
-async def _pulse(server: Server, supervisor: trio.SocketStream) -> None:
-    await _say(READY, supervisor)
+async def _pulse(server: Server, supervisor: SupervisorLink) -> None:
+    await supervisor.say(words.READY)
     while True:
         await trio.sleep(_PULSE_S)
-        await _say(DRAINING if server.node.drain.ordered else ALIVE, supervisor)
+        await supervisor.tell_errors(server.lobby.metrics.latest_errors)
+        await supervisor.say(words.DRAINING if server.node.drain.ordered else words.ALIVE)
 
 
-async def _obey(server: Server, lines: AsyncIterator[bytes], settings: ServerSettings) -> None:
-    with suppress(trio.BrokenResourceError):
-        async for line in lines:
-            if line == RETIRE:
+async def _obey(server: Server, supervisor: SupervisorLink) -> None:
+    async with trio.open_nursery() as nursery:
+        async for line in supervisor.orders():
+            if line == words.RETIRE:
                 server.listener.stop_accepting()
-                server.node.drain.retire(settings.restart_deadline_s)
+                server.node.drain.retire(server.reloader.settings.restart_deadline_s)
+            elif line == words.RELOAD:
+                nursery.start_soon(server.reloader.reload)
+            elif line.startswith(words.ERRORS):
+                server.node.family_errors = msgspec.json.decode(line.removeprefix(words.ERRORS))
+        nursery.cancel_scope.cancel()
 
 
-async def _serve(
-    orders: Orders, supervisor: trio.SocketStream, lines: AsyncIterator[bytes], metrics: Metrics
-) -> None:
-    settings = from_tables(orders.settings)
+async def _refuse_to_read() -> Loaded:
+    raise CommandError("its supervisor is of an older release; send that SIGHUP, or restart it")
+
+
+async def _serve(orders: Orders, supervisor: SupervisorLink, metrics: Metrics) -> None:
+    settings, sources = from_tables(orders.settings), orders.sources
+    origin = Origin(sources or {}, _refuse_to_read if sources is None else supervisor.read_settings)
     with stop_signals() as signals:
-        async with open_server(settings, orders.admin_token, metrics, orders.slot) as server:
+        async with open_server(
+            settings, orders.admin_token, metrics, orders.slot, origin
+        ) as server:
             tune_interpreter(metrics.collector_pauses.observe)
             await first_of(
                 partial(_pulse, server, supervisor),
-                partial(_obey, server, lines, settings),
+                partial(_obey, server, supervisor),
                 server.node.drain.wait,
                 partial(anext, signals),
             )
             if server.node.drain.ordered:
-                await _say(DRAINING, supervisor)
+                await supervisor.say(words.DRAINING)
 
 
 async def _work(descriptor: int) -> int:
-    supervisor = trio.SocketStream(trio.socket.from_stdlib_socket(socket.socket(fileno=descriptor)))
-    lines, metrics, status = read_lines(supervisor), Metrics(), 0
-    if not (first := await anext(lines, b"")):
+    sock = trio.socket.from_stdlib_socket(socket.socket(fileno=descriptor))
+    supervisor, metrics, status = SupervisorLink(trio.SocketStream(sock)), Metrics(), 0
+    if not (first := await anext(supervisor.lines, b"")):
         return status
     orders, parent = msgspec.json.decode(first, type=Orders), os.getppid()
     metrics.worker_restarts.inc(orders.slot.deaths)
     with server_logs(from_tables(orders.settings).log_format, metrics):
         try:
-            await _serve(orders, supervisor, lines, metrics)
+            await _serve(orders, supervisor, metrics)
         except* (CommandError, StoreError) as errors:
             status = 1
-            await _say(FAILED + str(first_error(errors)).encode(), supervisor)
+            await supervisor.say(words.FAILED + str(first_error(errors)).encode())
+        except* Exception as errors:
+            status = 1
+            log.error("a worker has crashed", exc_info=errors)
+        await supervisor.tell_errors(metrics.latest_errors)
     if os.getppid() != parent:  # The supervisor was killed, and left its folder behind.
         shutil.rmtree(Path(orders.slot.handoff).parent, ignore_errors=True)
     return status

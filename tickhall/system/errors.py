@@ -10,6 +10,10 @@ class CommandError(Exception):
     """Ends the command with this one line and exit code 1."""
 
 
+def warn(text: str) -> None:
+    print(printable(f"tickhall: warning: {text}"), file=sys.stderr)
+
+
 def first_error(error: BaseException) -> BaseException:
     while isinstance(error, BaseExceptionGroup):
         error = error.exceptions[0]

@@ -9,6 +9,7 @@ import random
 from contextlib import suppress
 from typing import Any
 
+import structlog
 import trio
 
 from actors.storage.node_registry import ClusterState
@@ -19,6 +20,8 @@ from actors.storage.redis.members import Members
 from actors.storage.redis.shard import Shard
 from actors.storage.redis.shards import Shards, ask_each
 from actors.storage.store import StoreError
+
+log = structlog.get_logger()
 
 _CHECK_EVERY_S = 1.0
 _CHECKS_A_TURN = 2  # So every shard has its turn in about a minute.
@@ -95,6 +98,8 @@ class RedisRegistry:
                 with suppress(StoreError):  # The registry has it tried again.
                     await self._free(node_ids)
                     await self._call("change", "freed", *node_ids)
+                    for node_id in node_ids:
+                        log.error("a node has died", dead=node_id, cause="its lease ran out")
 
     async def _check_shards(self) -> None:
         """Any that is in doubt, and one in turn to find what a crash or a failover has left."""

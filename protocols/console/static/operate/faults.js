@@ -8,6 +8,9 @@ function fault({ event, timestamp, exception, level: _, ...facts }, index, all) 
   const known = Object.entries(facts).filter(([, value]) => value !== null);
   const lines = known.map(([name, value]) => `${name}: ${JSON.stringify(value)}`);
   const cause = exception?.trim().split("\n").at(-1) ?? facts.cause;
+  const where =
+    facts.node ??
+    [facts.server, facts.worker && `worker ${facts.worker}`].filter(Boolean).join(" ");
   return el(
     "details.card.fault",
     {
@@ -16,7 +19,7 @@ function fault({ event, timestamp, exception, level: _, ...facts }, index, all) 
     el(
       "summary",
       cause ? `${event}: ${cause} ` : `${event} `,
-      timestamp && el("small", when(new Date(timestamp))),
+      el("small", [timestamp && when(new Date(timestamp)), where].filter(Boolean).join(" · ")),
     ),
     el("pre", { tabindex: 0 }, [...lines, exception ?? ""].join("\n")),
   );

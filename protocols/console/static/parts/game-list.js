@@ -56,7 +56,7 @@ function endTime({ ended_at: seconds }) {
   return el("small", el("time", { datetime: date.toISOString() }, when(date)));
 }
 
-function gameRow(game, actions) {
+export function gameRow(game, actions) {
   const where = game.endpoints.udp
     ? `UDP ${game.endpoints.udp.split(":").at(-1)}`
     : `tick ${number(game.tick)}`;
