@@ -37,7 +37,8 @@ def test_two_players_are_matched_and_rated_though_the_leader_dies(tmp_path_facto
             leader.kill()
             await_waiting(third, "dynablaster", 1)
             with queue_up(bob) as other:
-                assert (game_id := game_of(first)) == game_of(other)
+                game_id = game_of(first)
+                assert game_of(other) == game_id
                 eventually(lambda: second.show(game_id).get("state") == "finished")
         ada.played(game_id)
         rows = leaderboard(third)["standings"]
