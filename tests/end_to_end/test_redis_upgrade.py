@@ -50,7 +50,7 @@ def test_games_results_and_a_tournament_carry_over(released, redis, launch, tmp_
         assert second.wait_for(made, "finished") == new.show(made)
         service.take_stock(second)
         assert get(second, cup)["state"] == "running"
-        assert redis.say("KEYS *{*") == "*0\r\n"
+        assert redis.say("KEYS *{[^t]*") == "*0\r\n"  # Tables are the same in either format.
 
         newer = service.add_node()
         drain(second)

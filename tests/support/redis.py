@@ -45,7 +45,10 @@ class RedisServer:
                 return _read_answer(lines).decode(errors="replace")
 
     def info(self, section):
-        lines = self.say(f"INFO {section}").splitlines()
+        try:
+            lines = self.say(f"INFO {section}").splitlines()
+        except ConnectionResetError:  # A Sentinel cuts off all clients as it promotes a replica.
+            lines = self.say(f"INFO {section}").splitlines()
         return dict(line.split(":", 1) for line in lines if ":" in line)
 
     @property
