@@ -56,7 +56,7 @@ def things_that_exist(server):
     return {
         "game_id": [game["id"] for game in (ended, *live)],
         "player_id": ["A", "B"],
-        "game": ["arena", "nuggets"],
+        "game": ["arena"],
         "bot_id": bots,
         "tournament_id": [post("tournaments", name="cup")],
     }
@@ -85,5 +85,6 @@ def test_every_operation(offline_server):
     for operation in sorted(
         operations, key=lambda one: (one.path == DRAIN, one.method == "delete")
     ):
-        try_out(operation, real, examples=30)
+        with_queues = {"game": ["nuggets"]} if "/queues/" in operation.path else {}
+        try_out(operation, real | with_queues, examples=30)
     assert offline_server.metric("tickhall_errors_total") == 0
