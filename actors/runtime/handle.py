@@ -51,6 +51,7 @@ class GameHandle:
         self.metrics, self.kind_metrics = services.metrics, services.kind_metrics
         self.metronome, self.spare = services.metronome, services.spare
         self.attachments: list[Attachment] = []  # Until it has ended.
+        self.clients: dict[Link, str] = {}  # Their addresses, for bans. Until it has ended.
         self.tasks = TaskGroup(services.metrics, self.id)
         self.over = LazyEvent()  # Set when the world has stopped.
         self.closed = LazyEvent()  # Set when its wires have stopped too.
@@ -129,6 +130,12 @@ class GameHandle:
         self._actor.request(messages.Copy(reply))
         await self.settled()
         return next(iter(drain(answer)), None)
+
+    def note_client(self, link: Link, address: str) -> None:
+        """Says where a link's client is, so that a ban of that address can remove it."""
+        if self.ending is None:
+            self.clients = {one: at for one, at in self.clients.items() if one.dismissal is None}
+            self.clients[link] = address
 
     def pause(self, paused: bool) -> None:
         self._actor.request(messages.Pause(paused))

@@ -4,7 +4,7 @@ from actors.runtime.actor_ref import ActorRef
 from actors.runtime.channels import Recipient
 from actors.runtime.messages import Input, Leave, Refresh
 from actors.runtime.subscriber import Feed, Subscriber
-from actors.runtime.updates import Dismissal, Question
+from actors.runtime.updates import Dismissal, Question, Reason
 from actors.storage.formats import GameState, PollRecord
 from worlds.contract.world import Seat
 
@@ -56,6 +56,6 @@ class Link:
         if self.subscriber.dismissal is None:
             self._actor.request(Refresh(self.subscriber))
 
-    def leave(self) -> None:
+    def leave(self, reason: Reason = Reason.LEFT) -> None:
         if self.subscriber.dismissal is None:
-            self._actor.request(Leave(self.subscriber))
+            self._actor.request(Leave(self.subscriber, reason))

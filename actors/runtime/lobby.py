@@ -189,7 +189,8 @@ class Lobby:
         await actor.run()
         game.over.set()
         await game.tasks.close(_FAREWELL_S)
-        game.attachments = []  # They refer to the game, and the cycle would wait for the collector.
+        # They refer to the game, and the cycle would wait for the collector.
+        game.attachments, game.clients = [], {}
         game.closed.set()
         if not self.closed:  # Many may end at once.
             await self.spare.turn()

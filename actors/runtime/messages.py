@@ -41,6 +41,7 @@ class Refresh(Struct, frozen=True):
 
 class Leave(Struct, frozen=True):
     sender: Subscriber
+    reason: Reason = Reason.LEFT
 
 
 class Remove(Struct, frozen=True):

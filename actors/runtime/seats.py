@@ -75,10 +75,10 @@ class Seats:
         else:
             client.dismiss(Reason.REFUSED, "that seat is no longer held")
 
-    def leave(self, client: Subscriber) -> Updates[object] | None:
+    def leave(self, client: Subscriber, reason: Reason) -> Updates[object] | None:
         if client.dismissal is None and client.seat:
-            return self.free(client.seat, Reason.LEFT)
-        self._audience.dismiss(client, Reason.LEFT)
+            return self.free(client.seat, reason)
+        self._audience.dismiss(client, reason)
         return None
 
     def is_occupied_by(self, seat: Seat, occupant: str | None) -> bool:

@@ -207,8 +207,8 @@ class WorldActor:
                 self._audience.add(sender)
             case messages.Refresh(sender):
                 self._audience.refresh(sender)
-            case messages.Leave(sender):
-                self._tell(self._seats.leave(sender))
+            case messages.Leave(sender, reason):
+                self._tell(self._seats.leave(sender, reason))
             case messages.Remove():
                 self._remove(request)
             case messages.Copy(reply):

@@ -10,6 +10,7 @@ from quart_trio import QuartTrio
 from werkzeug.exceptions import HTTPException, MethodNotAllowed
 
 from actors.cluster.drain import Drain
+from actors.operators.audit import AuditLog
 from actors.operators.scopes import Operator, Scope
 from actors.operators.tokens import Tokens
 from actors.runtime.kind import Unavailable
@@ -21,11 +22,13 @@ from protocols.api import models, openapi
 from protocols.api.access import (
     ADMIN_TOKEN,
     TOKENS,
+    current_operator,
     guard_scopes,
     identify_operator,
     needs,
     seems_an_operator,
 )
+from protocols.api.auditing import Auditing
 from protocols.api.contract import Contract
 from protocols.api.cors import add_cors
 from protocols.api.invitations import Caller, guard_private_games
@@ -48,6 +51,8 @@ from worlds.contract.settings import BadSetting
 
 # Probes must not fail for a neighbour's sake. The console's files come from memory, many at once.
 _UNMETERED = ("/healthz", "/readyz", "/console/assets/")
+# From a banned address, probes still work, and an operator can still open the console.
+_SHUT_TO_THE_BANNED = ("/api/", "/console/replays/")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -57,6 +62,7 @@ class Site:
     addresses: Addresses
     admin_token: str = field(repr=False)
     tokens: Tokens
+    audit: AuditLog
     caller: Caller
     version: str
     options: WireOptions
@@ -74,7 +80,10 @@ def build_app(site: Site) -> Quart:
     add_cors(app)
     app.before_request(_meter_request)
     app.before_request(_identify_operator)
+    app.before_request(_keep_the_banned_out)
     app.before_request(guard_scopes)
+    app.before_request((auditing := Auditing(site.audit)).begin)
+    app.after_request(auditing.finish)
     for blueprint in site.blueprints:
         app.register_blueprint(blueprint)
     app.before_request(partial(guard_private_games, site.lobby, site.caller))
@@ -118,6 +127,16 @@ def _relayed_operator() -> Operator | None:
 
 async def _identify_operator() -> None:
     await identify_operator(_relayed_operator())
+
+
+async def _keep_the_banned_out() -> None:
+    """A browser sends no token when it asks whether it may send one."""
+    if current_operator() is not None or request.method == "OPTIONS":
+        return
+    bans = current_gate().bans
+    is_shut = bans.by_id and request.path.startswith(_SHUT_TO_THE_BANNED)
+    if is_shut and (ban := bans.of_address(client_address())):
+        raise Problem(403, ban.notice)
 
 
 async def _meter_request() -> None:

@@ -45,6 +45,10 @@ class RefreshMembers(Struct, tag="LookAtTheRoll"):
     """Read the registry of nodes now, since it has changed."""
 
 
+class RefreshBans(Struct, tag=True):
+    """Read the bans now, since they have changed."""
+
+
 class ShowOverview(Struct, tag=True):
     pass
 
@@ -95,7 +99,7 @@ class Tunnel(Struct, tag=True):
 
 
 MatchRequest = Sync | StartMatch | ShowMatch
-NodeRequest = ShowNode | ReloadSettings
+NodeRequest = ShowNode | ReloadSettings | RefreshBans
 Request = (Has | ListGames | Http | RefreshMembers | ShowOverview | ShowMetrics | DatagramBatch) | (
     MatchRequest | NodeRequest
 )

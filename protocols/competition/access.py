@@ -14,6 +14,7 @@ from actors.competition.state import NOT_RUNNING
 from actors.operators.scopes import Scope
 from actors.runtime.kind import Unavailable
 from protocols.api.access import bearer, has_scope
+from protocols.api.auditing import note_caller
 from protocols.api.bot_urls import refuse_forbidden, vet_operators_url
 from protocols.api.replies import Problem, client_address
 from protocols.competition.caller_limit import CallerLimit
@@ -88,6 +89,7 @@ class CompetitionAccess:
             raise Problem(401, "send the bot's key as `Authorization: Bearer KEY`", "Authorization")
         if (bot := self.director.roster.holder_of(key)) is None:
             raise Problem(401, "that is not the key of any bot", "Authorization")
+        note_caller("bot", bot.id)
         return bot
 
     def require_key_of(self, bot_id: str) -> None:

@@ -8,6 +8,7 @@ from actors.competition.records import Bot
 from actors.operators.scopes import Scope
 from protocols.api.access import accepts, bearer, is_admin
 from protocols.api.arguments import number, number_schema
+from protocols.api.auditing import note_caller
 from protocols.api.contract import Contract
 from protocols.api.replies import Problem, read_body, reply
 from protocols.competition import models, views
@@ -63,9 +64,9 @@ class BotRoutes:
             access.require_invitation(new.invitation)
         access.limit(self._sign_ups)
         url = await access.vet(new.url)
-        return _with_key(
-            *await access.director.roster.sign_up(new.name, url, stranger=not is_admin()), 201
-        )
+        bot, key = await access.director.roster.sign_up(new.name, url, stranger=not is_admin())
+        note_caller("bot", bot.id)
+        return _with_key(bot, key, 201)
 
     @accepts(Scope.COMPETITIONS_MANAGE)
     @Contract(models.Bot, credentials=["", *_OWNER])

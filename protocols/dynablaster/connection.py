@@ -131,6 +131,7 @@ class Connection:
                 self._name,
                 quota=quota,
                 player=self._socket.player,
+                address=self._socket.peer,
             )
             self._place = place
         elif command == "GETMAP":

@@ -9,6 +9,7 @@ from actors.runtime.handle import GameHandle
 from actors.runtime.kind import Unavailable
 from actors.runtime.link import Link
 from actors.runtime.metrics import Metrics
+from protocols.limits.ban_list import BanList
 from protocols.limits.nesting import nests_deeper
 from protocols.limits.networks import Networks, client_behind, subscriber_of
 from protocols.limits.rate_limit import RateLimit
@@ -126,6 +127,7 @@ class Gate:
         self._take(limits or Limits(), rate_limits)
         refusals = (metrics or Metrics()).limit_refusals
         self._refusals = {name: refusals.labels(name) for name in _COUNTED}
+        self.bans = BanList()
         self._quotas: dict[str, _LimitedQuota] = {}
         self._to_tidy: deque[str] = deque()
 

@@ -9,6 +9,7 @@ from actors.matching.matchmaker import Matchmaker
 from actors.matching.messages import Cause, Count, Join, Leave, Look, Match, Place, Status
 from actors.players.passes import Passes
 from protocols.api.access import checks_its_own_access
+from protocols.api.auditing import not_audited
 from protocols.api.contract import Contract
 from protocols.api.models import Endpoints
 from protocols.api.replies import Problem, client_address, read_body, reply
@@ -67,6 +68,7 @@ class QueueRoutes:
         waiting = await self._ask(Count(game))
         return reply(models.Queue(game, waiting, size.full, size.fewest, fill_after_s))
 
+    @not_audited
     @checks_its_own_access
     @Contract(models.QueuePlace, models.NewPlace, 201, credentials=["player", ""])
     async def join_queue(self, game: str) -> Response:
@@ -91,6 +93,7 @@ class QueueRoutes:
         self._places.size_of(game)
         return await self._show(game, await self._ask(Look(place_id)))
 
+    @not_audited
     @checks_its_own_access
     @Contract(models.QueuePlace, credentials=[""])
     async def leave_queue(self, game: str, place_id: str) -> Response:

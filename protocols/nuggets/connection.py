@@ -143,6 +143,7 @@ class Connection:
             self._socket.quota,
             through=lambda game, outbox: outbox if name else for_spectator(game, outbox),
             player=self._socket.player,
+            address=self._socket.peer,
         )
         if self._tells_game:
             self._outbox.force(b"GAME " + place.game.id.encode())

@@ -134,6 +134,8 @@ class Port(Attachment):
     def _admit(self, datagram: Datagram, request: Request, invitation: str) -> None:
         if isinstance(request, Key):
             raise _NoSeat(NO_SEAT)
+        if ban := self._options.gate.bans.of_address(datagram[1][0]):
+            raise _NoSeat(ban.notice)
         self._check(request, invitation)
         name = request.name if isinstance(request, Play) else ""
         try:
@@ -179,6 +181,7 @@ class Port(Attachment):
         if client.first[1] not in self._clients:
             self._connections.inc()
         self._clients[client.first[1]] = client
+        self._game.note_client(client.link, client.first[1][0])
 
     def _obey(self, client: Client, datagram: Datagram, request: Request, invitation: str) -> None:
         if client.spectates and isinstance(request, Play):  # Before it gives up its place.

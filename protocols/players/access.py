@@ -10,7 +10,9 @@ from actors.players.rows import Account
 from actors.storage.formats import Identity
 from actors.storage.store import StoreError
 from protocols.api.access import bearer
+from protocols.api.auditing import note_caller
 from protocols.api.replies import Problem
+from protocols.limits.ban_list import BanList
 from protocols.transport.heads import Rejection
 
 if TYPE_CHECKING:
@@ -21,8 +23,15 @@ def no_such_key() -> Problem:
     return Problem(401, "that is not the key of any player", "Authorization")
 
 
+class _Banned(BadCredential):
+    pass
+
+
 class PlayerAccess:
-    def __init__(self, accounts: Accounts, passes: Passes, tokens: "OperatorTokens | None") -> None:
+    def __init__(
+        self, accounts: Accounts, passes: Passes, tokens: "OperatorTokens | None", bans: BanList
+    ) -> None:
+        self._bans = bans
         self._accounts, self._passes, self._tokens = accounts, passes, tokens
 
     async def caller(self) -> Identity | None:
@@ -46,6 +55,8 @@ class PlayerAccess:
             if "pass" in query:
                 return await self.of_pass(query["pass"])
             return _identity(account) if (account := await self._of_bearer(offered)) else None
+        except _Banned as why:
+            raise Rejection(HTTPStatus.FORBIDDEN, why) from None
         except BadCredential as why:
             raise Rejection(HTTPStatus.UNAUTHORIZED, why) from None
         except StoreError as why:
@@ -55,11 +66,15 @@ class PlayerAccess:
         """Raises `BadCredential` or `StoreError`."""
         if (account := await self._accounts.find(await self._passes.read(text))) is None:
             raise BadCredential("the player of that pass has been deleted")
-        return _identity(account)
+        return _identity(self._unless_banned(account))
 
     async def _calling_account(self) -> Account | None:
         try:
-            return await self._of_bearer(bearer())
+            if (account := await self._of_bearer(bearer())) is not None:
+                note_caller("player", account.id)
+            return account
+        except _Banned as why:
+            raise Problem(403, str(why), "Authorization") from None
         except BadCredential as why:
             raise Problem(401, str(why), "Authorization") from None
 
@@ -68,10 +83,16 @@ class PlayerAccess:
         if offered and offered.startswith(KEY_PREFIX):
             if (account := await self._accounts.with_key(offered)) is None:
                 raise BadCredential(no_such_key().detail)
-            return account
+            return self._unless_banned(account)
         if offered and self._tokens and self._tokens.is_token(offered):
-            return await self._accounts.of_subject(self._tokens.issuer, *self._tokens.read(offered))
+            subject = self._tokens.issuer, *self._tokens.read(offered)
+            return self._unless_banned(await self._accounts.of_subject(*subject))
         return None
+
+    def _unless_banned(self, account: Account) -> Account:
+        if ban := self._bans.of_player(account.id):
+            raise _Banned(ban.notice)
+        return account
 
 
 def _identity(account: Account) -> Identity:

@@ -14,6 +14,7 @@ from actors.players.rows import Account, Entry
 from actors.players.settings import PlayerSettings
 from protocols.api.access import accepts, checks_its_own_access, has_scope, needs
 from protocols.api.arguments import cursor, cursor_schema, number, number_schema
+from protocols.api.auditing import not_audited
 from protocols.api.contract import Contract
 from protocols.api.replies import Problem, client_address, current_gate, read_body, reply
 from protocols.limits.networks import subscriber_of
@@ -123,6 +124,7 @@ class PlayerRoutes:
         """List the caller's games, newest first."""
         return await self._history((await self._access.require_caller()).id, with_private=True)
 
+    @not_audited
     @checks_its_own_access
     @Contract(models.Pass, status=201, credentials=_OWN)
     async def issue_pass(self) -> Response:

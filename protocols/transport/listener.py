@@ -1,7 +1,7 @@
 """The one TCP port: it accepts connections and sorts game sockets from everything else."""
 
 import socket
-from collections.abc import Awaitable, Callable, Iterator, Mapping
+from collections.abc import Awaitable, Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
 from http import HTTPStatus
 
@@ -78,6 +78,9 @@ class Listener:
                 for stream in list(self._streams):
                     stream.close()
                 nursery.cancel_scope.cancel()
+
+    def open_sockets(self) -> Collection[ServedSocket]:
+        return self._sockets.sockets.values()
 
     def stop_accepting(self) -> None:
         """Those that it has, and relayed ones, are served until `stop`."""
@@ -167,6 +170,8 @@ class Listener:
         if leaves_too_few(stream.socket.fileno(), FOR_PLAY) and too_few_left(FOR_PLAY):
             raise self._shortage()
         quota = gate.quota(client := gate.client(peer, head.forwarded_for))
+        if ban := gate.bans.of_address(client):
+            raise Rejection(HTTPStatus.FORBIDDEN, ban.notice)
         uncounted = quota if peer in gate.proxies else EXEMPT
         with _within_limits():
             quota.request()

@@ -27,7 +27,7 @@ from protocols.transport.websocket import GOING_AWAY, SocketClosed
 PING_AFTER_S = 20.0
 PONG_WITHIN_S = 20.0
 _CLOSE_WITHIN_S = 0.5
-_POLICY_VIOLATION = 1008
+POLICY_VIOLATION = 1008
 # What comes beside or beyond a client's rate limit still has to be read. At this many times the
 # limit, for this long, the client is cut off.
 _FLOOD_TIMES, _FLOOD_S = 4, 4
@@ -273,7 +273,7 @@ class ServedSocket:
             return partial(self._answer_close, event)
         if self._excess is not None and not self._excess.spend():
             why = self._shared.gate.refusal("messages_per_second", "far too many frames")
-            self._end(Close(_POLICY_VIOLATION, str(why), is_fault=True))
+            self._end(Close(POLICY_VIOLATION, str(why), is_fault=True))
         elif isinstance(event, Ping):
             return self._send_control(frames.pong_frame(event))
         elif event == b"" and self.echoes_empty:
@@ -319,7 +319,7 @@ class ServedSocket:
         if now >= self._spoke_at + (idle_s := gate.limits.idle_s):
             if self._speaker is not None and not self._speaker.may_be_silent():
                 why = gate.refusal("idle_s", f"no message in {idle_s:g} s")
-                self.close(_POLICY_VIOLATION, str(why))
+                self.close(POLICY_VIOLATION, str(why))
             self._spoke_at = now
         if self._pinged_at > heard:
             if now >= self._pinged_at + PONG_WITHIN_S:

@@ -129,7 +129,13 @@ class _Service(WireService):
 
         name = name_of(socket, query) or "player"
         return self.seating.claim(
-            ticket, choose, outbox, name, quota=socket.quota, player=socket.player
+            ticket,
+            choose,
+            outbox,
+            name,
+            quota=socket.quota,
+            player=socket.player,
+            address=socket.peer,
         )
 
 

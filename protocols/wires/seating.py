@@ -175,6 +175,7 @@ class Seating:
         quota: Quota = EXEMPT,
         through: Callable[[GameHandle, Recipient], Recipient] = lambda _, outbox: outbox,
         player: Identity | None = None,
+        address: str = "",
     ) -> HeldSeat:
         """Raises `NoSeat`. The world may still refuse, through the outbox.
 
@@ -195,6 +196,7 @@ class Seating:
         else:
             raise NoSeat("that key holds a seat in another game; use a new key")
         quota.seat(link)
+        game.note_client(link, address)
         return self._keep(game, link, ticket.key)
 
     def recover(self, game: GameHandle, seat: Seat, binding: str) -> bool:

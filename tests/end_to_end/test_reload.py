@@ -44,6 +44,9 @@ def test_sighup_reloads_one_process_and_interrupts_nobody(launch, tmp_path):
         assert gold_of_a_new_game(server) == 77
         bomber.send("GETMAP")
         bomber.until(lambda frame: len(frame["objects"]) == 143)
+    recorded = server.request("GET", "/api/v1/audit").json["entries"]
+    outcomes = [one["outcome"] for one in recorded if one["by"]["name"] == "SIGHUP"]
+    assert outcomes == ["refused", "done"]
     shown = command(server, "config", "--changed")
     rows = [line.split() for line in shown.stdout.splitlines()]
     assert ["demo", "false", "restart", "--no-demo"] in rows

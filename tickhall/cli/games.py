@@ -29,10 +29,12 @@ Url = Annotated[
     str | None,
     Option(envvar="TICKHALL_URL", help="The server.", show_default="http://127.0.0.1:8080"),
 ]
-Token = Annotated[str | None, Option(help="The admin token, if not in TICKHALL_ADMIN_TOKEN.")]
+Token = Annotated[
+    str | None, Option(help="The admin token or a token's key, if not in TICKHALL_ADMIN_TOKEN.")
+]
 DataDir = Annotated[str | None, Option(metavar="DIR", help="Where a local server keeps its token.")]
 AsJson = Annotated[bool, Option("--json", help="Print the API's JSON.")]
-AsAdmin = Annotated[bool, Option("--admin", help="Send the admin token, for private games.")]
+AsAdmin = Annotated[bool, Option("--admin", help="Send the token, for private games.")]
 GameId = Annotated[str, Argument(metavar="ID")]
 
 
@@ -43,7 +45,7 @@ def games(context: Context, url: Url = None, token: Token = None, data_dir: Data
         print_games(list(ApiClient(url, token, data_dir).games()))
 
 
-def _client(context: Context) -> ApiClient:
+def client_of(context: Context) -> ApiClient:
     """These options may stand before the subcommand or after it, and win over a variable."""
     return ApiClient(*(_given(context, name) for name in ("url", "token", "data_dir")))
 
@@ -67,7 +69,7 @@ def list_games(
     as_json: AsJson = False,
 ) -> None:
     """List games, oldest first."""
-    found = list(_client(context).games(as_admin=as_admin, game=game, state=state))
+    found = list(client_of(context).games(as_admin=as_admin, game=game, state=state))
     if as_json:
         print(json.dumps(found, indent=2))
     else:
@@ -86,7 +88,7 @@ def show(
     as_json: AsJson = False,
 ) -> None:
     """Show one game and its scores."""
-    game_id = (client := _client(context)).whole_id(game_id, as_admin=as_admin)
+    game_id = (client := client_of(context)).whole_id(game_id, as_admin=as_admin)
     game = client.call("GET", "games", game_id, invitation=invitation, as_admin=as_admin)
     _print_game(game, as_json)
 
@@ -102,7 +104,7 @@ def show_settings(
     data_dir: DataDir = None,
 ) -> None:
     """Print a game's settings as JSON. A live game's take --admin, and leave out seeds."""
-    game_id = (client := _client(context)).whole_id(game_id, as_admin=as_admin)
+    game_id = (client := client_of(context)).whole_id(game_id, as_admin=as_admin)
     shown = client.call(
         "GET", "games", game_id, "settings", invitation=invitation, as_admin=as_admin
     )
@@ -122,7 +124,7 @@ def list_replays(
     as_json: AsJson = False,
 ) -> None:
     """List the games that have replays, the latest to end first."""
-    listed = _client(context).replays(as_admin=as_admin, game=game, search=search)
+    listed = client_of(context).replays(as_admin=as_admin, game=game, search=search)
     found = list(islice(listed, limit))
     if as_json:
         print(json.dumps(found, indent=2))
@@ -164,7 +166,7 @@ def create(
     access = {"invitation": invitation, "watching": watching, "watch_delay_s": watch_delay_s}
     body |= {name: value for name, value in access.items() if value is not None}
     body |= {"private": True} if private else {}  # An older server knows none of these.
-    _print_game(_client(context).call("POST", "games", json=body), as_json)
+    _print_game(client_of(context).call("POST", "games", json=body), as_json)
 
 
 @app.command()
@@ -177,7 +179,7 @@ def end(
     as_json: AsJson = False,
 ) -> None:
     """End a game and show its final scores."""
-    game_id = (client := _client(context)).whole_id(game_id, as_admin=True)
+    game_id = (client := client_of(context)).whole_id(game_id, as_admin=True)
     _print_game(client.call("DELETE", "games", game_id), as_json)
 
 
@@ -193,7 +195,7 @@ def replay(
     data_dir: DataDir = None,
 ) -> None:
     """Save the replay of a game that has ended."""
-    write_file(file, _client(context).replay(game_id, invitation=invitation, as_admin=as_admin))
+    write_file(file, client_of(context).replay(game_id, invitation=invitation, as_admin=as_admin))
 
 
 @app.command()
@@ -206,7 +208,7 @@ def drain(
     data_dir: DataDir = None,
 ) -> None:
     """Have the server take no new games, and stop when the others end."""
-    client = _client(context)
+    client = client_of(context)
     if wait:  # From now on the server knows that somebody is following.
         client.call("GET", "drain", as_admin=True)
     left = client.call("POST", "drain", json={"deadline_s": deadline})["games"]

@@ -100,7 +100,7 @@ async def _serve(
 
             async def reload_on_request() -> None:
                 async for _ in reloads:
-                    await server.reloader.reload()
+                    await server.reload_on_signal()
 
             tune_interpreter(metrics.collector_pauses.observe)
             greet(server.addresses, server.udp_ports)

@@ -3,7 +3,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Context, Option, Typer
 
-from tickhall.cli.games import AsJson, DataDir, Token, Url, _client, print_columns
+from tickhall.cli.games import AsJson, DataDir, Token, Url, client_of, print_columns
 from tickhall.client.api import ApiClient
 from tickhall.system.text import printable
 
@@ -28,7 +28,7 @@ def list_webhooks(
     as_json: AsJson = False,
 ) -> None:
     """List the webhooks, with their backlogs and latest failures."""
-    found = _all(_client(context))
+    found = _all(client_of(context))
     if as_json:
         print(json.dumps(found, indent=2))
     else:
@@ -51,7 +51,7 @@ def create(
 ) -> None:
     """Add a webhook, and show its secret."""
     body = {"url": receiver, "events": events or None, "private": private}
-    created = _client(context).call("POST", "webhooks", json=body)
+    created = client_of(context).call("POST", "webhooks", json=body)
     if as_json:
         print(json.dumps(created, indent=2))
     else:
@@ -68,7 +68,7 @@ def delete(
     data_dir: DataDir = None,
 ) -> None:
     """Delete a webhook, with the events that wait for it."""
-    deleted = _client(context).call("DELETE", "webhooks", webhook_id)
+    deleted = client_of(context).call("DELETE", "webhooks", webhook_id)
     print(printable(f"Deleted the webhook to {deleted['receiver']}."))
 
 

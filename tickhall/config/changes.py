@@ -14,6 +14,8 @@ S = TypeVar("S", bound=Settings)
 RELOADABLE = {
     "competition.*",
     "cors_origins",
+    "keep_audit_days",
+    "keep_audit_entries",
     "keep_replays_days",
     "keep_replays_mib",
     "keep_results",

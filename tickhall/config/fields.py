@@ -41,6 +41,8 @@ class ServerSettings(Settings, frozen=True, kw_only=True):
     keep_replays_days: Annotated[float, Meta(ge=0)] = 30
     keep_replays_mib: Annotated[float, Meta(ge=0, le=2**40)] = 1024
     keep_results: Annotated[int, Meta(ge=100, le=2**60)] = 1_000_000
+    keep_audit_days: Annotated[float, Meta(ge=1, le=36_500)] = 90
+    keep_audit_entries: Annotated[int, Meta(ge=1000, le=2**40)] = 1_000_000
     demo: bool = True
     rate_limits: bool = True
     trace: bool = False

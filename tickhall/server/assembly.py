@@ -10,6 +10,7 @@ import trio
 from quart import Blueprint
 
 from actors.cluster.leader import Job
+from actors.operators.audit import AuditLog
 from actors.runtime.cadence import OnClock
 from actors.runtime.lobby import Lobby, open_lobby
 from actors.runtime.metrics import Metrics
@@ -62,6 +63,11 @@ class Server:
     addresses: Addresses
     udp_ports: Mapping[str, int]  # The well-known ones, by the names of their settings.
     reloader: Reloader
+    audit: AuditLog
+
+    async def reload_on_signal(self) -> None:
+        succeeded = not (await self.reloader.reload()).error
+        await self.audit.note("reload_settings", by="SIGHUP", succeeded=succeeded)
 
 
 @asynccontextmanager
@@ -89,8 +95,8 @@ async def open_server(
         node, own_ports = Node(lobby, resources, hosting := Hosting()), _own_ports(settings)
         reloader = Reloader(settings, defaults, origin, node.membership, spare)
         node.reload = reloader.reload
-        players = Players(settings.players, tokens, lobby, resources)
-        operators = Operators(lobby)
+        players = Players(settings.players, tokens, lobby, resources, options.gate.bans)
+        operators = Operators(settings, lobby, node, options.gate)
         options = replace(options, identify=players.access.of_pass)
         for plugin in plugins:
             known = node.share_ports(plugin.name, [one.label for one in plugin.extras.house_games])
@@ -108,6 +114,7 @@ async def open_server(
             addresses=resources.addresses,
             admin_token=resources.admin_token,
             tokens=operators.tokens,
+            audit=operators.audit,
             caller=players.access.caller,
             version=VERSION,
             options=options,
@@ -117,6 +124,7 @@ async def open_server(
                 *events.blueprints,
                 SettingsRoutes(reloader, node.peers).blueprint(),
                 *players.blueprints,
+                operators.blueprint(players.accounts, resources.addresses),
                 console,
             ],
             game_types=hosting.game_types,
@@ -132,6 +140,9 @@ async def open_server(
         jobs.append(events.dispatcher.run)
         jobs.append(players.recorder.run)
         jobs.append(queues.matchmaker.run)
+        jobs.append(operators.run_upkeep)
+        nursery.start_soon(operators.audit.run)
+        nursery.start_soon(operators.enforcer.run, listener.open_sockets)
         nursery.start_soon(queues.agent.run)
         nursery.start_soon(events.run, node.membership.id, admission)
         reloader.follow(
@@ -141,17 +152,21 @@ async def open_server(
             lambda _: change_defaults(lobby, plugins, reloader.defaults),
             lambda new: allow_origins(app, read_origins(new.cors_origins)),
             competition.use,
+            operators.use,
             lambda new: queues.use(new.matchmaking),
             lambda new: players.routes.use(new.players),
         )
         spare.load.resume()  # Or the work of starting would keep the first games out.
         await nursery.start(node.serve, app, listener)
+        await operators.enforcer.refresh()
         await nursery.start(node.play, jobs, settings.workers or 1)
         async with trio.open_nursery() as listening:
             listening.start_soon(listener.run)
             trio.lowlevel.add_instrument(StallWatch(metrics))
             udp_ports = resources.ports.udp_numbers
-            yield Server(lobby, node, listener, resources.addresses, udp_ports, reloader)
+            yield Server(
+                lobby, node, listener, resources.addresses, udp_ports, reloader, operators.audit
+            )
             all_saved = await node.leave()
             listener.stop()
             await lobby.events.flush()

@@ -27,6 +27,7 @@ from protocols.cluster.peers import Peers
 from protocols.cluster.sockets import SocketRelay
 from protocols.cluster.udp import DatagramRelay, SharedPort
 from protocols.console.overview import measure
+from protocols.operators.clients import ClientRoutes
 from protocols.transport.datagrams import Datagrams
 from protocols.transport.listener import Listener
 from tickhall.server.hosting import Hosting
@@ -37,6 +38,7 @@ from tickhall.version import VERSION
 class Node:
     answer_for_queues: Callable[[messages.MatchRequest], Awaitable[object]]  # Set before `serve`.
     reload: Callable[[], Awaitable[object]]  # So is this.
+    refresh_bans: Callable[[], Awaitable[None]]  # And this.
 
     def __init__(self, lobby: Lobby, resources: NodeResources, hosting: Hosting) -> None:
         self._lobby, self._resources, self._hosting = lobby, resources, hosting
@@ -70,6 +72,7 @@ class Node:
     def blueprints(self, on_leader: Sequence[Blueprint]) -> list[Blueprint]:
         games = self._games.blueprint()
         RoomRoutes(self._lobby).add_to(games)
+        ClientRoutes(self._lobby).add_to(games)
         RematchRoutes(self._lobby, self.finder).add_to(games)
         blueprints = [self._relay.blueprint(games, on_leader), games, *on_leader]
         blueprints.append(self._nodes.blueprint())
@@ -150,6 +153,8 @@ class Node:
                 return await self.reload()
             case messages.RefreshMembers():
                 await self.membership.look_now()
+            case messages.RefreshBans():
+                await self.refresh_bans()
             case messages.DatagramBatch():
                 self._unload(request)
             case Sync() | messages.StartMatch() | messages.ShowMatch():

@@ -11,6 +11,7 @@ from actors.players.recorder import Recorder
 from actors.players.rows import TABLE
 from actors.players.settings import PlayerSettings
 from actors.runtime.lobby import Lobby
+from protocols.limits.ban_list import BanList
 from protocols.players.access import PlayerAccess
 from protocols.players.leaderboards import LeaderboardRoutes
 from protocols.players.routes import PlayerRoutes
@@ -42,11 +43,12 @@ class Players:
         tokens: "OperatorTokens | None",
         lobby: Lobby,
         resources: NodeResources,
+        bans: BanList,
     ) -> None:
         table = lobby.archive.table(TABLE)
         self.accounts, self.careers = Accounts(table), Careers(table)
         self.passes = Passes(resources.node_registry)
-        self.access = access = PlayerAccess(self.accounts, self.passes, tokens)
+        self.access = access = PlayerAccess(self.accounts, self.passes, tokens, bans)
         self.recorder = Recorder(table, lobby.events, lobby.spare)
         stored = self.accounts, self.careers, self.passes
         # That game's leaderboard is the ladder of bots.

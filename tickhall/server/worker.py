@@ -46,7 +46,7 @@ async def _obey(server: Server, supervisor: SupervisorLink) -> None:
                 server.listener.stop_accepting()
                 server.node.drain.retire(server.reloader.settings.restart_deadline_s)
             elif line == words.RELOAD:
-                nursery.start_soon(server.reloader.reload)
+                nursery.start_soon(server.reload_on_signal)
             elif line.startswith(words.ERRORS):
                 server.node.family_errors = msgspec.json.decode(line.removeprefix(words.ERRORS))
         nursery.cancel_scope.cancel()

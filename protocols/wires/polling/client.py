@@ -42,9 +42,19 @@ class Awaiter(Protocol):
 
 class BotClient:
     def __init__(
-        self, target: BotUrl, metronome: Metronome, connections: Gauge, *, in_a_hurry: bool
+        self,
+        target: BotUrl,
+        metronome: Metronome,
+        connections: Gauge,
+        *,
+        in_a_hurry: bool,
+        on_connect: Callable[[str], None] = lambda _: None,
     ) -> None:
-        """`in_a_hurry`: a reply is wanted as soon as it comes, and not just by the deadline."""
+        """`in_a_hurry`: a reply is wanted as soon as it comes, and not just by the deadline.
+
+        `on_connect` is given the address of each connection to a stranger's bot.
+        """
+        self._on_connect = on_connect
         self._url, self._metronome, self._connections = target, metronome, connections
         self._may_be_quick = not (in_a_hurry or target.tls)
         self.is_watched = False  # If so, `post_nowait` can be used.
@@ -187,6 +197,8 @@ class BotClient:
                 else:
                     self._tcp = await dial_guarded(target.host, target.port, target.guard.permits)
                 self._connections.inc()
+                if target.guard is not None:
+                    self._on_connect(self._tcp.socket.getpeername()[0])
                 self._stream = await start_tls(self._tcp, target.host) if target.tls else self._tcp
         except Forbidden:
             raise BadReply(Outcome.REFUSED, REFUSAL) from None

@@ -11,7 +11,7 @@ from actors.runtime.handle import Attachment, GameHandle
 from actors.runtime.kind import BUILT_IN, Entrant
 from actors.runtime.link import Link
 from actors.runtime.subscriber import Feed
-from actors.runtime.updates import Dismissal, Question
+from actors.runtime.updates import Dismissal, Question, Reason
 from actors.storage.formats import PollRecord
 from protocols.wires.options import WireOptions, trace
 from protocols.wires.polling.bot_url import BotUrl, Facts, read_bot_url
@@ -84,6 +84,12 @@ class Polling(Attachment):
         url = read_bot_url(entrant.url, self._options.guard if entrant.stranger else None)
         return Poller(self, url, sit).link
 
+    def note_address(self, link: Link, address: str) -> None:
+        """Of a stranger's bot. No ban touches one that the admin chose."""
+        self.game.note_client(link, address)
+        if self._options.gate.bans.of_address(address):
+            link.leave(Reason.REMOVED)
+
     def note(self, poll: PollRecord) -> None:
         self._replies[poll.outcome] += 1
         if self._options.trace:
@@ -98,7 +104,9 @@ class Poller:
         is_fast = getattr(game.settings, "pace", None) == "fast"
         hurried = is_fast or getattr(game.settings, "tick_ms", 0) < _SHORT_TICK_MS
         connections = game.metrics.connections.labels(game.kind.name)
-        self._client = BotClient(url, game.metronome, connections, in_a_hurry=hurried)
+        self._client = BotClient(
+            url, game.metronome, connections, in_a_hurry=hurried, on_connect=self._note_address
+        )
         self._last_reply = "none"
         self._outbox = Outbox[Question | Dismissal | None](_QUESTION_LIMIT)  # None only wakes it.
         self._question: Question | None = None  # Until its poll is over.
@@ -126,6 +134,9 @@ class Poller:
                     await self._poll(message)
         finally:
             client.close()
+
+    def _note_address(self, address: str) -> None:
+        self._polling.note_address(self.link, address)
 
     def resume_soon(self) -> None:
         self._outbox.offer(None)

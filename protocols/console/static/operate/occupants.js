@@ -7,6 +7,8 @@ import { sentence } from "../lib/words.js";
 import { confirmThen, openDialog } from "../parts/forms.js";
 import { seatChip } from "../parts/scores.js";
 import { liveView, toast, warning } from "../parts/states.js";
+import { askToBan } from "./bans.js";
+import { hasScope } from "./own-token.js";
 
 const ENDS = "The game cannot go on without them, so this ends it for everyone.";
 
@@ -40,22 +42,23 @@ async function askToRemove({ admin, game, onRemoved }, { id, name, occupant }) {
 
 export function showOccupants({ admin, game, signal, onRemoved }) {
   function seat(player) {
-    function onclick() {
-      dialog.close();
-      askToRemove({ admin, game, onRemoved }, player).catch((error) =>
-        toast(sentence(refusal(error).message)),
-      );
+    function button(verb, ask) {
+      function onclick() {
+        dialog.close();
+        ask({ admin, game, onRemoved }, player).catch((error) =>
+          toast(sentence(refusal(error).message)),
+        );
+      }
+      const label = `${verb} ${player.name}`;
+      return el("button.button.small.danger", { onclick, "aria-label": label }, verb);
     }
     return el(
       "li",
       { "data-key": `${player.id} ${player.occupant}` },
       seatChip(player.id),
       el("bdi.name", player.name),
-      el(
-        "button.button.small.danger",
-        { onclick, "aria-label": `Remove ${player.name}` },
-        "Remove",
-      ),
+      hasScope("games:manage") && button("Remove", askToRemove),
+      hasScope("bans:manage") && button("Ban", askToBan),
     );
   }
   const shown = new AbortController();

@@ -1,15 +1,14 @@
 // #/operate and #/operate/SECTION. The token stays in this tab and goes out only as a header that
 // we add, so no other site can make the browser send it.
 
-import { call, get } from "../lib/api.js";
+import { call } from "../lib/api.js";
 import { el, setTitle } from "../lib/dom.js";
 import { thisTab } from "../lib/storage.js";
+import { hasScope, learnToken, tokenName } from "../operate/own-token.js";
 import { SECTIONS } from "../operate/sections.js";
 import { field, form } from "../parts/forms.js";
 import { icon } from "../parts/icons.js";
 import { emptyState, warning } from "../parts/states.js";
-
-const OVERVIEW = "console/overview";
 
 export default function operatePage(root, route, signal) {
   setTitle("Operate");
@@ -31,7 +30,7 @@ export default function operatePage(root, route, signal) {
 function signIn(enter, why) {
   async function submit(values) {
     const token = values.Authorization.trim();
-    await get(OVERVIEW, {}, token);
+    await learnToken(token);
     enter(token);
   }
   const input = el("input", {
@@ -40,7 +39,9 @@ function signIn(enter, why) {
     required: true,
     autocomplete: "off",
   });
-  const hint = "It is TICKHALL_ADMIN_TOKEN, or the file admin-token in the server's data folder.";
+  const hint =
+    "It is TICKHALL_ADMIN_TOKEN, or the file admin-token in the server's data folder. " +
+    "The key of your own token works too.";
   return el(
     "section.card.stack.narrow",
     el("h1", icon("lock"), " Operate"),
@@ -60,21 +61,30 @@ function signedIn(token, { parts: [word = "", ...parts], query }, leave, signal)
       throw error;
     }
   }
-  const [, title, section = noSuchSection] = SECTIONS.find(([one]) => one === word) ?? [];
+  const allowed = SECTIONS.filter(([, , , ...scopes]) => !scopes.length || scopes.some(hasScope));
+  const sections = allowed.filter(([one], at) => allowed.findIndex(([it]) => it === one) === at);
+  const found = sections.find(([one]) => one === word) ?? (word ? null : sections[0]);
+  const missing = SECTIONS.some(([one]) => one === word) ? tooNarrow : noSuchSection;
+  const [shown, title, section = missing] = found ?? [];
   if (word && title) setTitle(`${title} · Operate`);
   const tab = ([one, label]) =>
     el(
       "a",
-      { href: `#/operate${one && `/${one}`}`, "aria-current": one === word && "page" },
+      { href: `#/operate${one && `/${one}`}`, "aria-current": one === shown && "page" },
       label,
     );
   const signOut = el("button.button", { onclick: () => leave("") }, "Sign out");
+  const name = tokenName() && el("bdi.muted", tokenName());
   const header = el(
     "div.stack.operate-header",
-    el("header.heading", el("h1", "Operate"), signOut),
-    SECTIONS.length > 1 && el("nav.tabs", { "aria-label": "Operate" }, SECTIONS.map(tab)),
+    el("header.heading", el("h1", "Operate"), el("div.row", name, signOut)),
+    sections.length > 1 && el("nav.tabs", { "aria-label": "Operate" }, sections.map(tab)),
   );
   return [header, section({ admin, token, signal, route: { parts, query } })].flat();
+}
+
+function tooNarrow() {
+  return emptyState("Your token is too narrow for this", "Ask for one with more scopes.");
 }
 
 function noSuchSection() {
