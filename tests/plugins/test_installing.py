@@ -86,6 +86,7 @@ def test_a_plug_in_that_cannot_be_used_is_named(plugins, request, source, messag
     assert message in str(raised.value)
 
 
+@pytest.mark.long
 def test_a_broken_plug_in_stops_a_start_in_one_line_and_no_other_game(plugins, tmp_path):
     plugins.install({"broken": "no_such_module:plugin"})
     served = run_tickhall("serve", "--port=0", "--udp-port=0", "--workers=2", cwd=tmp_path)
@@ -134,6 +135,7 @@ def rows_of(folder, game):
         ]
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("flags", [[], ["--workers=2"]], ids=["alone", "workers"])
 def test_games_wait_untouched_while_their_plug_in_is_absent(
     plugins, start_server, launch, tmp_path, flags

@@ -196,6 +196,7 @@ async def test_what_is_stored_stays_bounded_and_holds_no_key_or_spent_url(store,
     assert key.partition(".")[2] not in stored and "builtin:easy" not in stored
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("players", "matches"),
     [(4, 8), *[pytest.param(players, 30, marks=pytest.mark.long) for players in (2, 4)]],

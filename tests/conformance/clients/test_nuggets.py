@@ -72,6 +72,7 @@ def test_every_rule_has_a_breakage_and_a_scene():
     assert names == {rule.name for scene in scenes("original") for rule in scene.rules}
 
 
+@pytest.mark.long
 def test_each_broken_client_fails_just_its_rule():
     cases = {one: (only(scenes("original"), BREAKAGES[one][0]), subject(one)) for one in BREAKAGES}
     for switch, report in run_all(cases).items():

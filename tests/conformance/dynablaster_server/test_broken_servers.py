@@ -76,6 +76,7 @@ def name_of(value):
     return ",".join(value) if isinstance(value, dict) else value
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(("rule", "scene", "switches"), BREAKAGES + MORE_BREAKAGES, ids=name_of)
 def test_a_breakage_fails_its_rule_alone(rule, scene, switches):
     report = check(scene, **switches)

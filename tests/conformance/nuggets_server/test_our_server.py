@@ -36,6 +36,7 @@ def test_the_command_passes_a_well_known_port_and_writes_both_reports(launch, tm
     assert [case.get("name") for case in cases] == [one["name"] for one in report["checks"]]
 
 
+@pytest.mark.long
 def test_the_wrong_dialect_fails_and_says_which_to_try(server):
     game = server.create("nuggets", dialect="cs50", map="cellar", gold_pieces=9)
     done = run_tickhall("check-server", "nuggets", server.host, port_of(game), "--json=-")
@@ -55,6 +56,7 @@ def test_a_game_that_others_are_playing_is_left_alone(server):
     assert [len(game["players"]) for game in server.games()] == [1]
 
 
+@pytest.mark.long
 def test_with_no_server_nothing_passes():
     with socket.socket(type=socket.SOCK_DGRAM) as silent:
         silent.bind(("127.0.0.1", 0))

@@ -100,6 +100,7 @@ def text(report):
     return "\n".join(report_lines(report))
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("dialect", "switch"),
     [*(("original", one) for one in ORIGINAL), *(("cs50", one) for one in CS50)],

@@ -1,5 +1,6 @@
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.actors.competition.seeded import documents_of, ended, signed_up, tournament_of
@@ -73,6 +74,7 @@ def test_a_tournament_leads_from_its_bracket_to_what_a_bot_answered(server, visi
     expect(visitor.scores.filter(has_text=MARKUP)).to_contain_text("invalid2 misses")
 
 
+@pytest.mark.long
 def test_long_lists_come_a_page_at_a_time(start_server, visit, tmp_path):
     cups = [one for number in range(1, 26) for one in ended(tournament_of(2, number))]
     cups += ended(long := tournament_of(2, rotations=30))
