@@ -2,11 +2,14 @@
 
 import os
 import signal
+from contextlib import suppress
 
+import psutil
 import pytest
 
 from tests.support.clients import Bomber, Miner
 from tests.support.servers import TOKEN, run_tickhall
+from tests.support.terminal import Terminal
 from tests.support.waiting import PATIENCE_S, eventually
 
 pytestmark = pytest.mark.long
@@ -110,3 +113,15 @@ def test_each_node_has_its_own_outcome_and_a_death_is_an_error(redis, launch, tm
     assert sorted(one["state"] for one in nodes(good)) == ["no_answer", "serving"]
     (death,) = eventually(lambda: errors(good))
     assert (death["event"], death["dead"]) == ("a node has died", outcomes[bad.port]["node"])
+
+
+def test_closing_its_terminal_stops_a_server(tmp_path):
+    flags = "--port=0", "--udp-port=0", "--cs50-port=0", f"--data-dir={tmp_path}"
+    with Terminal("serve", *flags) as terminal:
+        terminal.shows("Ctrl-C")
+        [server] = psutil.Process(terminal.shell_id).children()
+    try:
+        eventually(lambda: not server.is_running() or server.status() == psutil.STATUS_ZOMBIE)
+    finally:
+        with suppress(psutil.NoSuchProcess):
+            server.kill()

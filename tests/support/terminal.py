@@ -25,6 +25,10 @@ class Terminal:
     def screen(self):
         return self._run("capture-pane", "-p", "-J")
 
+    @property
+    def shell_id(self):
+        return int(self._run("display", "-p", "#{pane_pid}"))
+
     def shows(self, text):
         try:
             return eventually(lambda: text in (screen := self.screen) and screen)

@@ -1,5 +1,6 @@
 import os
 import signal
+import sys
 from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
@@ -94,12 +95,14 @@ async def _serve(
     source: SettingsSource, loaded: Loaded, token: str, greet: _Greet, metrics: Metrics
 ) -> None:
     read_again = partial(trio.to_thread.run_sync, source.read_again, abandon_on_cancel=True)
-    origin = Origin(loaded.sources, read_again)
+    origin, had_terminal = Origin(loaded.sources, read_again), sys.stdout.isatty()
     with stop_signals() as signals, receiving(signal.SIGHUP) as reloads:
         async with open_server(loaded.settings, token, metrics, origin=origin) as server:
 
             async def reload_on_request() -> None:
                 async for _ in reloads:
+                    if had_terminal and not sys.stdout.isatty():
+                        return  # This one says that the terminal has been closed.
                     await server.reload_on_signal()
 
             tune_interpreter(metrics.collector_pauses.observe)
