@@ -95,7 +95,7 @@ class Delivery:
             self._receiver.close()
             await self._until_there_is_one()
         self._in_flight = event = self._backlog.popleft()
-        progress, progress.retry_at = self._progress, None
+        progress = self._progress
         try:
             await self._receiver.post(event)
         except Undelivered as why:
@@ -125,6 +125,7 @@ class Delivery:
         self._receiver.close()
         progress.retry_at = now + (pause_s := pause_after(progress.failures))
         await trio.sleep(pause_s)
+        progress.retry_at = None
 
     def _drop_oldest(self, count: int) -> None:
         for _ in range(count):

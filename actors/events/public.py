@@ -1,5 +1,6 @@
 """Events as other programs see them. The stream and webhooks carry the same JSON."""
 
+from collections import Counter
 from datetime import UTC, datetime
 from typing import Annotated, Literal, get_args
 
@@ -112,8 +113,13 @@ def _data(event: Event) -> EventData:
 
 
 def _players(result: Report) -> list[EventPlayer]:
-    """A seat may be listed for several who held it in turn, so a holder's score must match too."""
-    known = {(one.seat, one.score): one.player for one in result.holders}
+    """A seat may be listed for several who held it in turn, so a holder's score must match too.
+
+    Where even that does not tell them apart, none is named.
+    """
+    alike = Counter((one.id, one.score) for one in result.players)
+    held = (((one.seat, one.score), one.player) for one in result.holders)
+    known = {key: player for key, player in held if alike[key] == 1}
     return [
         EventPlayer(one.id, one.name, known.get((one.id, one.score)), one.score)
         for one in result.players

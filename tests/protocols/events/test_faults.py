@@ -2,6 +2,7 @@ import pytest
 
 from actors.storage.redis import store as redis_store
 from tests.support.events import Listener, Receiver, play_a_game
+from tests.support.redis import RedisCluster
 from tests.support.services import Service
 from tests.support.waiting import eventually
 
@@ -24,8 +25,14 @@ def test_a_result_is_delivered_through_a_kill(launch):
         assert "hush-hush" not in server.log
 
 
-def test_another_node_resumes_the_stream_and_the_webhooks(redis, launch):
-    service = Service(redis, launch)
+@pytest.fixture
+def cluster(tmp_path_factory):
+    with RedisCluster(tmp_path_factory.mktemp("cluster")) as cluster:
+        yield cluster
+
+
+def test_another_node_resumes_the_stream_and_the_webhooks(cluster, launch):
+    service = Service(cluster, launch)
     leader, other = service.add_node(), service.add_node()
     with Receiver() as receiver, Listener(leader, "types=game.ended") as listener:
         receiver.subscribe(other)

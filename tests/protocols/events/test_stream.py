@@ -10,6 +10,7 @@ from protocols.events import stream
 from tests.support.clients import HttpBot
 from tests.support.competing import command, open_tournament, refusal
 from tests.support.events import Listener, play_a_game
+from tests.support.players import KnownPlayer, duel
 from tests.support.waiting import eventually
 
 ENDED = "types=game.ended"
@@ -45,6 +46,20 @@ def test_a_game_from_start_to_end(server):
     content = description["paths"]["/api/v1/events"]["get"]["responses"]["200"]["content"]
     for event in events:
         jsonschema.validate(event, {**description, **content["text/event-stream"]["schema"]})
+
+
+def test_known_players_are_named_by_their_ids(server):
+    ada, bob = KnownPlayer(server), KnownPlayer(server, "Bob")
+    with Listener(server, "types=player.joined,player.left,game.ended") as listener:
+        duel(server, ada, bob)
+        *seats, end = (listener.event()["data"] for _ in range(4))
+    assert [(one["player"]["player"], one["player"].get("reason")) for one in seats] == [
+        (ada.id, None),
+        (bob.id, None),
+        (bob.id, "left"),
+    ]
+    known = {one["name"]: one["player"] for one in end["game"]["players"] if "player" in one}
+    assert known == {"Ada": ada.id, "Bob": bob.id}
 
 
 def test_a_stream_resumes_through_a_restart_and_no_game_is_created_twice(start_server, tmp_path):
