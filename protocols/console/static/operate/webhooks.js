@@ -1,5 +1,6 @@
 // The webhooks, with how their deliveries go.
 
+import { ApiError } from "../lib/api.js";
 import { el } from "../lib/dom.js";
 import { capital, count, number, sentence, when } from "../lib/words.js";
 import { copyable } from "../parts/copying.js";
@@ -20,7 +21,7 @@ const TYPES = [
 ];
 
 const checkbox = (name, label, checked) =>
-  el("label.row", el("input", { type: "checkbox", name, checked }), label);
+  el("label.choice", el("input", { type: "checkbox", name, checked }), label);
 
 function showSecret({ webhook, secret }) {
   openDialog("The webhook's secret", (close) =>
@@ -38,6 +39,7 @@ function askForWebhook(admin, refresh) {
   openDialog("New webhook", (close) => {
     async function submit(values) {
       const events = TYPES.filter((type) => values[type]);
+      if (!events.length) throw new ApiError(400, "choose at least one event");
       const body = { url: values.url, events, private: Boolean(values.private) };
       const created = await admin("POST", WEBHOOKS, body);
       close();
@@ -47,8 +49,8 @@ function askForWebhook(admin, refresh) {
     const fields = [
       field("URL", url, "Each event is posted there as signed JSON."),
       el(
-        "div.stack",
-        { role: "group", "aria-label": "Events" },
+        "fieldset.choices",
+        el("legend", "Events"),
         TYPES.map((type) => checkbox(type, el("code", type), type === "game.ended")),
       ),
       checkbox("private", "Send private games' events too", false),
