@@ -104,14 +104,15 @@ class Poller:
         is_fast = getattr(game.settings, "pace", None) == "fast"
         hurried = is_fast or getattr(game.settings, "tick_ms", 0) < _SHORT_TICK_MS
         connections = game.metrics.connections.labels(game.kind.name)
+        self._outbox = Outbox[Question | Dismissal | None](_QUESTION_LIMIT)  # None only wakes it.
+        self.link = sit(self._outbox)
+        on_connect = partial(polling.note_address, self.link)
         self._client = BotClient(
-            url, game.metronome, connections, in_a_hurry=hurried, on_connect=self._note_address
+            url, game.metronome, connections, in_a_hurry=hurried, on_connect=on_connect
         )
         self._last_reply = "none"
-        self._outbox = Outbox[Question | Dismissal | None](_QUESTION_LIMIT)  # None only wakes it.
         self._question: Question | None = None  # Until its poll is over.
         self._asked_at = 0.0
-        self.link = sit(self._outbox)
         game.spawn("poller", self.run)
 
     async def run(self) -> None:
@@ -134,9 +135,6 @@ class Poller:
                     await self._poll(message)
         finally:
             client.close()
-
-    def _note_address(self, address: str) -> None:
-        self._polling.note_address(self.link, address)
 
     def resume_soon(self) -> None:
         self._outbox.offer(None)
