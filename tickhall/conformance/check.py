@@ -9,6 +9,7 @@ from itertools import islice, zip_longest
 from typing import Any, NoReturn
 
 from tickhall.conformance.report import Direction, Finding, Line, RuleResult
+from tickhall.system.text import escaped
 
 _REMEMBERED_LINES = 2000
 _SHOWN_LINES = 8
@@ -152,15 +153,6 @@ class Check:
             Line(round((at - self._began) * 1000), party, direction, _line(message))
             for at, party, direction, message in reversed(list(islice(chosen, _SHOWN_LINES)))
         ]
-
-
-def escaped(text: str | bytes) -> str:
-    """With what cannot be printed written as in Python, so that it is seen and does nothing."""
-    if isinstance(text, bytes):
-        text = text.decode(errors="backslashreplace")
-    if text.isprintable():
-        return text
-    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
 
 
 def _line(message: str | bytes) -> str:

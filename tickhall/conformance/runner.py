@@ -7,9 +7,10 @@ from typing import Any, cast
 
 import trio
 
-from tickhall.conformance.check import Check, CheckScene, SceneEnded, escaped
+from tickhall.conformance.check import Check, CheckScene, SceneEnded
 from tickhall.conformance.report import Report, RuleResult, verdict_of
 from tickhall.system.errors import first_error
+from tickhall.system.text import escaped
 
 USUAL_LIMIT_S = 70.0
 _DID_NOT_ARISE = "the situation did not arise"

@@ -13,7 +13,7 @@ from typer import BadParameter
 from wsproto.utilities import ProtocolError
 
 from protocols.transport.dialling import explain, tls_context
-from tickhall.conformance.check import escaped
+from tickhall.system.text import escaped
 
 _CONNECT_WITHIN_S = 10
 _CLOSE_WITHIN_S = 0.5

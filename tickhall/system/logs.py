@@ -19,6 +19,7 @@ from structlog.typing import EventDict
 
 from actors.runtime.metrics import Metrics
 from protocols.limits.rate_limit import RateLimit
+from tickhall.system.text import escaped
 
 _QUEUE_LINES = 10_000  # When full, new lines are dropped and counted.
 _FLUSH_WITHIN_S = 1.0
@@ -54,19 +55,11 @@ class _Throttle:
 throttle = _Throttle()  # One for the process, as structlog's configuration is.
 
 
-def _escape(text: str) -> str:
-    return (
-        text
-        if text.isprintable()
-        else "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
-    )
-
-
 def _escape_free_text(_: object, __: str, line: EventDict) -> EventDict:
     """The console shows these two as they are. Indented, no traceback can pose as an event."""
-    line["event"] = _escape(str(line["event"]))
+    line["event"] = escaped(str(line["event"]))
     if "exception" in line:
-        line["exception"] = "\n".join(f"  {_escape(row)}" for row in line["exception"].split("\n"))
+        line["exception"] = "\n".join(f"  {escaped(row)}" for row in line["exception"].split("\n"))
     return line
 
 

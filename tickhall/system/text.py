@@ -6,6 +6,15 @@ def printable(text: str) -> str:
     return text if text.isprintable() else "".join(c if c.isprintable() else "?" for c in text)
 
 
+def escaped(text: str | bytes) -> str:
+    """With what cannot be printed written as in Python, so that it is seen and does nothing."""
+    if isinstance(text, bytes):
+        text = text.decode(errors="backslashreplace")
+    if text.isprintable():
+        return text
+    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
+
+
 def print_lines(text: str) -> None:
     for line in text.splitlines():
         print(printable(line))

@@ -6,8 +6,8 @@ from protocols.arena.checking import BotCheck, CheckedPosition
 from protocols.arena.codec import RequestBodies
 from protocols.arena.positions import LETTER, POSITIONS, Position
 from protocols.wires.polling.outcome import Outcome
-from tickhall.conformance.check import escaped
 from tickhall.conformance.report import Finding, Line, Report, RuleResult, verdict_of
+from tickhall.system.text import escaped
 
 
 def bot_report(checked: BotCheck, address: str, seconds: float) -> Report:
