@@ -24,6 +24,13 @@ for variable in [name for name in os.environ if name.startswith("TICKHALL_")]:
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # Hundreds of commands would each compile the code.
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "browser" in item.fixturenames:
+            item.add_marker(pytest.mark.long)
+
+
 def pytest_collection_finish():
     gc.freeze()  # Or each full collection would stall the servers that run in this process.
 

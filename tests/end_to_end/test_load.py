@@ -89,7 +89,7 @@ def test_a_search_backs_off_from_a_level_where_games_are_refused(start_server, t
         (["--arena=1", "--json=absent/run.json"], "cannot write to absent/run.json"),
         (["--nuggets=500"], "needs 2128 open files and the hard limit is 256: raise it with"),
         (["{url}", "--arena=1"], "needs the admin token"),
-        (["{url}", "--arena=1", "--token=wrong"], "not the admin token. Check --token"),
+        (["{url}", "--arena=1", "--token=wrong"], "nor a token's key. Check --token"),
     ],
 )
 def test_what_stops_a_run_is_one_clear_line(server, tmp_path, arguments, cause):

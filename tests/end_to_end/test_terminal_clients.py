@@ -64,6 +64,7 @@ def test_an_absent_server_is_one_line(server):
         assert "no server answers" in terminal.ended(1)
 
 
+@pytest.mark.long
 def test_dynablaster_is_played_across_a_dropped_connection(start_server, monkeypatch):
     streams, original = [], LeanStream.__init__
     monkeypatch.setattr(LeanStream, "__init__", lambda *a: streams.append(a[0]) or original(*a))

@@ -15,6 +15,7 @@ from tickhall.kit.new_package import write_package
 from tickhall.system.errors import CommandError
 
 
+@pytest.mark.long
 def test_the_command_writes_a_package_whose_tests_pass(tmp_path):
     printed = run_tickhall("new-game", "light-race", cwd=tmp_path, check=True).stdout
     assert "pip install -e ./light-race" in printed

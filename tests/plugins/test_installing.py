@@ -20,6 +20,7 @@ from tickhall.system.errors import CommandError
 HEADER = "import dataclasses\nfrom tests.plugins.hunt import on_clock\n"
 
 
+@pytest.mark.long
 def test_a_game_has_a_table_and_variables_which_reach_the_workers(plugins, launch, tmp_path):
     (tmp_path / "settings.toml").write_text("[hunt-turns]\nmin-players = 1\n")
     variables = {"TICKHALL_HUNT_TURNS_GOAL_POINTS": "2"}

@@ -63,6 +63,7 @@ def test_watching_until_the_game_ends(server, kind, sight):
     assert "has ended" in run_tickhall("watch", game["id"], "--url", server.url).stderr
 
 
+@pytest.mark.long
 def test_a_replay_plays_prints_and_exports(server, tmp_path):
     settings = {"min_players": 1, "goal_points": 1, "tick_ms": 10}
     game = server.wait_for(server.create("hunt", bots=["builtin"], **settings), "finished")
@@ -81,6 +82,7 @@ def test_a_replay_plays_prints_and_exports(server, tmp_path):
         terminal.ended(0)
 
 
+@pytest.mark.long
 def test_a_replay_can_show_what_watchers_may_not_see(plugins, start_server, tmp_path):
     plugins.install(hunt_variants.ENTRY_POINTS)
     server = start_server()

@@ -3,6 +3,8 @@
 import json
 import signal
 
+import pytest
+
 from tests.plugins.hunter import Hunter
 from tests.support.servers import run_tickhall
 from tests.support.three_games import verify
@@ -18,6 +20,7 @@ def next_points(server, game):
     return eventually(lambda: server.show(game)["players"][0]["score"] - before)
 
 
+@pytest.mark.long
 def test_an_upgrade_with_games_running(plugins, launch):
     server = launch("--workers=1", "--no-demo")
     old, finished = (server.create("hunt", bots=["builtin"], tick_ms=100) for _ in range(2))
@@ -40,6 +43,7 @@ def test_an_upgrade_with_games_running(plugins, launch):
     assert server.events("fault") == []
 
 
+@pytest.mark.long
 def test_games_and_replays_of_a_version_that_was_dropped_wait_for_it(
     plugins, start_server, tmp_path
 ):

@@ -19,6 +19,7 @@ def example_bot():
     assert process.returncode == 0
 
 
+@pytest.mark.long
 def test_the_example_bot_wins_a_match_that_is_drawn_and_scored(example_bot):
     with HttpBot(lambda _: " ") as statue, HttpBot(lambda _: "what") as fool:
         entrants = [f"example={example_bot}", f"[red]statue={statue.url}", f"fool={fool.url}"]
@@ -32,6 +33,7 @@ def test_the_example_bot_wins_a_match_that_is_drawn_and_scored(example_bot):
     assert done.returncode == 0
 
 
+@pytest.mark.long
 def test_a_seed_repeats_a_match():
     arguments = ("match", "builtin", "builtin", "--pace=fast", "--seed=5", "--set", "power=3")
     assert run_tickhall(*arguments).stdout == run_tickhall(*arguments).stdout != ""
@@ -53,6 +55,7 @@ def test_a_mistake_is_one_clear_line(arguments, cause):
     assert cause in done.stderr
 
 
+@pytest.mark.long
 def test_games_are_created_listed_and_ended_with_the_token_in_the_data_folder(launch, tmp_path):
     server = launch("--no-demo")
 
@@ -70,6 +73,7 @@ def test_games_are_created_listed_and_ended_with_the_token_in_the_data_folder(la
     assert len(json.loads(games("list", "--state=finished", "--json"))) == 1
 
 
+@pytest.mark.long
 def test_games_passes_on_the_servers_refusal_or_says_that_there_is_none(server, tmp_path):
     def error(*arguments, url=server.url):
         done = run_tickhall("games", "--url", url, *arguments, cwd=tmp_path)

@@ -22,6 +22,7 @@ from worlds.arena.world import Arena
 ARENA = SAMPLES / "1/arena.replay"
 
 
+@pytest.mark.long
 def test_a_recorded_match_verifies_and_exports_what_each_bot_said(tmp_path):
     answers = iter(["R", "nonsense " * 20, "3", "L"])
     with HttpBot(lambda _: next(answers)) as bot:
@@ -39,6 +40,7 @@ def test_a_recorded_match_verifies_and_exports_what_each_bot_said(tmp_path):
     assert 0 <= lines[1]["replies"][0]["ms"] < 5000
 
 
+@pytest.mark.long
 def test_no_replay_holds_an_address_a_url_or_a_key(server, tmp_path):
     def echo_the_url(connection):
         page = f"Cannot POST {echo.url}hush-path?k=hush-key".encode()

@@ -21,6 +21,7 @@ def port_of(game):
     return int(game["endpoints"]["udp"].rpartition(":")[2])
 
 
+@pytest.mark.long
 def test_the_command_passes_a_well_known_port_and_writes_both_reports(launch, tmp_path):
     server, files = (
         launch("--map=cellar", env={"TICKHALL_NUGGETS_STATUS_LINE": "true"}),

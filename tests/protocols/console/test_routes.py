@@ -13,7 +13,7 @@ def test_a_browser_gets_the_console_and_anything_else_gets_directions(server):
     page = server.request("GET", "/", headers=HTML)
     assert "default-src 'none'" in (policy := page.headers["Content-Security-Policy"])
     assert "frame-ancestors 'none'" in policy and "unsafe" not in policy
-    assert page.headers["Vary"] == "Accept"
+    assert page.headers["Vary"] == "Accept, Origin"
     assert server.request("GET", "/", headers={"Accept": "*/*"}).text.startswith("Tickhall is")
 
 

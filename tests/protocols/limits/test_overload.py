@@ -79,7 +79,7 @@ def test_an_overloaded_server_refuses_games_keeps_its_own_and_recovers(
     server = start_server(dynablaster={"tick_ms": 10}, limits=limits)
     step, gauge = Dynablaster.step, server.lobby.metrics.overloaded._value.get
     with Bomber(server, "/?game=new") as running, Bomber(server) as late:
-        game_id = running.start()["gameId"]
+        game_id = eventually(lambda: running.start().get("gameId"))  # Starting up is load too.
         monkeypatch.setattr(Dynablaster, "step", step_slowly)
         eventually(gauge)
         assert "the server is overloaded" in late.start()["error"]

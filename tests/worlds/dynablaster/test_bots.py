@@ -1,3 +1,5 @@
+import pytest
+
 from worlds.contract.world import Role
 from worlds.dynablaster.bot import DynablasterBot
 from worlds.dynablaster.settings import DynablasterSettings
@@ -24,6 +26,7 @@ def five_minutes_against_a_statue(seed):
     return first_kill, bombs, suicides, state.barriers.bit_count()
 
 
+@pytest.mark.long
 def test_over_100_games_the_bots_dig_hunt_and_flee():
     games = [five_minutes_against_a_statue(seed) for seed in range(100)]
     first_kills, bombs, suicides, barriers_left = zip(*games, strict=True)
