@@ -68,6 +68,7 @@ class Entry(Struct, frozen=True, kw_only=True):
     path: str = ""
     detail: str = ""
     status: int | None = None  # As in HTTP. None until the change is over.
+    has_failed: bool = False  # In spite of its status, as when one node of many has not done it.
 
     @property
     def at(self) -> float:

@@ -39,6 +39,11 @@ def note_detail(text: str) -> None:
     g.audit_detail = text
 
 
+def note_failure() -> None:
+    """For a route that is never relayed, and reports a failure in the body of a 200."""
+    g.audit_failed = True
+
+
 def _is_audited() -> bool:
     return is_change() and not getattr(current_view(), "not_audited", False)
 
@@ -100,6 +105,7 @@ class Auditing:
                 path=_path(has_succeeded=has_succeeded) + (made and f"/{made}"),
                 detail=g.get("audit_detail", ""),
                 status=response.status_code,
+                has_failed=g.get("audit_failed", False),
             )
             await self._log.record(part, entry)
         return response

@@ -8,6 +8,7 @@ from quart import Blueprint, Response
 
 from actors.operators.scopes import Scope
 from protocols.api.access import needs
+from protocols.api.auditing import note_failure
 from protocols.api.contract import Contract
 from protocols.api.replies import reply
 from protocols.cluster.messages import ReloadSettings
@@ -94,4 +95,6 @@ class SettingsRoutes:
                 peer.id, NodeReload(peer.id, peer.name, "no_answer", error=_NO_ANSWER)
             )
         nodes = sorted(outcomes.values(), key=lambda one: one.name)
-        return reply(Reload(all(one.outcome == "reloaded" for one in nodes), nodes))
+        if not (succeeded := all(one.outcome == "reloaded" for one in nodes)):
+            note_failure()
+        return reply(Reload(succeeded, nodes))

@@ -96,7 +96,9 @@ class AuditEntry(Struct):
     @classmethod
     def of(cls, one: audit.Entry) -> Self:
         outcome: Outcome = "unknown"
-        if one.status is not None:
+        if one.has_failed:
+            outcome = "failed"
+        elif one.status is not None:
             outcome = "done" if one.status < 400 else "refused" if one.status < 500 else "failed"
         who = AuditCaller(one.by.kind, one.by.id, one.by.name), one.address
         what = one.action, one.method, one.path, one.detail

@@ -140,3 +140,5 @@ def test_a_bad_file_changes_nothing(server, reload, bad, cause):
     assert (outcome["outcome"], outcome["changed"]) == ("refused", [])
     assert cause in outcome["error"]
     assert in_force(server) == before
+    recorded = server.request("GET", "/api/v1/audit").json["entries"]
+    assert [one["outcome"] for one in recorded[:2]] == ["failed", "done"]
