@@ -37,5 +37,5 @@ def test_an_entry_of_version_1_opens_whole():
     assert row == f"operators/{entry.id}"
     assert msgspec.structs.astuple(entry)[2:] == (
         *(Caller("token", "0123456789ab", "site"), "198.51.100.4", "add_ban", "POST"),
-        *("/api/v1/bans/2", "192.0.2.0/24", 201),
+        *("/api/v1/bans/2", "192.0.2.0/24", 201, False),
     )
