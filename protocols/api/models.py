@@ -1,5 +1,6 @@
 """The API's request and reply bodies. The OpenAPI description is made from these."""
 
+from datetime import UTC, datetime
 from typing import Annotated, Any
 
 from msgspec import Meta, Struct
@@ -113,3 +114,8 @@ class ProblemDetails(Struct, omit_defaults=True):
     status: int
     detail: str
     field: Annotated[str | None, Meta(description="The part of the request at fault.")] = None
+
+
+def moment(seconds: float) -> datetime:
+    """A stored time as the API shows it, in whole seconds."""
+    return datetime.fromtimestamp(int(seconds), UTC)

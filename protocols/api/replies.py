@@ -101,3 +101,9 @@ def _parse(data: bytes, kind: type[S], gate: Gate) -> S:
         raise Problem(400, f"the body is not JSON: {error}") from None
     _check_maps(values, gate)
     return read_settings(kind, values)
+
+
+async def keep_out_of_caches(response: Response) -> Response:
+    """A hook for blueprints whose answers hold keys or a caller's own data."""
+    response.cache_control.no_store = True
+    return response

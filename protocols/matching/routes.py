@@ -12,7 +12,7 @@ from protocols.api.access import checks_its_own_access
 from protocols.api.auditing import not_audited
 from protocols.api.contract import Contract
 from protocols.api.models import Endpoints
-from protocols.api.replies import Problem, client_address, read_body, reply
+from protocols.api.replies import Problem, client_address, keep_out_of_caches, read_body, reply
 from protocols.limits.gate import OverLimit
 from protocols.matching import models
 from protocols.matching.games import MatchedGames
@@ -54,11 +54,7 @@ class QueueRoutes:
         async def no_queue(error: NoQueue) -> Response:
             return Problem(404, str(error), "game").response()
 
-        @routes.after_request
-        async def keep_out_of_caches(response: Response) -> Response:
-            response.cache_control.no_store = True
-            return response
-
+        routes.after_request(keep_out_of_caches)
         return routes
 
     @Contract(models.Queue)

@@ -1,13 +1,14 @@
 """The JSON of the routes for tokens, the audit log and bans."""
 
 import time
-from datetime import UTC, datetime
+from datetime import datetime
 from typing import Annotated, Literal, Self
 
 from msgspec import Meta, Struct
 
 from actors.operators import audit, bans, tokens
 from actors.operators.scopes import Scope
+from protocols.api.models import moment
 from worlds.contract.settings import BadSetting
 
 _Lifetime = Annotated[int, Meta(ge=1, le=100 * 365 * 86_400, description="If absent, for ever.")]
@@ -16,12 +17,8 @@ _Next = Annotated[str | None, Meta(description="The `cursor` of the next page, i
 Outcome = Literal["done", "refused", "failed", "unknown"]
 
 
-def _moment(seconds: float) -> datetime:
-    return datetime.fromtimestamp(int(seconds), UTC)
-
-
 def expiry(seconds: float | None) -> datetime | None:
-    return None if seconds is None else _moment(seconds)
+    return None if seconds is None else moment(seconds)
 
 
 def time_in(lifetime_s: int | None) -> float | None:
@@ -54,7 +51,7 @@ class Token(Struct):
 
     @classmethod
     def of(cls, one: tokens.Token) -> Self:
-        made = _moment(one.created_at), one.created_by
+        made = moment(one.created_at), one.created_by
         return cls(one.id, one.name, one.scopes, *made, expiry(one.expires_at), one.has_expired)
 
 
@@ -102,7 +99,7 @@ class AuditEntry(Struct):
             outcome = "done" if one.status < 400 else "refused" if one.status < 500 else "failed"
         who = AuditCaller(one.by.kind, one.by.id, one.by.name), one.address
         what = one.action, one.method, one.path, one.detail
-        return cls(one.id, _moment(one.at), *who, *what, one.status, outcome)
+        return cls(one.id, moment(one.at), *who, *what, one.status, outcome)
 
 
 class AuditPage(Struct):
@@ -129,7 +126,7 @@ class Ban(Struct):
     @classmethod
     def of(cls, one: bans.Ban) -> Self:
         address = one.network and one.network.removesuffix("/128" if ":" in one.network else "/32")
-        made = _moment(one.created_at), one.created_by
+        made = moment(one.created_at), one.created_by
         return cls(one.id, one.player, address, one.reason, *made, expiry(one.expires_at))
 
 

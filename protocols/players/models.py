@@ -1,21 +1,18 @@
 """The bodies of the routes for players and leaderboards."""
 
-from datetime import UTC, datetime
+from datetime import datetime
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct, field
 
 from actors.players.rows import Account, Played
+from protocols.api.models import moment
 
 _Next = Annotated[str | None, Meta(description="The `cursor` for the next page, if any.")]
 
 
 def rounded(rating: float | None) -> float | None:
     return None if rating is None else round(rating, 2)
-
-
-def _moment(time: float) -> datetime:
-    return datetime.fromtimestamp(int(time), UTC)
 
 
 class PlayerName(Struct, forbid_unknown_fields=True):
@@ -40,7 +37,7 @@ class Profile(Struct):
 
     @classmethod
     def of(cls, account: Account, games: list[GameStats]) -> "Profile":
-        return cls(account.id, account.name, _moment(account.created_at), games)
+        return cls(account.id, account.name, moment(account.created_at), games)
 
 
 class NewPlayer(Struct):
@@ -75,7 +72,7 @@ class PlayedGame(Struct):
     @classmethod
     def of(cls, one: Played, base_url: str) -> "PlayedGame":
         return cls(
-            *(one.game_id, one.kind, _moment(one.ended_at), one.score, one.place, one.players),
+            *(one.game_id, one.kind, moment(one.ended_at), one.score, one.place, one.players),
             *(one.quit, one.failed, one.private, one.is_best),
             *(rounded(one.rating), rounded(one.rating_change)),
             f"{base_url}/api/v1/games/{one.game_id}/replay",

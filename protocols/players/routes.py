@@ -16,7 +16,14 @@ from protocols.api.access import accepts, checks_its_own_access, has_scope, need
 from protocols.api.arguments import cursor, cursor_schema, number, number_schema
 from protocols.api.auditing import not_audited
 from protocols.api.contract import Contract
-from protocols.api.replies import Problem, client_address, current_gate, read_body, reply
+from protocols.api.replies import (
+    Problem,
+    client_address,
+    current_gate,
+    keep_out_of_caches,
+    read_body,
+    reply,
+)
 from protocols.limits.networks import subscriber_of
 from protocols.players import models
 from protocols.players.access import PlayerAccess, no_such_key
@@ -68,11 +75,7 @@ class PlayerRoutes:
         routes.delete("/<player_id>")(self.delete_player)
         routes.get("/<player_id>/history")(self.show_history)
 
-        @routes.after_request
-        async def keep_out_of_caches(response: Response) -> Response:
-            response.cache_control.no_store = True
-            return response
-
+        routes.after_request(keep_out_of_caches)
         return routes
 
     @accepts(Scope.PLAYERS_MANAGE)

@@ -30,10 +30,4 @@ def read_lifetime(text: str | None) -> int | None:
 
 
 def listed(client: ApiClient, route: str, key: str, **query: str) -> Iterator[dict[str, Any]]:
-    """What is under `key` in each page of a list."""
-    while True:
-        page = client.call("GET", route, params={**query, "limit": _A_PAGE}, as_admin=True)
-        yield from page[key]
-        if not page["next"]:
-            return
-        query["cursor"] = page["next"]
+    return client.paged(key, route, as_admin=True, limit=_A_PAGE, **query)

@@ -114,11 +114,13 @@ class ApiClient:
         self, what: str, as_admin: bool, filters: Mapping[str, str | None], *under: str
     ) -> Iterator[dict[str, Any]]:
         query = {name: value for name, value in filters.items() if value}
+        return self.paged("games", *under, what, as_admin=as_admin, limit=LARGEST_PAGE, **query)
+
+    def paged(self, key: str, *path: str, as_admin: bool, **query: Any) -> Iterator[dict[str, Any]]:
+        """What is under `key` in each page of a list."""
         while True:
-            page = self.call(
-                "GET", *under, what, params={**query, "limit": LARGEST_PAGE}, as_admin=as_admin
-            )
-            yield from page["games"]
+            page = self.call("GET", *path, params=query, as_admin=as_admin)
+            yield from page[key]
             if not page["next"]:
                 return
             query["cursor"] = page["next"]

@@ -3,12 +3,13 @@
 from contextlib import suppress
 
 import trio
-from quart import Blueprint, Response
+from quart import Blueprint
 
 from actors.operators import audit, bans, tokens
 from actors.players.accounts import Accounts
 from actors.runtime.lobby import Lobby
 from actors.storage.store import StoreError
+from protocols.api.replies import keep_out_of_caches
 from protocols.limits.gate import Gate
 from protocols.operators.audit import AuditRoutes
 from protocols.operators.bans import BanRoutes
@@ -40,11 +41,7 @@ class Operators:
         AuditRoutes(self.audit).add_to(routes)
         BanRoutes(self._bans, self.enforcer, players, addresses).add_to(routes)
 
-        @routes.after_request
-        async def keep_out_of_caches(response: Response) -> Response:
-            response.cache_control.no_store = True
-            return response
-
+        routes.after_request(keep_out_of_caches)
         return routes
 
     async def run_upkeep(self, task_status: trio.TaskStatus[None]) -> None:

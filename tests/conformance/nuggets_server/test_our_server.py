@@ -12,9 +12,10 @@ from tests.support.servers import run_tickhall
 from tickhall.conformance.runner import run_scenes
 from tickhall.conformance.text import report_lines
 from tickhall.games.nuggets.check_server.network import UdpNetwork
-from tickhall.games.nuggets.check_server.rules import Spec, Variant
+from tickhall.games.nuggets.check_server.rules import Spec
 from tickhall.games.nuggets.check_server.scenes import scenes
 from tickhall.games.nuggets.check_server.session import Session
+from tickhall.games.nuggets.variants import Variant
 
 
 def port_of(game):

@@ -8,9 +8,10 @@ from tests.conformance.nuggets_server.memory_network import MemoryNetwork
 from tests.conformance.nuggets_server.student import Student
 from tickhall.conformance.runner import run_scenes
 from tickhall.conformance.text import report_lines
-from tickhall.games.nuggets.check_server.rules import Spec, Variant
+from tickhall.games.nuggets.check_server.rules import Spec
 from tickhall.games.nuggets.check_server.scenes import scenes
 from tickhall.games.nuggets.check_server.session import Session
+from tickhall.games.nuggets.variants import Variant
 
 # The rule that each switch breaks, and then any that must fail with it.
 ORIGINAL = {

@@ -1,7 +1,6 @@
 """`tickhall check-client nuggets`."""
 
 from collections.abc import Awaitable, Callable
-from enum import StrEnum
 from typing import Annotated
 
 from typer import Argument, BadParameter, Option
@@ -20,13 +19,9 @@ from tickhall.conformance.command import JsonFile, JunitFile, Outputs, Seed
 from tickhall.conformance.program import USUAL_PATIENCE_S
 from tickhall.games.nuggets.check_client import endings, joining, playing, rules
 from tickhall.games.nuggets.check_client.game import Subject
+from tickhall.games.nuggets.variants import Variant
 
 _HELP = "Starts the client, with {host}, {port} and {name}. A spectator's {name} is left out."
-
-
-class Dialect(StrEnum):
-    ORIGINAL = "original"
-    CS50 = "cs50"
 
 
 def _scene(name: str, play: Callable[[Check, Subject], Awaitable[None]], *own: Rule) -> CheckScene:
@@ -49,7 +44,7 @@ def scenes(dialect: str) -> list[CheckScene]:
         _scene("the largest map", playing.largest_map, rules.LARGEST),
         _scene("a small window", playing.small_window, rules.SMALL_WINDOW),
         # Later revisions have only capitals.
-        *[any_case] * (dialect == Dialect.ORIGINAL),
+        *[any_case] * (dialect == Variant.ORIGINAL),
         _scene("gold", playing.gold, rules.GOLD),
         _scene("a complaint", playing.complaint, rules.COMPLAINT),
         _scene("unknown messages", playing.unknown_message, rules.UNKNOWN),
@@ -64,7 +59,7 @@ def scenes(dialect: str) -> list[CheckScene]:
 
 def check_client(
     command: Annotated[list[str] | None, Argument(metavar="-- COMMAND", help=_HELP)] = None,
-    dialect: Annotated[Dialect, Option(help="cs50 is for later revisions.")] = Dialect.ORIGINAL,
+    dialect: Annotated[Variant, Option(help="cs50 is for later revisions.")] = Variant.ORIGINAL,
     seed: Seed = 0,
     json_file: JsonFile = None,
     junit_file: JunitFile = None,

@@ -6,9 +6,10 @@ from typer import Argument, BadParameter, Option
 from protocols.transport.addresses import host_and_port
 from tickhall.conformance.command import JsonFile, JunitFile, Outputs, Seed, check_and_exit
 from tickhall.games.nuggets.check_server.network import UdpNetwork
-from tickhall.games.nuggets.check_server.rules import Spec, Variant
+from tickhall.games.nuggets.check_server.rules import Spec
 from tickhall.games.nuggets.check_server.scenes import scenes
 from tickhall.games.nuggets.check_server.session import Session
+from tickhall.games.nuggets.variants import Variant
 from tickhall.system.text import printable
 
 

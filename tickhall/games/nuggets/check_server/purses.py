@@ -22,9 +22,6 @@ class Purses:
         self._told_of_others: set[Client] = set()
         self._is_sure = True  # False once a find has gone untold.
 
-    def is_empty(self, client: Client) -> bool:
-        return not self._purses[client]
-
     def judge(self, check: Check, client: Client, piles: int = 0) -> None:
         """Judges the GOLD that this client has been sent, having just taken so many piles."""
         golds, client.golds = client.golds, []

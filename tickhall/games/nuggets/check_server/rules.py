@@ -1,9 +1,9 @@
 """What a Nuggets server must do, in the order in which a report lists it."""
 
 from dataclasses import dataclass
-from enum import StrEnum
 
 from tickhall.conformance.check import Rule
+from tickhall.games.nuggets.variants import Variant
 
 RUNNING = Rule("server.running", "The server keeps answering until the game has ended.")
 FORM = Rule("message.form", "Each datagram is one of the protocol's messages, in ASCII.")
@@ -52,11 +52,6 @@ END = Rule("end.gold", "When the last pile is taken, every player is told that t
 SUMMARY = Rule("end.summary", "The summary gives each player's purse.")
 NAMES = Rule("end.names", "A player's name is all that follows PLAY and its spaces.")
 DESERTED = Rule("end.leaving", "The game ends when every player has left.")
-
-
-class Variant(StrEnum):
-    ORIGINAL = "original"
-    CS50 = "cs50"
 
 
 @dataclass(frozen=True)
