@@ -35,6 +35,14 @@ def pytest_collection_finish():
     gc.freeze()  # Or each full collection would stall the servers that run in this process.
 
 
+@pytest.fixture(autouse=True)
+def same_logging_for_the_next_test():
+    """A command or a test that sets up logging would otherwise send later lines to `sys.stdout`."""
+    before = structlog.get_config()
+    yield
+    structlog.configure(**before)
+
+
 @pytest.fixture
 def plugins(tmp_path_factory, monkeypatch):
     """Installs the games of `tests/plugins/hunt.py`. Name it before those that start servers."""
