@@ -22,6 +22,7 @@ from actors.runtime.faults import FaultCount, seats_at_fault
 from actors.runtime.kind import BUILT_IN, count_poll
 from actors.runtime.messages import Input, Message, Request
 from actors.runtime.room import WaitingRoom
+from actors.runtime.saving import Saving
 from actors.runtime.seat_events import SeatEvents
 from actors.runtime.seats import Seats
 from actors.runtime.services import Services
@@ -30,23 +31,19 @@ from actors.runtime.supervision import report_fault
 from actors.runtime.updates import Reason, Summary
 from actors.storage.formats import GameState, Report
 from actors.storage.journal import Journal
-from actors.storage.unsaved import Progress
 from worlds.contract.world import Role, Seat, Updates
-
-_SAVE_AGAIN_MS = 100  # If the store writer's channel was full.
 
 
 class WorldActor:
     __slots__ = (
         *("_audience", "_bots", "_cadence", "_cut_short", "_ending", "_faults", "_held"),
-        *("_in_hand", "_journal", "_quiet_inputs", "_requests", "_resumed_at", "_saves", "_seats"),
-        *("_room", "_settles", "_spare", "_state", "_unread", "_unsent"),
+        *("_in_hand", "_journal", "_quiet_inputs", "_requests", "_resumed_at", "_room"),
+        *("_saving", "_seats", "_spare", "_state", "_unread"),
         *("inputs", "metrics", "metronome", "ref", "running", "wake"),
     )
 
     def __init__(self, journal: Journal, services: Services) -> None:
-        self._journal, self._saves, kind = journal, services.saves, services.kind
-        self._spare = services.spare
+        self._journal, self._spare, kind = journal, services.spare, services.kind
         self.metronome, self.metrics = services.metronome, services.kind_metrics
         self._cadence = kind.cadence(journal.world.state.settings)
         to_requests, self._requests = trio.open_memory_channel[Any](REQUESTS)
@@ -63,8 +60,7 @@ class WorldActor:
         if journal.record.room is not None and not journal.record.started:
             self._room = WaitingRoom(journal, kind, self._bots, self.metronome, self.wake)
         self._unread: list[Message] = []
-        self._settles: list[messages.Settle] = []
-        self._unsent: list[Progress] = []
+        self._saving = Saving(journal, services, self.wake)
         self._in_hand: Request | None = None
         self._faults = FaultCount()
         self._state, self._resumed_at = GameState.WAITING, -math.inf
@@ -97,12 +93,11 @@ class WorldActor:
         if self._ending is not Reason.SHUTDOWN:
             on_fault = partial(self._report_fault, "world")
             result = self._journal.finish(self._ending is Reason.FAILED, on_fault)
-        for progress in (*self._unsent, self._journal.take_progress()):
-            await self._saves.send(progress)
+        await self._saving.send_the_rest()
         return result
 
     async def _play(self) -> None:
-        ref, requests, unread = self.ref, self._requests, self._unread
+        ref, requests, unread, saving = self.ref, self._requests, self._unread, self._saving
         self._seats.review()
         self._tell(())
         while True:
@@ -115,8 +110,8 @@ class WorldActor:
                 self._advance()
             self._audience.show_changes(self._publish())
             # Stored without its first joins, a game would come back from a crash to wait for ever.
-            if self._ending is None and (has_read_all or self._settles or self._journal.is_open):
-                self._save()
+            if self._ending is None and (has_read_all or saving.settles or self._journal.is_open):
+                saving.send_news(ref.summary)
             while self._ending is None:
                 message = await requests.receive()
                 if not self._take_the_usual_turn(message):
@@ -143,7 +138,7 @@ class WorldActor:
         if self._audience.viewers:
             self._audience.show_changes(summary)
         if self._ending is None:
-            self._save()
+            self._saving.send_news(summary)
         return True
 
     def _can_wait(self) -> bool:
@@ -233,7 +228,7 @@ class WorldActor:
             case messages.Decision():
                 self._bots.take(request)
             case messages.Settle():
-                self._settles.append(request)
+                self._saving.settles.append(request)
             case _:
                 assert_never(request)
 
@@ -324,21 +319,6 @@ class WorldActor:
         )
         return summary
 
-    def _save(self) -> None:
-        journal, unsent = self._journal, self._unsent
-        if journal.has_news:
-            journal.snapshot_if_due(self.metronome.reached)
-            unsent.append(journal.take_progress())
-        try:
-            while unsent:
-                self._saves.send_nowait(unsent[0])
-                del unsent[0]
-        except trio.WouldBlock:
-            self.metronome.call_at(int(trio.current_time() * 1000) + _SAVE_AGAIN_MS, self.wake)
-            return
-        while self._settles:
-            self._settles.pop().reply.send_nowait(self.ref.summary)
-
     def _restart(self, error: Exception) -> None:
         """Goes back to the last good state, and on without the request or input that raised."""
         self._report_fault("world", error)
@@ -365,7 +345,7 @@ class WorldActor:
         self._publish()
         self.metrics.games[self._state].dec()
         self._audience.dismiss_all(reason)
-        for message in (*self._settles, *self._unread, *drain(self._requests)):
+        for message in (*self._saving.settles, *self._unread, *drain(self._requests)):
             self.ref.turn_away(message, reason)
 
     # What follows is for the cadence, which knows this actor as a `Ticker`.
