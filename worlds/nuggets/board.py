@@ -23,16 +23,19 @@ class Board:
         for cell, mark in marks.items():
             self.picture[cell] = mark
         self.eyes: dict[Seat, Eyes] = {}
+        self.bots = 0  # How many of the players are.
         for seat, player in state.players.items():
             self.add(seat, player)
 
     def add(self, seat: Seat, player: Player) -> None:
         self.picture[player.cell] = ord(seat)
         self.eyes[seat] = Eyes(self._terrain, self._state.settings, player, self.picture)
+        self.bots += player.is_bot
 
     def remove(self, seat: Seat, player: Player) -> None:
         self.vacate(player.cell)
         del self.eyes[seat]
+        self.bots -= player.is_bot
 
     def vacate(self, cell: Cell) -> None:
         self.picture[cell] = self._teleports.get(cell) or self._terrain.text[cell]

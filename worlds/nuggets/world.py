@@ -65,7 +65,8 @@ class Nuggets(World[NuggetsState, Key, News]):
 
     @property
     def is_full(self) -> bool:
-        return not self._has_room() and self._bot_to_give_way() is None
+        # It is asked after every key, so a game without bots must not go through its players.
+        return not self._has_room() and not (self._board.bots and self._bot_to_give_way())
 
     def join(self, name: str, role: Role) -> tuple[Seat, Updates[News]]:
         state = self.state

@@ -30,12 +30,13 @@ def test_bots_give_way_to_humans_and_come_back(name, seats):
     for humans in range(1, seats + 1):
         game.join("", Role.PLAYER)
         assert (count(game, Role.PLAYER), count(game, Role.BOT)) == (humans, seats - humans)
+        assert game.is_full == Nuggets.restore(game.save()).is_full == (humans == seats)
     before = game.digest()
     with pytest.raises(Refused):
         game.join("", Role.PLAYER)
     assert game.digest() == before
     game.leave("A")
-    assert count(game, Role.BOT) == 1
+    assert (count(game, Role.BOT), game.is_full) == (1, False)
 
 
 def test_a_bot_is_shown_nothing_that_its_seat_cannot_see():
