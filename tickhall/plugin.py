@@ -54,6 +54,7 @@ class Extras:
     seats_own_bots: bool = False  # If so, its rules seat them, and the API cannot.
     has_quick_bots: bool = False  # If so, they need not first show it in a thread.
     seating_settings: Sequence[str] = ()  # A game may change these, and still be a standard one.
+    offline_settings: Mapping[str, Any] = field(default_factory=dict)  # So that such games end.
     house_games: Sequence[HouseGame] = ()
     competitions: Competitions | None = None
     commands: Mapping[str, str] = field(default_factory=dict)  # Functions or Typer apps, by name.

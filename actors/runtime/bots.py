@@ -28,6 +28,10 @@ _TOO_SLOW_S = 0.02  # Anything less must happen twice in a row: the process may 
 _THREADS = 4
 
 
+def bot_seed(game_seed: int, seat: Seat) -> int:
+    return game_seed ^ zlib.crc32(seat.encode())
+
+
 class BotThreads:
     """Runs the slow decisions of one kind of game, so that its bots can hold up no other's."""
 
@@ -141,7 +145,7 @@ class Bots:
         usual = record.room.bots if record.room else BUILT_IN
         if (name := record.bots.get(seat, usual)) not in makers:
             name = BUILT_IN  # A later release of the plug-in has dropped it.
-        bot = makers[name](seat, record.seed ^ zlib.crc32(seat.encode()), world.state.settings)
+        bot = makers[name](seat, bot_seed(record.seed, seat), world.state.settings)
         is_trusted = (
             self._kind.has_quick_bots
             or world.shows_bots_its_state

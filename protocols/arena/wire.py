@@ -1,6 +1,7 @@
 """The arena's wire: the spec's requests and replies, on the stock pollers."""
 
 from collections.abc import Mapping
+from functools import partial
 
 from msgspec import Struct
 
@@ -16,12 +17,14 @@ from protocols.wires.http_poll import HttpPoll
 from protocols.wires.options import WireOptions
 from protocols.wires.polling.poller import Polling, Sit, check_url
 from protocols.wires.wire import Wire, WireHost, WireService
+from worlds.arena.strengths import decide
 from worlds.arena.world import STAND, Action
 from worlds.contract.world import Seat
 
 
 class ArenaWire(Wire):
     calls_bots = True
+    opponents = {url: partial(decide, strength) for url, strength in OPPONENTS.items()}
 
     def serve(self, host: WireHost) -> WireService:
         return _Service(host.options)

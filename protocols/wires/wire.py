@@ -1,7 +1,7 @@
 """What a wire is: one way for clients to reach the games of one plug-in."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -12,7 +12,7 @@ from protocols.transport.datagrams import Datagrams, PortRange
 from protocols.transport.served import SocketRoutes
 from protocols.wires.options import WireOptions
 from protocols.wires.queueing import QueueWording
-from worlds.contract.world import AnyWorld
+from worlds.contract.world import AnyWorld, Seat
 
 
 @dataclass(frozen=True)
@@ -49,6 +49,9 @@ class WireService(ABC):
 
 class Wire(ABC):
     calls_bots = False  # Whether it seats bots by their URLs.
+    # Built-in bots that it seats as players, by what stands for their URLs. Each chooses an action
+    # from a view, a seat, the settings and the game's seed.
+    opponents: Mapping[str, Callable[[Any, Seat, Any, int], Any]] = {}
 
     @abstractmethod
     def serve(self, host: WireHost) -> WireService: ...

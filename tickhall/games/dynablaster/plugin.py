@@ -21,6 +21,7 @@ plugin = GamePlugin(
         has_quick_bots=True,
         seats_own_bots=True,
         seating_settings=["max_humans"],
+        offline_settings={"round_ms": 120_000},
         play_command="tickhall.games.dynablaster.terminal:play",
         check_client_command="tickhall.games.dynablaster.check_client.command:check_client",
         check_server_command="tickhall.games.dynablaster.check_server.command:check_server",

@@ -1,0 +1,1 @@
+"""Games that are played with no server, as fast as their rules allow."""
