@@ -3,17 +3,13 @@
 import hashlib
 import hmac
 import secrets
-import unicodedata
 from collections.abc import Mapping
-from functools import lru_cache
 
 from msgspec.structs import replace
 
 from actors.competition.records import Bot
 from actors.competition.state import CompetitionState
-from worlds.contract.settings import BadSetting
-
-LONGEST_NAME = 50
+from worlds.contract.names import folded, read_name
 
 
 class Conflict(Exception):
@@ -26,21 +22,6 @@ class Conflict(Exception):
 
 def new_id() -> str:
     return secrets.token_hex(8)
-
-
-def read_name(text: str) -> str:
-    name = " ".join(unicodedata.normalize("NFC", text).split())
-    if not name.isprintable():
-        raise BadSetting("name", "must not contain control or invisible characters")
-    if not 0 < len(name) <= LONGEST_NAME:
-        raise BadSetting("name", f"must have 1 to {LONGEST_NAME} characters")
-    return name
-
-
-@lru_cache(maxsize=1 << 14)  # A look-up by name goes through every bot.
-def folded(name: str) -> str:
-    """Names that people would take for the same one come out equal."""
-    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
 
 
 def _hashed(key: str) -> str:

@@ -13,9 +13,10 @@ from actors.competition.fixtures import draw_groups, group_matches, match_count
 from actors.competition.index import Manifest
 from actors.competition.ladder import ranked
 from actors.competition.records import Entry, Format, Match, Tournament, TournamentState, encode
-from actors.competition.roster import Conflict, Roster, folded, new_id, read_name
+from actors.competition.roster import Conflict, Roster, new_id
 from actors.competition.state import Change, CompetitionState
 from actors.competition.stored_matches import BLOCK
+from worlds.contract.names import folded, read_name
 from worlds.contract.settings import BadSetting
 
 MOST_RUNNING = 20

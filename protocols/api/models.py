@@ -10,7 +10,8 @@ from actors.storage.access import INVITATION_PATTERN, LONGEST_DELAY_S, Watching
 from actors.storage.formats import GameState, Report
 from protocols.transport.addresses import Addresses
 
-Invitation = Annotated[str, Meta(pattern=f"^{INVITATION_PATTERN}$")]
+_INVITATION = {"expected": "16 to 64 letters, digits, hyphens or underscores"}
+Invitation = Annotated[str, Meta(pattern=f"^{INVITATION_PATTERN}$", extra=_INVITATION)]
 DelayS = Annotated[int, Meta(ge=1, le=LONGEST_DELAY_S, description="For delayed watching.")]
 
 

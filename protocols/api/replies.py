@@ -1,5 +1,7 @@
 """JSON in and out, and errors as `application/problem+json`."""
 
+import re
+from codecs import BOM_UTF8
 from http import HTTPStatus
 from typing import TypeVar
 
@@ -13,6 +15,7 @@ from protocols.limits.address_guard import AddressGuard
 from protocols.limits.gate import Gate
 from protocols.limits.nesting import nests_deeper
 from worlds.contract.settings import read_settings
+from worlds.contract.wording import described
 
 S = TypeVar("S", bound=msgspec.Struct)
 GATE, GUARD, SPARE_TIME = "GATE", "GUARD", "SPARE_TIME"  # Keys in the application's config.
@@ -95,12 +98,30 @@ async def read_body(kind: type[S]) -> S:
 def _parse(data: bytes, kind: type[S], gate: Gate) -> S:
     if nests_deeper(data, most := gate.limits.json_depth):
         raise _over(gate, 400, "json_depth", f"the body nests over {most} deep")
+    data = data.removeprefix(BOM_UTF8)
     try:
-        values = msgspec.json.decode(data.removeprefix(b"\xef\xbb\xbf") or b"{}")
+        values = msgspec.json.decode(data.decode() or "{}")
     except (msgspec.DecodeError, UnicodeError) as error:
-        raise Problem(400, f"the body is not JSON: {error}") from None
+        raise Problem(400, _why_unreadable(data, error)) from None
+    if not isinstance(values, dict):
+        got = described(values, is_secret=True)
+        raise Problem(400, f"expected the body to be a JSON object, in braces, but got {got}")
     _check_maps(values, gate)
     return read_settings(kind, values)
+
+
+def _why_unreadable(data: bytes, error: Exception) -> str:
+    if isinstance(error, UnicodeError):
+        return "the body is not JSON: it is not text in UTF-8"
+    if isinstance(error, msgspec.ValidationError):
+        return "a number in the body is too large"
+    if not (place := re.search(r"\(byte (\d+)\)", str(error))):
+        return "the body is not JSON: it ends too soon, as if a quote or a bracket were missing"
+    lines = data[: int(place[1])].decode(errors="replace").split("\n")
+    return (
+        f"the body is not JSON: it goes wrong near line {len(lines)}, column {len(lines[-1]) + 1}; "
+        'expected an object such as {"name": "text"}, with double quotes and no comma at its end'
+    )
 
 
 async def keep_out_of_caches(response: Response) -> Response:

@@ -5,11 +5,13 @@ from typing import Annotated
 import segno
 from msgspec import Meta, Struct
 
+_LINK = {"expected": "a link of at most 400 ASCII characters, with no spaces"}
+
 
 class QrRequest(Struct, forbid_unknown_fields=True):
     """In a body, since a link may hold an invitation, and URLs are logged."""
 
-    link: Annotated[str, Meta(min_length=1, max_length=400, pattern=r"^[!-~]*\Z")]
+    link: Annotated[str, Meta(min_length=1, max_length=400, pattern=r"^[!-~]*\Z", extra=_LINK)]
 
 
 def qr_rows(link: str) -> list[str]:

@@ -17,6 +17,7 @@ from protocols.limits.ban_list import read_network
 from protocols.operators import models
 from protocols.operators.enforcement import BanEnforcer
 from protocols.transport.addresses import Addresses
+from worlds.contract.names import one_line
 from worlds.contract.settings import BadSetting
 
 MOST_BANS = 100_000  # Every node has them all in memory.
@@ -74,7 +75,7 @@ class BanRoutes:
             id=new_ban_id(),
             player=new.player,
             network=None if new.address is None else _network(new.address),
-            reason=models.one_line(new.reason, "reason"),
+            reason=one_line(new.reason, "reason"),
             created_at=time.time(),
             created_by=require_operator().name,
             expires_at=models.time_in(new.expires_in_s),

@@ -9,7 +9,6 @@ from msgspec import Meta, Struct
 from actors.operators import audit, bans, tokens
 from actors.operators.scopes import Scope
 from protocols.api.models import moment
-from worlds.contract.settings import BadSetting
 
 _Lifetime = Annotated[int, Meta(ge=1, le=100 * 365 * 86_400, description="If absent, for ever.")]
 _Expiry = Annotated[datetime | None, Meta(description="Null: never.")]
@@ -23,12 +22,6 @@ def expiry(seconds: float | None) -> datetime | None:
 
 def time_in(lifetime_s: int | None) -> float | None:
     return None if lifetime_s is None else time.time() + lifetime_s
-
-
-def one_line(text: str, field: str) -> str:
-    if not (line := " ".join(text.split())).isprintable():
-        raise BadSetting(field, "must have no control characters")
-    return line
 
 
 class NewToken(Struct, forbid_unknown_fields=True):

@@ -13,6 +13,7 @@ from protocols.api.contract import Contract
 from protocols.api.replies import Problem, read_body, reply
 from protocols.operators import models
 from protocols.transport.addresses import Addresses
+from worlds.contract.names import folded, one_line
 from worlds.contract.settings import BadSetting, unknown_name
 
 _PREFIX = "/api/v1/tokens"
@@ -52,7 +53,7 @@ class TokenRoutes:
     async def create_token(self) -> Response:
         """Make a token, and get its key. It cannot be wider than the caller's, nor outlast it."""
         new, maker = await read_body(models.NewToken), require_operator()
-        if (name := models.one_line(new.name, "name")).casefold() in ("", ADMIN.name):
+        if folded(name := one_line(new.name, "name")) in ("", ADMIN.name):
             raise BadSetting("name", f"must have something to show, and not be {ADMIN.name}")
         for index, scope in enumerate(new.scopes):
             if scope not in PURPOSES:

@@ -28,22 +28,20 @@ from protocols.limits.networks import subscriber_of
 from protocols.players import models
 from protocols.players.access import PlayerAccess, no_such_key
 from protocols.transport.addresses import Addresses
-from worlds.contract.settings import BadSetting
+from worlds.contract.names import read_name, replace_hidden
 
 PREFIX = "/api/v1/players"
 LIMIT = number_schema(1, 100, 20)
 _CURSOR = cursor_schema("[0-9]{1,18}")
 _HISTORY_QUERY: dict[str, dict[str, Any]] = {"limit": LIMIT, "cursor": _CURSOR}
 _OWN = ["player"]
-_JOINERS = "\u200c\u200d"  # Persian and emoji need them, though they print nothing themselves.
+_JOINERS = "\u200c\u200d"
 
 
 async def _read_name() -> str:
-    name = " ".join((await read_body(models.PlayerName)).name.split())
-    shown = "".join(one for one in name if one not in _JOINERS)
-    if not (shown.strip() and shown.isprintable()):
-        raise BadSetting("name", "must have something to show, and no control characters")
-    return name
+    """A joiner that joins nothing is dropped, not refused, since clients may rely on that."""
+    name = (await read_body(models.PlayerName)).name
+    return read_name(replace_hidden(name, lambda one: "" if one in _JOINERS else one))
 
 
 class PlayerRoutes:

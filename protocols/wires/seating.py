@@ -20,6 +20,7 @@ from actors.storage.formats import KEYED, Identity, Room
 from protocols.limits.gate import EXEMPT, Quota
 from protocols.transport import websocket
 from protocols.transport.served import ServedSocket
+from worlds.contract.names import LONGEST_NAME, replace_hidden
 from worlds.contract.settings import BadSetting
 from worlds.contract.world import Role, Seat
 
@@ -33,13 +34,12 @@ CLOSE_CODES = {
 }
 NEW, PRIVATE, MATCH = "new", "private", "match"  # In place of a game's id.
 CLOSED_TO_WATCHERS = "this game is closed to watchers"
-_LONGEST_NAME = 50
 ROOM_HOLD_S = 900  # For a dropped seat in a waiting room: a phone sleeps while its link is shared.
 _LOOK_AT_ROOM_S = 2
 
 
 def read_name(text: str) -> str:
-    return "".join(one if one.isprintable() else "_" for one in text.strip()[:_LONGEST_NAME])
+    return replace_hidden(text.strip()[:LONGEST_NAME], lambda _: "_")
 
 
 def is_socket_binding(binding: str) -> bool:

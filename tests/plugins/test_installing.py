@@ -35,7 +35,7 @@ def test_a_game_has_a_table_and_variables_which_reach_the_workers(plugins, launc
 @pytest.mark.parametrize(
     ("text", "variables", "message"),
     [
-        ("[hunt]\ntick_ms = 1", {}, "hunt.tick_ms: expected int >= 10"),
+        ("[hunt]\ntick_ms = 1", {}, "hunt.tick_ms: expected a whole number of at least 10"),
         ("goal_points = 1", {}, "put it under [hunt] or"),
         ("[chess]\ntick_ms = 1", {}, "needs its plug-in installed"),
         ("", {"TICKHALL_HUNT_GOAL_POINT": "1"}, "did you mean TICKHALL_HUNT_GOAL_POINTS?"),

@@ -62,7 +62,7 @@ def test_secrets_are_hidden(file, flags):
         ("[limits]\ngame = 1", "did you mean games"),
         ("map = 'nowhere.txt'", "cannot read the map"),
         ("[players]\ntoken_issuer = 'us'", "players.token_"),
-        ("admin_token = 123456", r"admin_token: expected str \| null, got int$"),
+        ("admin_token = 123456", r"admin_token: expected text, but got a number$"),
     ],
 )
 def test_a_file_that_would_stop_a_start_is_refused(file, text, cause):

@@ -30,7 +30,9 @@ def test_generate_tells_the_seed_that_it_chose():
 
 
 def test_generate_names_a_size_that_is_out_of_range():
-    assert "map_rows: expected int >= 14" in str(run("generate", "--rows", "3").exception)
+    assert "map_rows: expected a whole number from 14" in str(
+        run("generate", "--rows", "3").exception
+    )
 
 
 @pytest.mark.parametrize(

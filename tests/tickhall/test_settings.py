@@ -61,11 +61,14 @@ def test_a_file_from_windows_means_the_same(config, encoding):
         ("prot = 1", "toml: prot: unknown name; did you mean port?"),
         ("port =\u00a01", "column 7); that is a no-break space"),
         ('data_dir = "~nobody-at-all/a"', "data_dir: there is no home folder '~nobody-at-all'"),
-        ('port = "high"', "toml: port: expected int, got str"),
-        ("port = 70000", "toml: port: expected int <= 65535"),
+        (
+            'port = "high"',
+            "toml: port: expected a whole number from 0 to 65535, but got the text 'high'",
+        ),
+        ("port = 70000", "toml: port: expected a whole number from 0 to 65535"),
         ("tick_ms = 100", "tick_ms: put it under [arena] or [dynablaster]"),
         ("[arena]\ntick = 1", "toml: arena.tick: unknown name; did you mean ticks?"),
-        ("[arena]\nticks = 0", "toml: arena.ticks: expected int >= 1"),
+        ("[arena]\nticks = 0", "toml: arena.ticks: expected a whole number from 1 "),
         ("[server]\nport = 1", "toml: server: unknown name"),
         ("arena = 5", "toml: arena: expected a table"),
         ('udp_port_range = "9-1"', "udp_port_range: expected FIRST-LAST"),
@@ -83,11 +86,15 @@ def test_a_wrong_key_or_value_in_the_file_is_named(config, text, message):
 @pytest.mark.parametrize(
     ("flags", "environ", "message"),
     [
-        ({}, {"TICKHALL_PORT": "x"}, "TICKHALL_PORT: expected int"),
+        ({}, {"TICKHALL_PORT": "x"}, "TICKHALL_PORT: expected a whole number"),
         ({}, {"TICKHALL_ADMIN_TOKN": "x"}, "did you mean TICKHALL_ADMIN_TOKEN?"),
-        ({}, {"TICKHALL_ARENA_PACE": "x"}, "TICKHALL_ARENA_PACE: invalid choice 'x'"),
+        (
+            {},
+            {"TICKHALL_ARENA_PACE": "x"},
+            "TICKHALL_ARENA_PACE: expected 'clock' or 'fast', but got",
+        ),
         ({}, {"TICKHALL_CONFIG": "absent.toml"}, "absent.toml: No such file"),
-        ({"udp_port": -1}, {}, "--udp-port: expected int >= 0"),
+        ({"udp_port": -1}, {}, "--udp-port: expected a whole number from 0 "),
     ],
 )
 def test_a_wrong_variable_or_flag_is_named(flags, environ, message):

@@ -122,7 +122,7 @@ def test_the_ways_to_list_entrants_agree_and_paths_are_beside_the_file(write, en
         ("rotation = 2", "did you mean rotations"),
         ("ticks = 5", r"ticks: put it under \[settings\]"),
         ("[settings]\nseed = 5", r"seed: put it above \[settings\]"),
-        ("[settings]\nticks = 2026-01-01", "settings.ticks: expected int"),
+        ("[settings]\nticks = 2026-01-01", "settings.ticks: expected a whole .* a date"),
         ('entrants = "absent.csv"', "absent.csv: No such file"),
         ("entrants = []", "lists no entrants"),
         ("[entrants]", "lists no entrants"),

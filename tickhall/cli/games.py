@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import msgspec
+from rich.cells import cell_len, set_cell_size
 from typer import Argument, Context, Option, Typer
 
 from tickhall.cli.game_options import (
@@ -259,6 +260,6 @@ def print_games(games: list[dict[str, Any]]) -> None:
 def print_columns(rows: list[list[Any]]) -> None:
     """Plain columns that never wrap, so that ids and addresses can be copied or piped."""
     cells = [[printable(str(value)) for value in row] for row in rows]
-    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
     for row in cells:
-        print("  ".join(map(str.ljust, row, widths)).rstrip())
+        print("  ".join(map(set_cell_size, row, widths)).rstrip())

@@ -8,9 +8,9 @@ import msgspec
 
 from protocols.api.settings import Setting
 from tickhall.config.changes import is_reloadable
-from tickhall.config.fields import Loaded, ServerSettings, is_secret
+from tickhall.config.fields import Loaded, ServerSettings
 from tickhall.config.game_defaults import MAP_SETTING
-from worlds.contract.settings import Settings
+from worlds.contract.settings import Settings, is_secret
 
 HIDDEN = "(hidden)"
 

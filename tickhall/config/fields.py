@@ -71,11 +71,6 @@ class Loaded(NamedTuple):
     sources: Mapping[str, str]  # The file, variable or flag that has set each, by its name.
 
 
-def is_secret(name: str) -> bool:
-    """By its last word, so that a plug-in's are known too."""
-    return bool(re.fullmatch(r"(.*[._])?(token|key|secret|password|invitation)", name))
-
-
 def reserved_names() -> list[str]:
     """Those that no game may have: they would clash in the settings, a path or a metric."""
     return [*ServerSettings.__struct_fields__, "config", "url", "watch", "http", "relay"]

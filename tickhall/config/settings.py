@@ -9,7 +9,7 @@ from typing import Any
 
 import msgspec
 
-from tickhall.config.fields import Loaded, ServerSettings, checked, is_secret, path_of
+from tickhall.config.fields import Loaded, ServerSettings, checked, path_of
 from tickhall.system.errors import CommandError
 from tickhall.system.textfiles import from_home, read_toml
 from worlds.contract.settings import BadSetting, Settings, unknown_name, with_changes
@@ -144,8 +144,7 @@ def _apply(
             raise BadSetting(key, _place_for(key, value))
         return checked(with_changes(settings, {key: value}, from_text=from_text))
     except BadSetting as error:
-        reason = error.reason.removesuffix(f" ({value})") if is_secret(key) else error.reason
-        raise CommandError(f"{source}: {reason}") from None
+        raise CommandError(f"{source}: {error.reason}") from None
 
 
 def _place_for(key: str, value: object) -> str:

@@ -1,9 +1,16 @@
 """Keeps text from users and servers from being read by a terminal as commands."""
 
+import regex
+
+from worlds.contract.names import replace_hidden
+
+# Terminals give the letter after it a cell, while tables take it for part of a joined emoji.
+_JOINER_OF_LETTERS = regex.compile(r"\u200d(?!\p{ExtPict})")
+
 
 def printable(text: str) -> str:
     """Text from users and servers stays text: it cannot move the cursor or retitle the window."""
-    return text if text.isprintable() else "".join(c if c.isprintable() else "?" for c in text)
+    return _JOINER_OF_LETTERS.sub("", replace_hidden(text, lambda _: "?"))
 
 
 def escaped(text: str | bytes) -> str:
