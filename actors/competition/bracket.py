@@ -5,10 +5,10 @@ from collections.abc import Iterable, Sequence
 
 from msgspec import Struct
 
-from actors.competition.fixtures import matches_for, qualifiers
+from actors.competition.fixtures import group_match_count, matches_for, qualifiers
 from actors.competition.records import Match, Tournament
 from actors.competition.scoreboard import Scoreboard
-from actors.competition.tables import Tally, lots
+from actors.competition.tables import Merit, Tally, lots, tie_break
 
 TIE_BREAK = (
     "The knockout is seeded by place in the group, then by points a match, then by margin a match. "
@@ -18,10 +18,12 @@ _ROUND_NAMES = {2: "final", 4: "semi-final", 8: "quarter-final"}
 
 
 class Tie(Struct):
-    sides: list[Tally | None]  # None: not known yet, or a bye.
+    sides: list[Tally | None]  # None: not known yet, or nobody.
     matches: list[Match]
-    winner: str | None = None
+    decided: bool = False
+    winner: str | None = None  # A decided tie has none if no bot is left in it.
     bye: bool = False
+    tie_break: str | None = None  # What decided it, if points did not.
 
 
 def round_name(tournament: Tournament, round: int) -> str:
@@ -35,25 +37,62 @@ def _bracket_size(tournament: Tournament) -> int:
 
 
 class Progress:
-    """A copy: the scoreboard may change afterwards."""
+    """A copy: the scoreboard may change afterwards.
+
+    A stage is settled by the number of its results, since cancelling deletes unplayed matches.
+    """
 
     def __init__(self, tournament: Tournament, scoreboard: Scoreboard) -> None:
         self._tournament, self._last_number = tournament, scoreboard.last_number
+        self._withdrew_in = {
+            one.id: one.withdrew_in for one in tournament.entries if one.withdrew_in is not None
+        }
+        # A tournament of version 1 knows of a withdrawal only by its walkovers.
+        self.withdrawn = scoreboard.absentees.union(self._withdrew_in)
         lot = lots(tournament)
-        self.tables = [
-            scoreboard.tables[0, at].ordered(lot) for at in range(len(tournament.groups))
-        ]
-        self._seeding = self._seed(lot)
+        out = {bot for bot, round in self._withdrew_in.items() if round == 0}
+        self._merits: dict[str, Merit] = {}
+        self.tables: list[list[Tally]] = []
+        for table in (scoreboard.tables[0, at] for at in range(len(tournament.groups))):
+            self._merits |= table.merits(lot, out)
+            order = sorted(table.tallies, key=self._merits.__getitem__, reverse=True)
+            self.tables.append([table.tallies[bot].copy() for bot in order])
+        self._placed = {
+            one.bot: (place, one) for table in self.tables for place, one in enumerate(table, 1)
+        }
+        self._seeding = self._seed()
+        in_groups = group_match_count(tournament.groups, tournament.format)
+        self._groups_are_over = scoreboard.ended_in_groups == in_groups
         self.rounds: list[list[Tie]] = []
         slots: list[str | None] = [None] * _bracket_size(tournament)
-        drawn = bool(slots) and not scoreboard.unended_in_groups
-        if drawn:
+        known = [self._groups_are_over] * len(slots)
+        if slots and self._groups_are_over:
             slots = self._first_round(len(slots))
         while len(slots) > 1:
-            pairs = enumerate(zip(slots[::2], slots[1::2], strict=True))
-            byes = drawn and not self.rounds
-            self.rounds.append([self._tie(scoreboard, *one, byes=byes) for one in pairs])
-            slots = [tie.winner for tie in self.rounds[-1]]
+            ties = [
+                self._tie(scoreboard, at // 2, slots[at : at + 2], known=all(known[at : at + 2]))
+                for at in range(0, len(slots), 2)
+            ]
+            self.rounds.append(ties)
+            slots, known = [tie.winner for tie in ties], [tie.decided for tie in ties]
+
+    @property
+    def winner(self) -> str | None:
+        """None until the end, and if every bot that could have won has withdrawn."""
+        if self.rounds:
+            return self.rounds[-1][0].winner
+        first = self.tables[0][0].bot
+        return first if self._groups_are_over and self._merits[first].stays else None
+
+    def open_round(self, bot: str) -> int:
+        """The first round that is not settled for this bot."""
+        if not (self.rounds and self._groups_are_over):
+            return 0
+        return 1 + sum(
+            tie.decided and any(side and side.bot == bot for side in tie.sides)
+            for ties in self.rounds
+            for tie in ties
+        )
 
     def next_matches(self) -> Iterable[Match] | None:
         """For when all so far have ended. With None, the tournament is over."""
@@ -61,7 +100,7 @@ class Progress:
             meetings = [
                 (table, [side.bot for side in tie.sides if side])
                 for table, tie in enumerate(ties)
-                if tie.winner is None
+                if not tie.decided
             ]
             if meetings:
                 number = self._last_number + 1
@@ -79,28 +118,45 @@ class Progress:
             for side in (side for tie in ties for side in tie.sides if side):
                 reached[side.bot] = stage
                 totals[side.bot].add(side)
-        if winner := self.rounds[-1][0].winner:
+        if winner := self.winner:
             reached[winner] = len(self.rounds) + 1, "winner"
         order = sorted(self._seeding, key=lambda bot: -reached[bot][0])
         return [(totals[bot], reached[bot][1]) for bot in order]
 
-    def _seed(self, lot: dict[str, int]) -> dict[str, int]:
+    def tie_break_in_table(self, upper: Tally, lower: Tally) -> str | None:
+        return tie_break(self._merits[upper.bot], self._merits[lower.bot])
+
+    def tie_break_in_seeding(self, upper: Tally, lower: Tally) -> str | None:
+        """Why one bot is seeded above another."""
+        (our_place, ours), (their_place, theirs) = self._placed[upper.bot], self._placed[lower.bot]
+        if not self._merits[lower.bot].stays:
+            return None
+        if our_place != their_place:
+            return f"place in the group, {our_place} to {their_place}"
+        for what, figure in (("points", "points"), ("score difference", "margin")):
+            high, low = (getattr(one, figure) / max(one.played, 1) for one in (ours, theirs))
+            if high != low:
+                return f"{what} a match in the groups, {high:.2f} to {low:.2f}"
+        return "a drawn lot in the groups"
+
+    def _seed(self) -> dict[str, int]:
         """Every bot, best first, with its position. Groups may differ in size."""
         # Averages are compared exactly, as fractions over this denominator.
         common = math.lcm(*{max(one.played, 1) for table in self.tables for one in table})
 
-        def merit(placed: tuple[int, Tally]) -> tuple[int, int, int, int]:
-            place, one = placed
+        def strength(bot: str) -> tuple[bool, int, int, int, int]:
+            (place, one), merit = self._placed[bot], self._merits[bot]
             scale = common // max(one.played, 1)
-            return place, -one.points * scale, -one.margin * scale, lot[one.bot]
+            return merit.stays, -place, one.points * scale, one.margin * scale, merit.lot
 
-        placed = sorted((one for table in self.tables for one in enumerate(table)), key=merit)
-        return {tally.bot: position for position, (_, tally) in enumerate(placed)}
+        order = sorted(self._placed, key=strength, reverse=True)
+        return {bot: position for position, bot in enumerate(order)}
 
     def _first_round(self, size: int) -> list[str | None]:
         """The best meet the worst, get any byes, and meet each other last."""
         tournament, order = self._tournament, [0]
-        seeds = list(self._seeding)[: qualifiers(tournament.groups, tournament.format)]
+        staying = [bot for bot in self._seeding if self._merits[bot].stays]
+        seeds = staying[: qualifiers(tournament.groups, tournament.format)]
         while len(order) < size:
             order = [one for seed in order for one in (seed, 2 * len(order) - 1 - seed)]
         slots = [seeds[seed] if seed < len(seeds) else None for seed in order]
@@ -121,9 +177,9 @@ class Progress:
                     break
 
     def _tie(
-        self, scoreboard: Scoreboard, table: int, pair: Sequence[str | None], *, byes: bool
+        self, scoreboard: Scoreboard, table: int, pair: Sequence[str | None], *, known: bool
     ) -> Tie:
-        stage = len(self.rounds) + 1, table
+        stage = (round := len(self.rounds) + 1), table
         matches = list(scoreboard.tie_matches.get(stage, {}).values())
         sides = {
             bot: scoreboard.tables[stage].tallies[bot].copy() if matches else Tally(bot)
@@ -131,10 +187,25 @@ class Progress:
             if bot
         }
         tie = Tie([sides[bot] if bot else None for bot in pair], matches)
-        if byes and None in pair:
-            tie.winner, tie.bye = pair[0], True
-        elif matches and all(match.ended for match in matches):
-            tie.winner = min(
-                sides, key=lambda bot: (-sides[bot].points, -sides[bot].score, self._seeding[bot])
-            )
+        staying = [
+            one for bot, one in sides.items() if self._withdrew_in.get(bot, math.inf) > round
+        ]
+        staying.sort(key=lambda one: (-one.points, -one.score, self._seeding[one.bot]))
+        if known and len(sides) < 2:
+            tie.sides.sort(key=lambda side: side is None)
+            tie.decided, tie.bye = True, bool(staying)
+        elif sum(match.ended for match in matches) == 2 * self._tournament.format.rotations:
+            tie.decided, tie.tie_break = True, self._tie_break_in_tie(staying)
+        if tie.decided and staying:
+            tie.winner = staying[0].bot
         return tie
+
+    def _tie_break_in_tie(self, staying: Sequence[Tally]) -> str | None:
+        if len(staying) < 2:
+            return "a withdrawal"
+        winner, loser = staying
+        if winner.points != loser.points:
+            return None
+        if winner.score != loser.score:
+            return f"score, {winner.score} to {loser.score}"
+        return f"seeding, {self._seeding[winner.bot] + 1} to {self._seeding[loser.bot] + 1}"

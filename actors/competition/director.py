@@ -11,9 +11,12 @@ from typing import Any
 import msgspec
 import trio
 
+from actors.competition.abandoned import end_abandoned_games
 from actors.competition.announcer import announce_tournaments
+from actors.competition.entries import follow_roster
 from actors.competition.history import History
 from actors.competition.ladder import Ladder
+from actors.competition.match_games import MatchGames
 from actors.competition.records import LADDER, Match, Tournament
 from actors.competition.referee import RETRY_S, Referee
 from actors.competition.roster import Roster
@@ -50,9 +53,10 @@ class Director:
         match_rules: MatchRules,
         settings: CompetitionSettings,
         rng: Rng,
+        games: MatchGames,
     ) -> None:
         self._lobby, self.competition, self.match_rules = lobby, competition, match_rules
-        self._settings = settings
+        self._settings, self._games = settings, games
         self.roster = Roster(competition, settings.max_bots)
         self.ladder = Ladder(competition, settings, rng)
         self.tournaments = Tournaments(competition, self.roster, settings.keep_tournaments)
@@ -80,10 +84,11 @@ class Director:
         draft = Draft(self._lobby.kinds, match_rules.game, {**match_rules.usual, **changes}, 0)
         return {**msgspec.structs.asdict(draft.settings), **match_rules.fixed}
 
-    async def cancel(self, tournament_id: str) -> None:
-        for match in await self.tournaments.cancel(tournament_id):
-            if game := self._lobby.find(match.game or ""):  # One on another node plays out.
-                game.end()
+    async def prepare(self) -> None:
+        """Call it before `run`. Raises `StoreError`."""
+        await self.roster.add_opponents(self.match_rules.opponents)
+        async with self.competition.changing() as change:
+            follow_roster(self.competition, change)  # An older release did not.
 
     async def run(self) -> None:
         """Until it is cancelled. Its games go on without it, and the next run takes them up."""
@@ -91,6 +96,7 @@ class Director:
             async with trio.open_nursery() as nursery:
                 nursery.start_soon(self._upkeep.run)
                 nursery.start_soon(announce_tournaments, self.competition, self._lobby)
+                nursery.start_soon(end_abandoned_games, self.competition, self._lobby, self._games)
                 while True:
                     changed = self.competition.changed
                     went_well = await self._book_matches()

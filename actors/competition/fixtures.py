@@ -48,10 +48,15 @@ def qualifiers(groups: Sequence[Sequence[str]], format: Format) -> int:
     return sum(min(format.advance, len(group)) for group in groups)
 
 
+def group_match_count(groups: Sequence[Sequence[str]], format: Format) -> int:
+    size = format.players_per_match
+    return sum(math.comb(len(group), size) for group in groups) * size * format.rotations
+
+
 def match_count(groups: Sequence[Sequence[str]], format: Format) -> int:
-    size, ties = format.players_per_match, max(qualifiers(groups, format) - 1, 0)
-    meetings = sum(math.comb(len(group), size) for group in groups)
-    return (meetings * size + ties * 2) * format.rotations
+    """As planned. Withdrawals may make it fewer."""
+    ties = max(qualifiers(groups, format) - 1, 0)
+    return group_match_count(groups, format) + ties * 2 * format.rotations
 
 
 def group_name(index: int) -> str:

@@ -59,7 +59,7 @@ class History:
 
     async def matches_done(self, tournament: Tournament) -> int:
         if tournament.state is TournamentState.FINISHED:
-            return match_count(tournament.groups, tournament.format)
+            return match_count(tournament.groups, tournament.format) - tournament.unplayed
         return (await self.summary(tournament)).matches_done
 
     async def summary(self, tournament: Tournament) -> Summary:

@@ -2,6 +2,7 @@
 
 import enum
 from collections.abc import Callable
+from functools import cached_property
 from typing import Annotated, Any, Literal, TypeVar
 
 import msgspec
@@ -11,7 +12,7 @@ from actors.storage.store import StoreError
 
 T = TypeVar("T")
 
-VERSION = 1
+VERSION = 2  # Only for a record that version 1 would misread.
 PREFIX = "competition/"
 LADDER = "ladder"  # In place of a tournament's id.
 
@@ -76,6 +77,7 @@ class Entry(Struct, frozen=True, omit_defaults=True, gc=False):
     name: str
     url: str = ""  # Only for one that has not signed up, and only until the tournament ends.
     stranger: bool = False  # If so, the admin did not choose the URL.
+    withdrew_in: int | None = None  # The first round that it cannot go through. 0 is the groups.
 
 
 class TournamentState(enum.StrEnum):
@@ -84,7 +86,7 @@ class TournamentState(enum.StrEnum):
     CANCELLED = "cancelled"
 
 
-class Tournament(Struct, frozen=True, kw_only=True, tag="tournament"):
+class Tournament(Struct, frozen=True, kw_only=True, dict=True, tag="tournament"):
     id: str
     name: str
     created_at: float
@@ -95,10 +97,15 @@ class Tournament(Struct, frozen=True, kw_only=True, tag="tournament"):
     groups: list[list[str]]  # A round robin has one.
     state: TournamentState = TournamentState.RUNNING
     winner: str | None = None
+    unplayed: int = 0  # Once it has finished: the matches that withdrawals turned into byes.
 
     @property
     def document(self) -> str:
         return tournament_document(self.id)
+
+    @cached_property
+    def names(self) -> dict[str, str]:
+        return {entry.id: entry.name for entry in self.entries}
 
 
 class Player(Struct, frozen=True, omit_defaults=True, gc=False):
@@ -178,7 +185,10 @@ def unwrap(name: str, data: bytes, version: int, read: Callable[[msgspec.Raw], T
 
 
 def encode(record: Record) -> bytes:
-    return wrap(record, VERSION)
+    is_new = isinstance(record, Tournament) and any(
+        entry.withdrew_in is not None for entry in record.entries
+    )
+    return wrap(record, VERSION if is_new else 1)
 
 
 def decode(name: str, data: bytes) -> Record:

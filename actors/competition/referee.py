@@ -69,7 +69,7 @@ class Referee:
         assert match.game is not None
         found = [None if one.absent else self._entrant(match, one.bot) for one in match.players]
         players = [
-            replace(one, absent=entrant is None)
+            replace(one, name=entrant.name) if entrant else replace(one, absent=True)
             for one, entrant in zip(match.players, found, strict=True)
         ]
         entrants = [entrant for entrant in found if entrant is not None]
@@ -121,15 +121,14 @@ class Referee:
         return self._competition.tournaments[match.series].settings
 
     def _entrant(self, match: Match, bot_id: str) -> Entrant | None:
-        """With the URL that it has now. None if it has withdrawn."""
-        name = next(player.name for player in match.players if player.bot == bot_id)
+        """With the name and URL that it has now. None if it has withdrawn."""
         if (bot := self._competition.bots.get(bot_id)) is not None:
-            return Entrant(name, bot.url, bot.stranger)
+            return Entrant(bot.name, bot.url, bot.stranger)
         entries = (
             [] if match.series == LADDER else self._competition.tournaments[match.series].entries
         )
         entry = next((one for one in entries if one.id == bot_id), None)
-        return Entrant(name, entry.url, entry.stranger) if entry and entry.url else None
+        return Entrant(entry.name, entry.url, entry.stranger) if entry and entry.url else None
 
 
 def _flaw(match: Match, result: Report) -> str | None:

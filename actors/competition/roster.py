@@ -7,6 +7,7 @@ from collections.abc import Mapping
 
 from msgspec.structs import replace
 
+from actors.competition.entries import follow_roster
 from actors.competition.records import Bot
 from actors.competition.state import CompetitionState
 from worlds.contract.names import folded, read_name
@@ -79,9 +80,11 @@ class Roster:
             if name is not None:
                 bot = replace(bot, name=read_name(name))
                 self._check_free(bot.name, bot_id)
+                self._check_free_in_tournaments(bot)
             if url is not None and url != bot.url:
                 bot = replace(bot, url=url, stranger=stranger)
             change.put(bot)
+            follow_roster(self._competition, change)
         return bot
 
     async def replace_key(self, bot_id: str) -> tuple[Bot, str]:
@@ -93,6 +96,7 @@ class Roster:
     async def withdraw(self, bot_id: str) -> Bot:
         async with self._competition.changing() as change:
             change.delete(bot := self._changeable(bot_id))
+            follow_roster(self._competition, change)
         return bot
 
     def _changeable(self, bot_id: str) -> Bot:
@@ -105,3 +109,11 @@ class Roster:
     def _check_free(self, name: str, bot_id: str) -> None:
         if (other := self.named(name)) is not None and other.id != bot_id:
             raise Conflict(f"the name {other.name!r} is taken", "name")
+
+    def _check_free_in_tournaments(self, bot: Bot) -> None:
+        """They also list bots that have withdrawn, or have never signed up."""
+        for tournament in map(self._competition.tournaments.__getitem__, self._competition.live):
+            names = {entry.id: entry.name for entry in tournament.entries}
+            is_renamed = names.pop(bot.id, bot.name) != bot.name
+            if is_renamed and folded(bot.name) in map(folded, names.values()):
+                raise Conflict(f"the name {bot.name!r} is taken in {tournament.name!r}", "name")

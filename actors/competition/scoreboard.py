@@ -14,7 +14,8 @@ class Scoreboard:
     def __init__(self, tournament: Tournament, matches: Iterable[Match] = ()) -> None:
         self.tables = {(0, index): Table(bots) for index, bots in enumerate(tournament.groups)}
         self.tie_matches: dict[Stage, dict[int, Match]] = {}
-        self.unended_in_groups: set[int] = set()
+        self.ended_in_groups = 0
+        self.absentees: frozenset[str] = frozenset()
         self.last_number = 0
         for match in matches:
             self.put(match)
@@ -28,22 +29,20 @@ class Scoreboard:
             if stage not in self.tables:
                 self.tables[stage] = Table([player.bot for player in match.players])
         elif match.ended:
-            self.unended_in_groups.discard(match.number)
-        else:
-            self.unended_in_groups.add(match.number)
+            self.ended_in_groups += 1
+        if absent := [player.bot for player in match.players if player.absent]:
+            self.absentees = self.absentees.union(absent)
         self.tables[stage].add(match)
 
     def remove(self, match: Match) -> None:
         """One that has not ended."""
         if match.round:
             del self.tie_matches[match.round, match.table][match.number]
-        self.unended_in_groups.discard(match.number)
 
     def after(self, match: Match) -> Self:
         """How it would stand, for reading only. This one must wait until the result is stored."""
         stage, other = (match.round, match.table), copy.copy(self)
         other.tables = {**self.tables, stage: self.tables[stage].copy()}
         other.tie_matches = {**self.tie_matches, stage: dict(self.tie_matches.get(stage, {}))}
-        other.unended_in_groups = set(self.unended_in_groups)
         other.put(match)
         return other

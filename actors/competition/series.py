@@ -73,6 +73,10 @@ class TournamentSeries(Series):
         super().remove(match)
         self.scoreboard.remove(match)
 
+    def note_change(self) -> None:
+        """Of the tournament's own record."""
+        self.version = next(_versions)
+
     def summary(self) -> Summary:
         if not self.endings:
             return Summary(0, 0, 0)

@@ -71,6 +71,7 @@ class CompetitionState:
         self._undo: dict[str, Record | None] = {}
         self.changed = trio.Event()  # Set and replaced at each write.
         self.upkeep_due, self.announcement_due = Wakeup(), Wakeup()
+        self.abandonment_due = Wakeup()
         self.closed = False
 
     @classmethod
@@ -176,12 +177,19 @@ class CompetitionState:
                 self.manifests[record.id] = record
             case Tournament():
                 self.tournaments[record.id] = record
-                if record.state is TournamentState.RUNNING:
-                    self.live[record.id] = self.staged.get(record.id) or TournamentSeries(record)
-                elif (series := self.live.pop(record.id, None)) is not None:
-                    self.ended.put(record.id, series)
-                    self.announcement_due.set()
-                    self.upkeep_due.set()
+                self._remember_series_of(record)
+
+    def _remember_series_of(self, record: Tournament) -> None:
+        series = self.live.get(record.id)
+        if record.state is not TournamentState.RUNNING:
+            if series is not None:
+                self.ended.put(record.id, self.live.pop(record.id))
+                for due in (self.announcement_due, self.abandonment_due, self.upkeep_due):
+                    due.set()
+        elif series is None:
+            self.live[record.id] = self.staged.get(record.id) or TournamentSeries(record)
+        else:
+            series.note_change()
 
     def _forget(self, record: Record) -> None:
         match record:

@@ -3,9 +3,9 @@
 import copy
 import hashlib
 from bisect import bisect_left
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from itertools import groupby
-from typing import Self
+from typing import NamedTuple, Self
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -50,6 +50,31 @@ class Tally(Struct, gc=False):
         self.score += later.score
         self.conceded += later.conceded
         self.games += later.games
+
+
+class Merit(NamedTuple):
+    """What orders a table, highest first."""
+
+    stays: bool
+    points: int
+    points_among_equals: int
+    margin: int
+    score: int
+    lot: int
+
+
+def tie_break(upper: Merit, lower: Merit) -> str | None:
+    """What puts one bot above another that is level with it on points."""
+    if (upper.stays, upper.points) != (lower.stays, lower.points):
+        return None
+    if upper.points_among_equals != lower.points_among_equals:
+        figures = f"{upper.points_among_equals} to {lower.points_among_equals}"
+        return f"points against each other, {figures}"
+    if upper.margin != lower.margin:
+        return f"score difference, {upper.margin:+} to {lower.margin:+}"
+    if upper.score != lower.score:
+        return f"score, {upper.score} to {lower.score}"
+    return "a drawn lot"
 
 
 def drawn_from(seed: int, *purpose: object) -> int:
@@ -128,16 +153,17 @@ class Table:
             below += len(level)
             below_fields += level_fields
 
-    def ordered(self, lot: Mapping[str, int]) -> list[Tally]:
-        """Copies of the tallies, best first."""
-        table: list[Tally] = []
-        by_points = sorted(self.tallies.values(), key=lambda one: -one.points)
-        for _, group in groupby(by_points, key=lambda one: one.points):
-            level = [tally.copy() for tally in group]
-            among = {one.bot: self._points_against(one.bot, level) for one in level}
-            level.sort(key=lambda one: (-among[one.bot], -one.margin, -one.score, lot[one.bot]))
-            table += level
-        return table
+    def merits(self, lot: Mapping[str, int], withdrawn: Collection[str]) -> dict[str, Merit]:
+        levels: dict[tuple[bool, int], list[Tally]] = {}
+        for bot, tally in self.tallies.items():
+            levels.setdefault((bot not in withdrawn, tally.points), []).append(tally)
+        return {
+            one.bot: Merit(
+                *key, self._points_against(one.bot, level), one.margin, one.score, -lot[one.bot]
+            )
+            for key, level in levels.items()
+            for one in level
+        }
 
     def _points_against(self, bot: str, rivals: Sequence[Tally]) -> int:
         fields, mask = self._against[bot], (1 << _FIELD_BITS) - 1

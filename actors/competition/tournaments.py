@@ -7,8 +7,10 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from actors.competition.abandoned import abandonment
 from actors.competition.announcer import announcement
 from actors.competition.bracket import Progress
+from actors.competition.entries import up_to_date
 from actors.competition.fixtures import draw_groups, group_matches, match_count
 from actors.competition.index import Manifest
 from actors.competition.ladder import ranked
@@ -97,21 +99,23 @@ class Tournaments:
             async with competition.changing() as change:
                 self._check_room()
                 change.unheld |= batch
-                change.put(tournament)
+                change.put(
+                    tournament := up_to_date(tournament, series.scoreboard, competition.bots)
+                )
         return tournament
 
     def _check_room(self) -> None:
         if len(self._competition.live) >= MOST_RUNNING:
             raise Conflict(f"{MOST_RUNNING} tournaments are running, which is the most")
 
-    async def cancel(self, tournament_id: str) -> list[Match]:
-        """Results so far stay. It returns the running matches, which count for nothing."""
+    async def cancel(self, tournament_id: str) -> None:
+        """Results so far stay. Running matches count for nothing, and their games are ended."""
         async with self._competition.changing() as change:
             tournament = self._competition.tournaments.get(tournament_id)
             if tournament is None or tournament.state is TournamentState.FINISHED:
                 raise Conflict("the tournament has finished")
             if tournament.state is TournamentState.CANCELLED:
-                return []
+                return
             slices = self._competition.spare.slices()
             for match in self._competition.live[tournament_id].matches.values():
                 await slices.pace()
@@ -119,7 +123,7 @@ class Tournaments:
                     change.delete(match)
             self._close(replace(tournament, state=TournamentState.CANCELLED), change)
             running = self._competition.running.values()
-            return [match for match in running if match.series == tournament_id]
+            change.unheld |= abandonment(one for one in running if one.series == tournament_id)
 
     async def conclude(self, match: Match, change: Change) -> None:
         """A round's last result and the next round are one write."""
@@ -131,8 +135,9 @@ class Tournaments:
         progress = Progress(tournament, series.scoreboard.after(match))
         await slices.pace()
         if (following := progress.next_matches()) is None:
-            winner = progress.standings()[0][0].bot
-            self._close(replace(tournament, state=TournamentState.FINISHED, winner=winner), change)
+            unplayed = match_count(tournament.groups, tournament.format) - len(series.matches)
+            tournament = replace(tournament, winner=progress.winner, unplayed=unplayed)
+            self._close(replace(tournament, state=TournamentState.FINISHED), change)
         for one in following or ():
             await slices.pace()
             change.put(one)

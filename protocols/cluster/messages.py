@@ -92,6 +92,12 @@ class MatchFacts(Struct):
     websocket: str | None
 
 
+class EndGame(Struct, tag=True):
+    """The answer is whether you have the game."""
+
+    game_id: str
+
+
 class Tunnel(Struct, tag=True):
     """All that follows on this connection is a client's own bytes, both ways."""
 
@@ -101,5 +107,5 @@ class Tunnel(Struct, tag=True):
 MatchRequest = Sync | StartMatch | ShowMatch
 NodeRequest = ShowNode | ReloadSettings | RefreshBans
 Request = (Has | ListGames | Http | RefreshMembers | ShowOverview | ShowMetrics | DatagramBatch) | (
-    MatchRequest | NodeRequest
+    MatchRequest | NodeRequest | EndGame
 )

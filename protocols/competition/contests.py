@@ -112,7 +112,7 @@ class ContestRoutes:
     @Contract(models.Tournament)
     async def cancel_tournament(self, tournament_id: str) -> Response:
         """Stop a tournament. Its results so far stay. Cancelling it again changes nothing."""
-        await self._access.director.cancel(self._find(tournament_id).id)
+        await self._access.director.tournaments.cancel(self._find(tournament_id).id)
         return json_reply(await self._whole(tournament_id))
 
     @Contract(models.MatchList, query=_MATCH_QUERY)

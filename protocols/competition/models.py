@@ -113,7 +113,16 @@ class NewTournament(Format, frozen=True, kw_only=True):
     settings: Annotated[dict[str, Any] | None, Meta(description="The game's.")] = None
 
 
-class Row(Struct):
+class _Marks(Struct, kw_only=True):
+    """Keywords come last, so these follow the columns that a CSV has always had."""
+
+    withdrawn: bool = False
+    tie_break: Annotated[
+        str | None, Meta(description="Why it is above the next row, where points do not show it.")
+    ] = None
+
+
+class Row(_Marks):
     rank: int
     bot: str
     name: str
@@ -147,13 +156,18 @@ class Side(Struct):
     name: str
     points: int
     score: int
+    withdrawn: bool = False
 
 
 class Tie(Struct):
-    sides: Annotated[list[Side | None], Meta(description="Null: not known yet, or a bye.")]
+    sides: Annotated[list[Side | None], Meta(description="Null: not known yet, or nobody.")]
     winner: str | None
     bye: bool
     matches: list[Match]
+    decided: Annotated[bool, Meta(description="If so, no `winner` means that no bot was left.")] = (
+        False
+    )
+    tie_break: Annotated[str | None, Meta(description="What decided it, if points did not.")] = None
 
 
 class Round(Struct):

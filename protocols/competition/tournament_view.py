@@ -1,6 +1,8 @@
 """Turns a tournament's tables into replies."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
 
 from msgspec.structs import asdict
 
@@ -12,7 +14,11 @@ from actors.runtime.spare_time import Slices
 from protocols.competition import models, views
 from protocols.competition.bodies import encoded
 
-Standing = tuple[tables.Tally, str | None]
+
+class Standing(NamedTuple):
+    tally: tables.Tally
+    reached: str | None
+    tie_break: str | None
 
 
 class TournamentView:
@@ -23,17 +29,33 @@ class TournamentView:
     ) -> None:
         self._record, self._done, self._with_games = record, len(series.endings), with_games
         self._progress = bracket.Progress(record, series.scoreboard)
-        self._names = {entry.id: entry.name for entry in record.entries}
+        self._names = record.names
 
     def standings(self) -> list[Standing]:
-        return self._progress.standings()
+        if not (progress := self._progress).rounds:
+            return self._table(progress.tables[0])
+        rows, found = progress.standings(), []
+        for (upper, reached), (lower, theirs) in pairwise(rows):
+            is_unclear = reached == theirs and upper.points <= lower.points
+            reason = progress.tie_break_in_seeding(upper, lower) if is_unclear else None
+            found.append(Standing(upper, reached, self._ahead(upper, lower, reason)))
+        return [*found, Standing(*rows[-1], None)]
+
+    def _table(self, table: Sequence[tables.Tally]) -> list[Standing]:
+        reasons = [
+            self._ahead(*pair, self._progress.tie_break_in_table(*pair)) for pair in pairwise(table)
+        ]
+        return [Standing(one, None, why) for one, why in zip(table, [*reasons, None], strict=True)]
+
+    def _ahead(self, upper: tables.Tally, lower: tables.Tally, reason: str | None) -> str | None:
+        if reason is None or not (upper.played or lower.played):
+            return None
+        return f"ahead of {self._names[lower.bot]} on {reason}"
 
     async def whole(self, slices: Slices) -> models.Tournament:
         record, progress = self._record, self._progress
         groups = [
-            models.Group(
-                group_name(index), await encoded(self._rows((one, None) for one in table), slices)
-            )
+            models.Group(group_name(index), await encoded(self._rows(self._table(table)), slices))
             for index, table in enumerate(progress.tables if progress.rounds else ())
         ]
         rounds = [
@@ -62,16 +84,23 @@ class TournamentView:
         return (self._row(*ranked) for ranked in enumerate(table, 1))
 
     def _row(self, rank: int, standing: Standing) -> models.Row:
-        one, reached = standing
+        one, reached, tie_break = standing
         figures = asdict(one) if self._with_games else {**asdict(one), "games": []}
         return models.Row(
-            rank=rank, name=self._names[one.bot], played=one.played, reached=reached, **figures
+            rank=rank,
+            name=self._names[one.bot],
+            played=one.played,
+            reached=reached,
+            withdrawn=one.bot in self._progress.withdrawn,
+            tie_break=tie_break,
+            **figures,
         )
 
     def _tie(self, tie: bracket.Tie) -> models.Tie:
-        sides = [
-            models.Side(one.bot, self._names[one.bot], one.points, one.score) if one else None
-            for one in tie.sides
-        ]
+        sides = [self._side(one) if one else None for one in tie.sides]
         matches = [views.match(one, self._record) for one in tie.matches]
-        return models.Tie(sides, tie.winner, tie.bye, matches)
+        return models.Tie(sides, tie.winner, tie.bye, matches, tie.decided, tie.tie_break)
+
+    def _side(self, one: tables.Tally) -> models.Side:
+        withdrawn = one.bot in self._progress.withdrawn
+        return models.Side(one.bot, self._names[one.bot], one.points, one.score, withdrawn)

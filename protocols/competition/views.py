@@ -36,11 +36,12 @@ def rung(rank: int, record: records.Bot) -> models.Rung:
 
 def match(record: records.Match, tournament: records.Tournament | None) -> models.Match:
     """A match of the ladder has no tournament."""
+    names = tournament.names if tournament else {}  # The match keeps those that it was played by.
     seats, counted = iter(ascii_uppercase), record.state is MatchState.FINISHED
     players = [
         models.MatchPlayer(
             bot=one.bot,
-            name=one.name,
+            name=names.get(one.bot, one.name),
             seat=None if one.absent else next(seats),
             score=one.score if counted and record.game and not one.absent else None,
             place=place if counted else None,
@@ -81,7 +82,6 @@ def tournament_summary(record: records.Tournament, matches_done: int) -> models.
         created_at=int(record.created_at),
         entrants=len(record.entries),
         matches_done=matches_done,
-        matches_total=match_count(record.groups, record.format),
-        winner=record.winner
-        and next(one.name for one in record.entries if one.id == record.winner),
+        matches_total=match_count(record.groups, record.format) - record.unplayed,
+        winner=record.winner and record.names[record.winner],
     )

@@ -31,7 +31,8 @@ def test_an_old_competition_reads_the_same_and_goes_on(start_server, tmp_path, f
     write_documents(tmp_path, documents)
     server = start_server(data_dir=tmp_path, competition={"ladder": False})
     for path, shown in sample["shown"].items():
-        assert get(server, path)["standings"] == shown
+        rows = get(server, path)["standings"]
+        assert [{key: row[key] for key in shown[0]} for row in rows] == shown
     key = sample["key"]
     assert call(server, "GET", f"/bots/{key.partition('.')[0]}", key=key).json["url"] == "builtin"
     assert finished(server, sample["unfinished"])["matches_done"] == 2

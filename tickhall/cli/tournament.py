@@ -127,4 +127,6 @@ def _news(client: ApiClient, shown: Json) -> Iterator[tuple[Json, str]]:
             yield shown, "waiting for the server"
         else:
             heard_at = time.monotonic()
-            yield shown, f"{shown['standings'][0]['name']} leads" if shown["matches_done"] else ""
+            first = shown["standings"][0]
+            leads = shown["matches_done"] and shown["state"] == "running"
+            yield shown, f"{first['name']} leads" if leads and not first.get("withdrawn") else ""

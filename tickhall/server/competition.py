@@ -8,6 +8,7 @@ import trio
 from quart import Blueprint
 
 from actors.competition.director import Director, MatchRules
+from actors.competition.match_games import MatchGames
 from actors.competition.state import NOT_RUNNING, CompetitionState
 from actors.runtime.lobby import Lobby
 from actors.storage.store import StoreError
@@ -34,8 +35,14 @@ def match_rules(lobby: Lobby) -> MatchRules:
 
 class Competition:
     def __init__(
-        self, settings: ServerSettings, lobby: Lobby, addresses: Addresses, options: WireOptions
+        self,
+        settings: ServerSettings,
+        lobby: Lobby,
+        addresses: Addresses,
+        options: WireOptions,
+        games: MatchGames,
     ) -> None:
+        self._games = games
         self._lobby, self._match_rules = lobby, match_rules(lobby)
         plugin, competitions = competition_game()
         built_in = [*plugin.bots, *competitions.opponents]
@@ -68,9 +75,9 @@ class Competition:
             competition = await CompetitionState.load(self._lobby.archive, self._lobby.spare)
             rng = Rng(secrets.randbits(64))
             director = Director(
-                self._lobby, competition, self._match_rules, self._access.settings, rng
+                self._lobby, competition, self._match_rules, self._access.settings, rng, self._games
             )
-            await director.roster.add_opponents(self._match_rules.opponents)
+            await director.prepare()
         except StoreError as error:
             if (excuse := f"competitions cannot start: {error}") != self._access.excuse:
                 log.error("competitions cannot start", cause=str(error))

@@ -11,6 +11,7 @@ from actors.cluster.drain import Drain
 from actors.cluster.leader import Job, Leader
 from actors.cluster.membership import Membership
 from actors.cluster.ownership import Ownership
+from actors.competition.match_games import LocalGames
 from actors.matching.messages import Sync
 from actors.runtime.lobby import Lobby
 from actors.runtime.recovery import Recovery
@@ -22,6 +23,7 @@ from protocols.api.rooms import RoomRoutes
 from protocols.cluster import messages, worker_metrics
 from protocols.cluster.finder import Finder
 from protocols.cluster.handoff import serve_handoff
+from protocols.cluster.match_games import ServiceGames
 from protocols.cluster.node_port import NodePort
 from protocols.cluster.peers import Peers
 from protocols.cluster.sockets import SocketRelay
@@ -48,6 +50,7 @@ class Node:
         self.drain = Drain(lobby, self.membership, self._ownership, self.leader)
         self.peers = Peers(self.membership)
         self.finder = Finder(lobby, self.peers, self.leader, hosting.holds_key)
+        self.match_games = ServiceGames(LocalGames(lobby), self.finder, self.peers)
         self._relay = HttpRelay(self.finder, self.peers)
         self._games = GameRoutes(lobby, resources.addresses, self._relay)
         self._nodes = NodeRoutes(lobby, self.peers, self.drain, self._games.live_games, VERSION)
@@ -138,7 +141,7 @@ class Node:
         await self.peers.tell_news()
         return all_saved
 
-    async def _answer(self, app: Quart, request: messages.Request) -> object:
+    async def _answer(self, app: Quart, request: messages.Request) -> object:  # noqa: C901
         match request:
             case messages.Has(id_or_key):
                 return self.finder.has(id_or_key)
@@ -159,6 +162,8 @@ class Node:
                 self._unload(request)
             case Sync() | messages.StartMatch() | messages.ShowMatch():
                 return await self.answer_for_queues(request)
+            case messages.EndGame():
+                return await self.match_games.answer(request)
             case _:
                 assert_never(request)
         return None

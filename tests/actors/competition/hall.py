@@ -6,6 +6,7 @@ import trio
 
 from actors.competition.director import Director
 from actors.competition.history import History
+from actors.competition.match_games import LocalGames
 from actors.competition.records import Format, TournamentState
 from actors.competition.settings import CompetitionSettings
 from actors.competition.state import CompetitionState
@@ -36,10 +37,12 @@ async def open_hall(store, ticks=10, **options):
 
 
 @asynccontextmanager
-async def directing(lobby, seed=0, **settings):
+async def directing(lobby, seed=0, games=None, **settings):
     settings = CompetitionSettings(**{"ladder": False, **settings})
     competition = await CompetitionState.load(lobby.archive, lobby.spare)
-    director = Director(lobby, competition, match_rules(lobby), settings, Rng(seed))
+    director = Director(
+        lobby, competition, match_rules(lobby), settings, Rng(seed), games or LocalGames(lobby)
+    )
     async with trio.open_nursery() as nursery:
         nursery.start_soon(director.run)
         yield director

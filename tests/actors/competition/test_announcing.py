@@ -11,7 +11,7 @@ async def test_an_end_that_a_crash_kept_from_the_log_is_announced_once(store, au
     async with open_hall(store) as lobby, directing(lobby) as director:
         cup = await open_cup(director, 2)
         lobby.events.append = never_stored
-        await director.cancel(cup)
+        await director.tournaments.cancel(cup)
         await trio.sleep(1)
         assert await lobby.events.read(0) == []
     for _ in range(2):

@@ -13,6 +13,7 @@ from actors.runtime.kind import Unavailable
 from actors.runtime.updates import Reason
 from actors.storage.store import StoreError
 from tests.actors.competition.hall import (
+    TEN_SECONDS,
     directing,
     open_cup,
     open_hall,
@@ -164,15 +165,33 @@ async def test_cancelling_ends_its_games_and_keeps_its_results(store, autojump_c
         cup = await open_cup(director, 2, rotations=3, matches_per_bot=1)
         await trio.sleep(15)
         for _ in range(2):
-            await director.cancel(cup)
+            await director.tournaments.cancel(cup)
         await trio.sleep(2)
         assert not lobby.games
         await played_out(director, other := await open_cup(director, 2))
         with pytest.raises(Conflict):
-            await director.cancel(other)
+            await director.tournaments.cancel(other)
     async with reading(store) as competition:
         assert competition.tournaments[cup].state is TournamentState.CANCELLED
         assert [match.state for match in await stored_matches(competition, cup)] == ["finished"]
+
+
+async def test_the_next_leader_ends_the_games_that_a_cancel_did_not_reach(store, autojump_clock):
+    class OutOfReach:
+        async def end(self, game_id):
+            raise Unavailable("no answer")
+
+    async with open_hall(store) as lobby:
+        async with directing(lobby, games=OutOfReach(), keep_tournaments=1) as director:
+            cups = [await open_cup(director, 2, {**TEN_SECONDS, "ticks": 999}) for _ in "ab"]
+            await trio.sleep(5)
+            for cup in cups:
+                await director.tournaments.cancel(cup)
+            await trio.sleep(5)
+        assert (len(lobby.games), list(director.competition.tournaments)) == (4, cups[1:])
+        async with directing(lobby):
+            await trio.sleep(5)
+        assert not lobby.games and not [name for name in store.kept if "abandoned" in name]
 
 
 async def test_what_is_stored_stays_bounded_and_holds_no_key_or_spent_url(store, autojump_clock):

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from actors.competition.bracket import Progress
+from actors.competition.entries import up_to_date
 from actors.competition.fixtures import draw_groups, group_matches, match_count
 from actors.competition.records import Entry, Format, Match, MatchState, Player, Tournament
 from actors.competition.scoreboard import Scoreboard
@@ -39,7 +40,7 @@ def play_out(tournament, score=lambda bot: -int(bot)):
     return matches, progress_of(tournament, matches)
 
 
-def order(results, seed=0):
+def after(results, seed=0):
     """Results such as `a2-1b`."""
     matches = [
         Match(
@@ -51,8 +52,11 @@ def order(results, seed=0):
         )
         for number, one in enumerate(results.split())
     ]
-    standings = progress_of(cup("abcd", seed), matches).standings()
-    return "".join(tally.bot for tally, _ in standings)
+    return progress_of(cup("abcd", seed), matches)
+
+
+def order(results, seed=0):
+    return "".join(tally.bot for tally, _ in after(results, seed).standings())
 
 
 @pytest.mark.parametrize(
@@ -66,6 +70,54 @@ def order(results, seed=0):
 )
 def test_ties_break_by_the_stated_rule(results, expected):
     assert all(order(results, seed).startswith(expected) for seed in range(10))
+
+
+@pytest.mark.parametrize(
+    ("results", "reason"),
+    [
+        ("a2-0b", None),
+        ("b1-0a a9-0c c0-0d", "points against each other, 3 to 0"),
+        ("a5-4c b2-0d", "score difference, +2 to +1"),
+        ("a1-0c b3-2d", "score, 3 to 1"),
+        ("a1-0c b1-0d", "a drawn lot"),
+    ],
+)
+def test_the_reason_given_is_the_rule_that_decided(results, reason):
+    progress = after(results)
+    assert progress.tie_break_in_table(*progress.tables[0][:2]) == reason
+
+
+@given(st.integers(2, 12), st.booleans(), st.randoms(use_true_random=True))
+def test_a_bot_that_withdraws_goes_no_further_and_nothing_settled_changes(count, knockout, chance):
+    format = {"format": "groups_knockout", "group_size": 3} if knockout else {}
+    tournament, bots = (
+        cup(numbered(count), **format),
+        {bot: Entry(bot, bot) for bot in numbered(count)},
+    )
+    scoreboard, following, frozen = Scoreboard(tournament), group_matches(tournament), {}
+    while following:
+        for match in list(following):
+            if bots and chance.random() < 0.3:
+                before = Progress(tournament, scoreboard)
+                del bots[leaver := chance.choice(sorted(bots))]
+                tournament = up_to_date(tournament, scoreboard, bots)
+                assert settled(Progress(tournament, scoreboard)).items() >= settled(before).items()
+                frozen[leaver] = reached_by(before)[leaver]
+            players = [replace(one, score=chance.randrange(3)) for one in match.players]
+            scoreboard.put(replace(match, players=players, state=MatchState.FINISHED))
+        following = (progress := Progress(tournament, scoreboard)).next_matches()
+    assert {bot: reached_by(progress)[bot] for bot in frozen} == frozen
+    assert progress.withdrawn == frozen.keys() and progress.winner not in frozen
+    assert progress.winner or knockout or not bots
+
+
+def settled(progress):
+    ties = enumerate(tie for ties in progress.rounds for tie in ties)
+    return {at: tie.winner for at, tie in ties if tie.decided}
+
+
+def reached_by(progress):
+    return {tally.bot: reached for tally, reached in progress.standings()}
 
 
 def test_the_last_resort_is_a_lot_that_the_seed_fixes():

@@ -120,7 +120,7 @@ async def test_opening_and_deleting_go_in_small_writes(autojump_clock):
     async with open_hall(store) as lobby, directing(lobby, keep_tournaments=1) as director:
         cup = await open_cup(director, 20)
         assert store.kinds()["tournaments"] == 7 and max(store.writes) <= BLOCK + 1
-        await director.cancel(cup)
+        await director.tournaments.cancel(cup)
         store.writes.clear()
         await trio.sleep(30)
     assert max(store.writes) <= BLOCK

@@ -1,9 +1,11 @@
 import re
 
 import pytest
+from msgspec.structs import replace
 from playwright.sync_api import expect
 
 from tests.actors.competition.seeded import documents_of, ended, signed_up, tournament_of
+from tests.protocols.competition.test_results import KNOCKOUT, stored
 from tests.protocols.console.visitor import MARKUP, PHONE, REFUSALS
 from tests.samples.test_competition import write_documents
 from tests.support.clients import HttpBot
@@ -72,6 +74,21 @@ def test_a_tournament_leads_from_its_bracket_to_what_a_bot_answered(server, visi
     visitor.link("2").click()
     visitor.sees("Tick 2 of 5")
     expect(visitor.scores.filter(has_text=MARKUP)).to_contain_text("invalid2 misses")
+
+
+def test_a_tournament_shows_a_cancel_a_withdrawal_and_a_tie_break(start_server, visit, tmp_path):
+    cancelled, *matches = stored(1, played=9, score=lambda _: 0, **KNOCKOUT)
+    entries = [replace(one, withdrew_in=2) if one.id == "3" else one for one in cancelled.entries]
+    write_documents(tmp_path, documents_of([replace(cancelled, entries=entries), *matches]))
+    visitor = visit(start_server(data_dir=tmp_path), f"tournament/{cancelled.id}", PHONE)
+    for text in ("so nobody won it", "Not finished", "Won on seeding, 1 to", "on a drawn lot"):
+        visitor.sees(text)
+    standings = visitor.page.get_by_role("table", name="Standings")
+    expect(
+        standings.get_by_role("row").filter(has_text="withdrawn").get_by_role("link")
+    ).to_have_text("3")
+    expect(visitor.page.locator('.champion, [data-rank="1"]')).to_have_count(0)
+    assert visitor.fits_the_screen()
 
 
 @pytest.mark.long

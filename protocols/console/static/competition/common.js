@@ -38,6 +38,8 @@ export function entrantLink(name, href) {
   return el("a.entrant", { href }, el("bdi", name));
 }
 
+export const withdrawnTag = () => el("span.tag", "withdrawn");
+
 export function downloadLink(href, label) {
   return el("a.button.small", { href, download: true }, icon("download"), label);
 }
@@ -50,13 +52,14 @@ export function matchHref({ state, game }) {
 function matchRow(match, bot) {
   const players = [...match.players].sort((one, other) => one.place - other.place);
   const hasWinner = players[0]?.place !== players[1]?.place;
-  const player = ({ name, score, place, rating_change: change }) =>
+  const player = ({ name, seat, score, place, rating_change: change }) =>
     el(
       "span.player",
       hasWinner &&
         place === 1 &&
         el("span", { role: "img", "aria-label": "Winner" }, icon("trophy")),
       el("bdi.name", name),
+      seat === null && withdrawnTag(),
       score !== null && el("strong", number(score)),
       change !== null && el("small", `${change < 0 ? "−" : "+"}${Math.abs(change).toFixed(1)}`),
     );

@@ -8,6 +8,7 @@ import {
   matchList,
   RANK,
   RECORD,
+  withdrawnTag,
 } from "../competition/common.js";
 import { progress } from "../competition/progress.js";
 import { get } from "../lib/api.js";
@@ -20,24 +21,42 @@ import { table } from "../parts/table.js";
 
 const LIVE_MATCHES_SHOWN = 6;
 const PAGE_SIZE = 50;
+const CANCELLED = "This tournament was cancelled, so nobody won it. This is how it stood then.";
+const DESERTED = "Nobody won this tournament: every bot that could have won it withdrew.";
 
 function section(title, ...content) {
   return el("section.stack", { "data-key": title }, el("h2", title), content);
 }
 
 function standings(tournament, label, rows, isBrief) {
-  const bot = ["Bot", (row) => entrantLink(row.name, `#/tournament/${tournament.id}/${row.bot}`)];
+  const bot = [
+    "Bot",
+    (row) => [
+      entrantLink(row.name, `#/tournament/${tournament.id}/${row.bot}`),
+      " ",
+      row.withdrawn && withdrawnTag(),
+      row.tie_break && el("small.tie-break.muted", capital(row.tie_break)),
+    ],
+  ];
+  // Medals are for places that can be won.
+  const isCancelled = tournament.state === "cancelled";
+  const rank = [
+    RANK[0],
+    (row) => RANK[1](isCancelled || row.withdrawn ? { rank: row.rank } : row),
+    RANK[2],
+  ];
   const points = ["Points", (row) => el("strong", number(row.points)), "numeric"];
   const reached = ["Reached", (row) => capital(row.reached ?? ""), "extra"];
   const scores = ["For : against", (row) => `${row.score} : ${row.conceded}`, "numeric extra"];
   const middle = isBrief
     ? [RECORD[0]]
     : [...(tournament.bracket.length ? [reached] : []), ...RECORD, scores];
-  return table(label, [RANK, bot, ...middle, points], rows, (row) => row.bot);
+  return table(label, [rank, bot, ...middle, points], rows, (row) => row.bot);
 }
 
 function overview(tournament, live) {
   const { id, winner, groups } = tournament;
+  const isCancelled = tournament.state === "cancelled";
   const exported = `api/v1/tournaments/${id}/standings`;
   const group = ({ name, standings: rows }) =>
     el("div.stack", el("h3", capital(name)), standings(tournament, capital(name), rows, true));
@@ -48,8 +67,9 @@ function overview(tournament, live) {
         icon("trophy"),
         el("div", el("span.label", "Winner"), el("h2", el("bdi", winner))),
       ),
+    !winner && tournament.state !== "running" && el("p", isCancelled ? CANCELLED : DESERTED),
     live.length > 0 && section("Playing now", matchList(live)),
-    tournament.bracket.length > 0 && section("Knockout", bracket(tournament.bracket)),
+    tournament.bracket.length > 0 && section("Knockout", bracket(tournament.bracket, isCancelled)),
     groups.length > 0 && section("Groups", el("div.cards", groups.map(group))),
     section(
       "Standings",
