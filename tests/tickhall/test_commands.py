@@ -43,7 +43,7 @@ def test_a_seed_repeats_a_match():
     ("arguments", "cause"),
     [
         (["match", "localhost:80"], "localhost:80: a bot's URL must start with http://"),
-        (["match", "builtin", "--pace=slow"], "pace: invalid choice 'slow'"),
+        (["match", "builtin", "--pace=slow"], "pace: expected 'clock' or 'fast'"),
         (["match", "builtin", "--set=min_players=2"], "min_players is more than"),
         (["match", "builtin", "--set=power"], "expected NAME=VALUE"),
         (["play", "nuggets", "127.0.0.1", "1"], "needs a terminal"),
