@@ -19,10 +19,14 @@ from tickhall.load.runner import open_runner
 BRIEFLY = ("--ramp-up=0", "--warm-up=0.5", "--duration=2")
 
 
-async def play_at(url, kind, enough, **behaviour):
+async def play_at(url, kind, enough, games=1, **behaviour):
+    async def play():
+        for _ in range(games):
+            await find_load_test(kind, behaviour).play_at(url, runner, random.Random(1))
+
     behaviour = Behaviour(**{"actions_per_second": 50, **behaviour})
     async with open_runner(Target("", ""), behaviour, 0) as runner, trio.open_nursery() as nursery:
-        nursery.start_soon(find_load_test(kind, behaviour).play_at, url, runner, random.Random(1))
+        nursery.start_soon(play)
         await until(lambda: runner.recorder.violations or enough(runner.recorder))
         nursery.cancel_scope.cancel()
     return runner.recorder
@@ -69,7 +73,8 @@ async def test_a_wrong_message_is_a_violation_even_on_a_bad_network(nursery, fau
 async def test_a_bad_network_gives_no_violation_on_our_own_ports(start_server, nursery, port):
     server = start_server(rate_limits=False)
     network = await nursery.start(BadNetwork(getattr(server, port), jitter_s=0.05).run)
-    recorder = await play_at(network.url, "nuggets", has_acted("nuggets", 400), players=10)
+    # Ten players may find all the gold in fewer keys, and then go on to the port's next game.
+    recorder = await play_at(network.url, "nuggets", has_acted("nuggets", 400), 5, players=10)
     assert recorder.violations == []
 
 
