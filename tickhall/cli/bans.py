@@ -78,7 +78,8 @@ def who(
     data_dir: DataDir = None,
 ) -> None:
     """Show the addresses and players' ids in a live game's seats."""
-    found = client_of(context).call("GET", "games", game_id, "clients", as_admin=True)["clients"]
+    game_id = (client := client_of(context)).whole_id(game_id, as_admin=True)
+    found = client.call("GET", "games", game_id, "clients", as_admin=True)["clients"]
     rows = [[one[key] or "" for key in ("seat", "address", "player", "name")] for one in found]
     print_columns([["SEAT", "ADDRESS", "PLAYER", "NAME"], *rows])
 

@@ -120,7 +120,7 @@ def test_the_commands_take_a_key(server):
     added = run("bans", "add", "192.0.2.9/24", "--reason=spam", "--expires-in=1d", key=key).stdout
     assert "192.0.2.0/24" in added and "spam" in added and run("bans", key=key).stdout == added
     assert "Lifted" in run("bans", "lift", added.splitlines()[1].split()[0], key=key).stdout
-    assert "SEAT" in run("bans", "who", server.create("nuggets")["id"], key=key).stdout
+    assert "SEAT" in run("bans", "who", server.create("nuggets")["id"][:6], key=key).stdout
     (line,) = run("audit", "--only=refusals", key=key).stdout.splitlines()[1:]
     assert line.split()[1:] == [
         "token",
