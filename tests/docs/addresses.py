@@ -6,7 +6,7 @@ from tests.support.ports import free_port
 
 _GAME_PORTS = range(20_000, 20_020)
 _PORT = re.compile(
-    r"""((?:127\.0\.0\.1|localhost)(?::| +|["'], *)|(?i:port)(?: *= *| +))([1-9]\d{3,4})\b"""
+    r"""((?:127\.0\.0\.1|localhost)(?::| +|["'], *)|(?i:port)(?: *= *| +)| -p )([1-9]\d{3,4})\b"""
     r"|(?<![\w.])()(8080|5050|5051|8000|9000)\b"
 )
 _ELSEWHERE = re.compile(

@@ -9,7 +9,7 @@ from typer.main import get_command
 
 from tickhall.cli.app import build_app
 
-_START = re.compile(r"(?:^\s*(?:\$ )?|[;&|(]\s*|/bin/|exec \S+ )tickhall +", re.MULTILINE)
+_START = re.compile(r"(?:^\s*(?:\$ )?|[;&|(]\s*|/bin/|exec \S+ | {2})tickhall +", re.MULTILINE)
 
 
 def commands_in(text):

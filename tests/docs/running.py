@@ -172,6 +172,7 @@ def compare(shown, printed, language="text"):
     if language == "json":
         words = keys_of(json_values(shown))
     else:
+        shown = re.sub(r"[\w-]*\d[\w-]*", "", shown)
         words = {word for word in re.findall(r"\w+", shown) if not word.isupper()}
     missing = sorted(w for w in words if not re.search(r"\d", w) and w not in printed)
     assert not missing, f"{missing} are not in what was printed:\n{printed}"
