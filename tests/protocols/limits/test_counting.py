@@ -126,7 +126,7 @@ def test_lists_of_networks_come_from_a_file_or_a_variable(tmp_path):
 
 def test_the_table_in_the_docs_has_every_limit_and_its_default():
     page = (Path(__file__).parents[3] / "docs/limits.md").read_text()
-    listed = dict(re.findall(r"^\| `(\w+)`(?: †)? \| (\w+) \|", page, re.MULTILINE))
+    listed = dict(re.findall(r"^\| `(\w+)` \| (\w+) \|", page, re.MULTILINE))
     defaults = {name: getattr(Limits(), name) for name in Limits.__struct_fields__}
     assert listed == {
         name: "loopback" if isinstance(one, tuple) else str(one) for name, one in defaults.items()
