@@ -29,8 +29,20 @@ def _hashed(key: str) -> str:
     return hashlib.sha256(key.encode()).hexdigest()  # A key is random, so it needs no slow hash.
 
 
-def _new_key(bot_id: str) -> str:
-    return f"{bot_id}.{secrets.token_hex(16)}"
+def _new_key(bot_id: str, secret: str | None) -> str:
+    """Random, unless it is to follow from a `secret`, so that it can be made a second time."""
+    seed = secret.encode() if secret else secrets.token_bytes(16)
+    return f"{bot_id}.{hmac.new(seed, bot_id.encode(), 'sha256').hexdigest()[:32]}"
+
+
+def _check_unchanged(
+    bot: Bot, previous: Mapping[str, str], wanted: Mapping[str, str | None]
+) -> None:
+    """A change that has been made already is no conflict, since its reply may have been lost."""
+    for field, value in previous.items():
+        if getattr(bot, field) not in (value, wanted[field]):
+            why = f"previous.{field}: the bot has been given another since you read it"
+            raise Conflict(why, f"previous.{field}")
 
 
 class Roster:
@@ -49,6 +61,11 @@ class Roster:
         bot = self._competition.bots.get(key.partition(".")[0])
         return bot if bot and hmac.compare_digest(bot.key_hash, _hashed(key)) else None
 
+    def keyed_from(self, bot_id: str, secret: str | None) -> tuple[Bot, str] | None:
+        """The bot and its present key, if that was made from this secret."""
+        bot = self.holder_of(key := _new_key(bot_id, secret))
+        return (bot, key) if bot else None
+
     def named(self, name: str) -> Bot | None:
         wanted = folded(name)
         return next(
@@ -62,10 +79,17 @@ class Roster:
                 if bot_id not in self._competition.bots:
                     change.put(Bot(id=bot_id, name=url, url=url, stranger=False))
 
-    async def sign_up(self, name: str, url: str, *, stranger: bool) -> tuple[Bot, str]:
-        """The bot and its key, of which only a hash is kept."""
-        name, key = read_name(name), _new_key(bot_id := new_id())
+    async def sign_up(
+        self, name: str, url: str, *, stranger: bool, secret: str | None = None
+    ) -> tuple[Bot, str]:
+        """The bot and its key, of which only a hash is kept. The same `secret` gets both again."""
+        name, key = read_name(name), _new_key(bot_id := new_id(), secret)
         async with self._competition.changing() as change:
+            if (taken := self.named(name)) and (first := self.keyed_from(taken.id, secret)):
+                if taken.url != url:
+                    why = f"you have signed {name!r} up with another URL; give that to get its key"
+                    raise Conflict(why, "url")
+                return first
             if self.is_full:
                 raise Conflict(f"sign-up is full: competition.max_bots is {self.most}")
             self._check_free(name, bot_id)
@@ -73,12 +97,25 @@ class Roster:
             change.put(bot)
         return bot, key
 
-    async def amend(self, bot_id: str, name: str | None, url: str | None, *, stranger: bool) -> Bot:
-        """A URL is as trusted as whoever first gave it: a form may send it back unchanged."""
+    async def amend(
+        self,
+        bot_id: str,
+        name: str | None,
+        url: str | None,
+        *,
+        stranger: bool,
+        previous: Mapping[str, str] | None = None,
+    ) -> Bot:
+        """A URL is as trusted as whoever first gave it: a form may send it back unchanged.
+
+        `previous` has, by field, what the caller takes the bot to have now.
+        """
         async with self._competition.changing() as change:
             bot = self._changeable(bot_id)
-            if name is not None:
-                bot = replace(bot, name=read_name(name))
+            name = None if name is None else read_name(name)
+            _check_unchanged(bot, previous or {}, {"name": name, "url": url})
+            if name is not None and name != bot.name:
+                bot = replace(bot, name=name)
                 self._check_free(bot.name, bot_id)
                 self._check_free_in_tournaments(bot)
             if url is not None and url != bot.url:
@@ -87,8 +124,8 @@ class Roster:
             follow_roster(self._competition, change)
         return bot
 
-    async def replace_key(self, bot_id: str) -> tuple[Bot, str]:
-        key = _new_key(bot_id)
+    async def replace_key(self, bot_id: str, secret: str | None = None) -> tuple[Bot, str]:
+        key = _new_key(bot_id, secret)
         async with self._competition.changing() as change:
             change.put(bot := replace(self._changeable(bot_id), key_hash=_hashed(key)))
         return bot, key

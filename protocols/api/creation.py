@@ -1,12 +1,11 @@
 """Creating a game: on a lightly loaded node, and only once for one `Idempotency-Key`."""
 
 import hashlib
-import hmac
 from collections.abc import Mapping
 from contextlib import suppress
 
 import msgspec
-from quart import Response, request
+from quart import Response
 
 from actors.cluster.node_info import Peer
 from actors.runtime.drafts import Draft
@@ -19,15 +18,12 @@ from actors.storage.store import StoreError
 from protocols.api import models
 from protocols.api.access import is_admin, require_operator
 from protocols.api.bot_urls import vet_operators_urls
+from protocols.api.idempotency import KEEP_KEYS_S, KEY, idempotency_key, repeatable_secret
 from protocols.api.relay import HttpRelay, relayed_request
 from protocols.api.replies import Problem, current_guard, read_body
 from protocols.cluster.finder import NotFound
 from protocols.cluster.peers import NotSent
 from worlds.contract.settings import BadSetting
-
-KEY = "Idempotency-Key"
-LONGEST_KEY = 255
-_KEEP_KEYS_S = 86_400
 
 
 def _draft(kinds: Mapping[str, GameKind], new: models.NewGame, stranger: bool) -> Draft:
@@ -51,7 +47,7 @@ class Creation:
 
     def __init__(self, lobby: Lobby, relay: HttpRelay) -> None:
         self._lobby, self._relay, self._membership = lobby, relay, relay.peers.membership
-        self._key = request.headers.get(KEY)
+        self._key = idempotency_key()
         # Each token has keys of its own, or it could ask for another's game and invitation.
         self._owner = "" if is_admin() else f"{require_operator().id} "
         self._game_id = ""
@@ -90,21 +86,17 @@ class Creation:
         salt = new_invitation()
         if self._key is None:
             return salt
-        key = self._key.encode()
-        name = f"invitation {self._owner}" + hashlib.sha256(key).hexdigest()
-        salt = await self._membership.node_registry.claim(name, salt, _KEEP_KEYS_S)
-        return hmac.new(key, salt.encode(), "sha256").hexdigest()[: len(salt)]
+        registry = self._membership.node_registry
+        return await repeatable_secret(registry, f"invitation {self._owner}", self._key, salt)
 
     async def _claim(self, key: str, new: models.NewGame, peer: Peer | None) -> Peer | None:
         """The first request with a key settles the game's id and node for all that follow."""
-        if not 0 < len(key) <= LONGEST_KEY:
-            raise Problem(400, f"{KEY} must have 1 to {LONGEST_KEY} characters", KEY)
         if peer is None or new.game in self._lobby.kinds:
             await self._make_draft(new)  # So that a mistake does not use the key up.
         body = _fingerprint(new)
         ours = f"{self._game_id} {peer.id if peer else self._membership.id} {body}"
         name = f"game {self._owner}" + hashlib.sha256(key.encode()).hexdigest()
-        if (first := await self._membership.node_registry.claim(name, ours, _KEEP_KEYS_S)) == ours:
+        if (first := await self._membership.node_registry.claim(name, ours, KEEP_KEYS_S)) == ours:
             self._may_have_ended = False
             return peer
         self._game_id, node_id, first_body = first.split()

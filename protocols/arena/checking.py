@@ -1,7 +1,9 @@
 """Checks a bot: polls it as a match does, on set positions, and says what came of each."""
 
+from typing import Annotated
+
 import trio
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from actors.runtime.metrics import Metrics
 from actors.runtime.metronome import Metronome
@@ -10,6 +12,7 @@ from protocols.arena.explaining import advice, effect
 from protocols.arena.positions import LETTER, POSITIONS, Position
 from protocols.wires.polling.bot_url import BotUrl, Facts
 from protocols.wires.polling.client import BotClient
+from protocols.wires.polling.curl import curl_command
 from protocols.wires.polling.outcome import BadReply, Outcome
 from worlds.arena.board import Board
 from worlds.arena.forecast import havens_from, steps_from
@@ -28,6 +31,7 @@ class CheckedPosition(Struct):
     action: str | None
     verdict: str
     advice: str
+    command: Annotated[str, Meta(description="A shell command that sends it again.")] = ""
 
 
 class BotCheck(Struct):
@@ -64,19 +68,26 @@ class _Checker:
         try:
             await self._client.connect()  # A match keeps its connection, so this is not timed.
         except BadReply as bad:
-            self.checked.append(self._failure(POSITIONS[0], bad, _ms_since(started)))
+            self._note(POSITIONS[0], self._failure(POSITIONS[0], bad, _ms_since(started)))
             return
         for position in POSITIONS:
-            self.checked.append(latest := await self._poll(position))
+            self._note(position, latest := await self._poll(position))
             if latest.ms >= self._deadline_ms + 900 * _GRACE_S:
                 return
 
-    async def _poll(self, position: Position) -> CheckedPosition:
+    def _note(self, position: Position, result: CheckedPosition) -> None:
+        result.command = curl_command(*self._next_poll(position))
+        self.checked.append(result)
+
+    def _next_poll(self, position: Position) -> tuple[bytes, Facts]:
         last_reply = self.checked[-1].outcome.value if self.checked else "none"
         facts = Facts(
             "check", len(self.checked), seat_headers(LETTER, 0), self._deadline_ms, last_reply
         )
-        request = self._url.request(RequestBodies().encode(position.board, LETTER), facts)
+        return RequestBodies().encode(position.board, LETTER), facts
+
+    async def _poll(self, position: Position) -> CheckedPosition:
+        request = self._url.request(*self._next_poll(position))
         started, body = trio.current_time(), b""
         try:
             give_up_at = started + self._deadline_ms / 1000 + _GRACE_S

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import Annotated, Any
 
 import msgspec
@@ -9,8 +10,10 @@ from msgspec import Meta, Struct
 
 from actors.storage.formats import PollRecord
 from actors.storage.replay import Playback, Replay
-from protocols.arena.codec import RequestBodies
+from protocols.arena.codec import RequestBodies, seat_headers
 from protocols.arena.explaining import advice, cause, effect
+from protocols.wires.polling.bot_url import Facts
+from protocols.wires.polling.curl import curl_command
 from protocols.wires.polling.outcome import Outcome
 from worlds.arena.board import Board
 from worlds.arena.world import Action, Arena
@@ -27,6 +30,7 @@ class AccountedTick(Struct):
     counted: bool
     explanation: str
     score: int  # After the tick.
+    command: Annotated[str | None, Meta(description="A shell command that sends it again.")]
 
 
 class MatchAccount(Struct):
@@ -51,6 +55,9 @@ class SeatHistory:
             for reply in replies
             if reply.seat == seat
         }
+        self._last_replies = {
+            later.tick: earlier.outcome for earlier, later in pairwise(self._replies.values())
+        }
         self.outcomes = dict(Counter(reply.outcome for reply in self._replies.values()))
 
     def ticks(self, first: int = 0) -> Iterator[AccountedTick]:
@@ -60,15 +67,22 @@ class SeatHistory:
             assert isinstance(after, Board)
             follows = before is not None and before.tick + 1 == after.tick  # Not across a gap.
             if before and follows and before.tick >= first and self._seat in before.scores:
-                yield self._account(before, dict(actions).get(self._seat), after)
+                tick_ms = playback.world.state.settings.tick_ms
+                yield self._account(before, dict(actions).get(self._seat), after, tick_ms)
             before = after
 
-    def _account(self, before: Board, action: Action | None, after: Board) -> AccountedTick:
+    def _account(
+        self, before: Board, action: Action | None, after: Board, tick_ms: int
+    ) -> AccountedTick:
         seat, reply = self._seat, self._replies.get(before.tick)
         score = after.scores.get(seat, before.scores[seat])
-        request, counted, words = None, True, "Dead, and so not asked."
+        request, command, counted, words = None, None, True, "Dead, and so not asked."
         if seat in before.players:
-            request = msgspec.json.decode(RequestBodies().encode(before, seat))
+            request = msgspec.json.decode(body := RequestBodies().encode(before, seat))
+            headers = seat_headers(seat, before.scores[seat])
+            last_reply = self._last_replies.get(before.tick, "none")
+            facts = Facts(self._replay.result.id, before.tick, headers, tick_ms, last_reply)
+            command = curl_command(body, facts)
             counted, words = _judge(before, seat, action, reply)
             if seat in after.scores and seat not in after.players:
                 words += " Dies in fire."
@@ -76,11 +90,11 @@ class SeatHistory:
             words += f" Score {change:+}."
         if reply is None:
             return AccountedTick(
-                before.tick, request, None, None, None, action, counted, words, score
+                before.tick, request, None, None, None, action, counted, words, score, command
             )
         action = action if reply.outcome == Outcome.OK else None
         answer = reply.start.decode(errors="replace"), reply.outcome, reply.ms, action
-        return AccountedTick(before.tick, request, *answer, counted, words, score)
+        return AccountedTick(before.tick, request, *answer, counted, words, score, command)
 
 
 def _judge(

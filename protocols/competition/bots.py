@@ -1,15 +1,20 @@
 """The routes for entrants: signing up, and changing or withdrawing a bot."""
 
+import secrets
+
+from msgspec import to_builtins
 from msgspec.structs import replace
 from quart import Blueprint, Response
 
 from actors.competition.latest import latest_of_bot, position_of
 from actors.competition.records import Bot
 from actors.operators.scopes import Scope
+from actors.storage.node_registry import NodeRegistry
 from protocols.api.access import accepts, bearer, is_admin
 from protocols.api.arguments import number, number_schema
 from protocols.api.auditing import note_caller
 from protocols.api.contract import Contract
+from protocols.api.idempotency import idempotency_key, repeatable_secret
 from protocols.api.replies import Problem, read_body, reply
 from protocols.competition import models, views
 from protocols.competition.access import CompetitionAccess, is_organiser, new_blueprint
@@ -22,8 +27,8 @@ _LIMIT = number_schema(1, 200, default=50)
 
 
 class BotRoutes:
-    def __init__(self, access: CompetitionAccess) -> None:
-        self._access = access
+    def __init__(self, access: CompetitionAccess, registry: NodeRegistry) -> None:
+        self._access, self._registry = access, registry
         self._sign_ups = CallerLimit("sign-ups", burst=100, interval_s=1)
         self._changes = CallerLimit("changes", burst=20, interval_s=2)
 
@@ -58,13 +63,16 @@ class BotRoutes:
     @accepts(Scope.COMPETITIONS_MANAGE)
     @Contract(models.BotWithKey, models.SignUp, 201, credentials=["", "admin"])
     async def sign_up(self) -> Response:
-        """Sign a bot up with the invitation code, and get its key."""
+        """Sign a bot up, and get its key. The same `Idempotency-Key` header gets that again."""
         access, new = self._access, await read_body(models.SignUp)
         if not is_organiser():
             access.require_invitation(new.invitation)
         access.limit(self._sign_ups)
         url = await access.vet(new.url)
-        bot, key = await access.director.roster.sign_up(new.name, url, stranger=not is_admin())
+        if secret := idempotency_key():
+            secret = await repeatable_secret(self._registry, "bot ", secret, secrets.token_hex(16))
+        roster = access.director.roster
+        bot, key = await roster.sign_up(new.name, url, stranger=not is_admin(), secret=secret)
         note_caller("bot", bot.id)
         return _with_key(bot, key, 201)
 
@@ -82,11 +90,12 @@ class BotRoutes:
         """Change a bot's name or URL, from its next match on."""
         self._admit_owner(bot_id)
         change = await read_body(models.BotChange)
-        url = None
-        if change.url is not None and change.url != self._find(bot_id).url:
-            url = await self._access.vet(change.url)
-        roster = self._access.director.roster
-        bot = await roster.amend(bot_id, change.name, url, stranger=not is_admin())
+        if (url := change.url) is not None and url != self._find(bot_id).url:
+            url = await self._access.vet(url)
+        roster, previous = self._access.director.roster, to_builtins(change.previous)
+        bot = await roster.amend(
+            bot_id, change.name, url, stranger=not is_admin(), previous=previous
+        )
         return reply(views.bot(bot, with_url=True))
 
     @accepts(Scope.COMPETITIONS_MANAGE)
@@ -100,9 +109,16 @@ class BotRoutes:
     @accepts(Scope.COMPETITIONS_MANAGE)
     @Contract(models.BotWithKey, credentials=_OWNER)
     async def replace_key(self, bot_id: str) -> Response:
-        """Get a new key for a bot. The old one stops working."""
+        """Get a new key for a bot. The old one works only to repeat this, by `Idempotency-Key`."""
+        roster, secret = self._access.director.roster, None
+        # An organiser's token still works after a lost reply, and no key should follow from it.
+        if (sent := idempotency_key()) and not is_organiser():
+            secret = f"{bearer()} {sent}"
+            if first := roster.keyed_from(bot_id, secret):
+                note_caller("bot", bot_id)
+                return _with_key(*first, 200)
         self._admit_owner(bot_id)
-        return _with_key(*await self._access.director.roster.replace_key(bot_id), 200)
+        return _with_key(*await roster.replace_key(bot_id, secret), 200)
 
     @Contract(models.MatchList, query={"limit": _LIMIT, "cursor": NEWEST_FIRST.schema})
     async def list_bot_matches(self, bot_id: str) -> Response:

@@ -18,9 +18,17 @@ class SignUp(Struct, forbid_unknown_fields=True):
     invitation: Invitation | None = None
 
 
+class PreviousBot(Struct, forbid_unknown_fields=True, omit_defaults=True):
+    name: Name | None = None
+    url: Url | None = None
+
+
 class BotChange(Struct, forbid_unknown_fields=True):
     name: Name | None = None
     url: Url | None = None
+    previous: Annotated[
+        PreviousBot | None, Meta(description="If the bot no longer has these, the answer is 409.")
+    ] = None
 
 
 class CheckOrder(Struct, forbid_unknown_fields=True):

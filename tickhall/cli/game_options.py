@@ -9,7 +9,7 @@ import httpx
 import msgspec
 from typer import Argument, Option
 
-from actors.runtime.kind import Entrant
+from actors.runtime.kind import BUILT_IN, Entrant
 from actors.storage.access import Watching, new_invitation
 from protocols.transport.addresses import host_and_port
 from tickhall.client.api import read_url
@@ -71,6 +71,8 @@ def read_entrant(argument: str, number: int, *, public: bool) -> Entrant:
     """`URL` or `NAME=URL`. A `public` name gives nothing of the URL away."""
     if named := re.fullmatch(r"([^=:/]+)=(.*)", argument):
         return Entrant(named[1], named[2])
+    if re.fullmatch(rf"{BUILT_IN}(:\w+)?", argument):
+        return Entrant(argument, argument)
     try:
         place = urlsplit(argument).netloc.rpartition("@")[2] or argument
     except ValueError:

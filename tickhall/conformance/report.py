@@ -26,6 +26,7 @@ class Finding(Struct, frozen=True, kw_only=True):
     expected: str = ""
     got: str = ""
     differences: list[tuple[int, int]] = []  # Each is (x, y), where both are boards.
+    command: str = ""  # For a shell, to send just this again.
 
 
 class RuleResult(Struct, kw_only=True):

@@ -48,6 +48,8 @@ def failure_lines(result: RuleResult) -> Iterator[str]:
         )
         yield from _exchange(finding.exchange)
         yield from _comparison(finding)
+        if finding.command:  # It is never wrapped or cut, so that it can be pasted.
+            yield from ("    To send it again:", f"      {finding.command}")
 
 
 def _wrapped(text: str, lead: str) -> list[str]:

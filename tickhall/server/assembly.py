@@ -102,7 +102,9 @@ async def open_server(
             known = node.share_ports(plugin.name, [one.label for one in plugin.extras.house_games])
             host = WireHost(lobby, plugin.name, options, own_ports, known)
             hosting.add(plugin, defaults[plugin.name], host)
-        competition = Competition(settings, lobby, resources.addresses, options, node.match_games)
+        competition = Competition(
+            settings, lobby, resources.addresses, options, node.match_games, resources.node_registry
+        )
         queues = Matchmaking(
             settings.matchmaking, lobby, node, hosting, players, options.gate, resources.addresses
         )

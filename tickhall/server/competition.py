@@ -11,6 +11,7 @@ from actors.competition.director import Director, MatchRules
 from actors.competition.match_games import MatchGames
 from actors.competition.state import NOT_RUNNING, CompetitionState
 from actors.runtime.lobby import Lobby
+from actors.storage.node_registry import NodeRegistry
 from actors.storage.store import StoreError
 from protocols.competition.access import CompetitionAccess
 from protocols.competition.bots import BotRoutes
@@ -41,6 +42,7 @@ class Competition:
         addresses: Addresses,
         options: WireOptions,
         games: MatchGames,
+        registry: NodeRegistry,
     ) -> None:
         self._games = games
         self._lobby, self._match_rules = lobby, match_rules(lobby)
@@ -48,7 +50,7 @@ class Competition:
         built_in = [*plugin.bots, *competitions.opponents]
         self._access = access = CompetitionAccess(settings.competition, options, built_in)
         self.blueprints: list[Blueprint] = [
-            BotRoutes(access).blueprint(),
+            BotRoutes(access, registry).blueprint(),
             resolve_name(competitions.routes)(access, lobby),
             ContestRoutes(access, addresses).blueprint(),
         ]

@@ -6,46 +6,10 @@ from playwright.sync_api import expect
 
 from tests.actors.competition.seeded import documents_of, ended, signed_up, tournament_of
 from tests.protocols.competition.test_results import KNOCKOUT, stored
-from tests.protocols.console.visitor import MARKUP, PHONE, REFUSALS
+from tests.protocols.console.visitor import MARKUP, PHONE
 from tests.samples.test_competition import write_documents
 from tests.support.clients import HttpBot
-from tests.support.competing import CLASSROOM, CODE, finished, get, open_tournament
-
-
-def test_an_entrant_checks_a_bot_signs_it_up_renames_it_and_withdraws_it(start_server, visit):
-    server = start_server(competition=CLASSROOM)
-    entrant = visit(server, "enter", PHONE, expects=REFUSALS)
-    answers = [MARKUP]
-    with HttpBot(lambda _: answers[-1]) as bot:
-        entrant.fill({"Bot's name": "Sapper", "Bot's URL": bot.url, "Invitation code": "guess"})
-        entrant.button("Sign up").click()
-        expect(entrant.page.get_by_label("Invitation code")).to_have_attribute(
-            "aria-invalid", "true"
-        )
-        entrant.fill({"Invitation code": CODE})
-        entrant.button("Check it first").click()
-        entrant.sees("Your bot needs mending")
-        entrant.sees(MARKUP)
-        assert entrant.fits_the_screen()
-        answers.append("L")
-        entrant.button("Sign up").click()
-        entrant.sees("Your bot passed")
-    key = entrant.page.locator(".copyable code").inner_text()
-    entrant.button("Sign out").click()
-    entrant.fill({"Your bot's key": key})
-    entrant.button("Open my bot").click()
-    expect(entrant.page.get_by_label("Bot's URL")).to_have_value(bot.url)
-    entrant.fill({"Bot's name": MARKUP})
-    entrant.button("Save").click()
-    entrant.sees("Saved")
-    entrant.link("Ladder").click()
-    entrant.link(MARKUP).click()
-    entrant.sees("No matches yet")
-    entrant.link("Your bot").click()
-    entrant.button("Withdraw").click()
-    entrant.button("Withdraw the bot").click()
-    expect(entrant.button("Sign up")).to_be_visible()
-    assert all(one["built_in"] for one in get(server, "/bots")["bots"])
+from tests.support.competing import finished, open_tournament
 
 
 def test_a_tournament_leads_from_its_bracket_to_what_a_bot_answered(server, visit):

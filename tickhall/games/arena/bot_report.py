@@ -56,4 +56,5 @@ def _finding(position: Position, reply: CheckedPosition, deadline_ms: int) -> Fi
         exchange=[request, *answer],
         expected=f"a move, a digit or a space, with a 2xx status, within {deadline_ms} ms",
         got=f"{reply.reply!r}" if reply.reply else "no reply that counts",
+        command=reply.command,
     )

@@ -24,5 +24,7 @@ def explain_player(recorded: Replay, letter: str) -> None:
             if tick.reply is not None:
                 print(printable(f"  Reply {tick.reply!r}: {tick.outcome}, in {tick.ms} ms"))
             print(printable(f"  {tick.explanation}"))
+            if tick.command and not tick.counted:
+                print("  To send it again:", printable(f"    {tick.command}"), sep="\n")
         counts = [f"{count} {outcome}" for outcome, count in history.outcomes.items()]
         print(f"Replies: {', '.join(counts) or 'none, as for a built-in bot'}")

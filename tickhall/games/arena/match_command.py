@@ -1,10 +1,13 @@
 import logging
+import re
 import sys
 import tempfile
 from pathlib import Path
+from string import ascii_uppercase
 from typing import Annotated, Any, NamedTuple
 
 import trio
+from msgspec.structs import replace
 from rich.console import Console
 from rich.live import Live
 from typer import Argument, Option
@@ -18,6 +21,7 @@ from actors.runtime.metronome import Metronome
 from actors.runtime.reports import confirm
 from actors.runtime.subscriber import Feed
 from actors.runtime.updates import Dismissal, Reason, View
+from actors.storage.formats import Report
 from actors.storage.sqlite_store import open_store
 from actors.storage.store import Store
 from protocols.arena.wire import ArenaPolling
@@ -33,7 +37,7 @@ from tickhall.cli.game_options import (
 from tickhall.games.arena.plugin import plugin
 from tickhall.games.arena.terminal import draw_match, draw_scores
 from tickhall.server.hosting import Hosting
-from tickhall.system.errors import CommandError
+from tickhall.system.errors import CommandError, warn
 from tickhall.system.logs import logging_to_stderr
 from tickhall.system.outfiles import check_writable, write_file
 from tickhall.system.process import stop_signals
@@ -65,22 +69,39 @@ def match(
     flags = {"ticks": ticks, "tick_ms": tick_ms, "pace": pace}
     settings = read_game_settings(assignments, map_file)
     settings |= {name: value for name, value in flags.items() if value is not None}
-    public = record is not None  # A replay holds the names, and must hold no address.
-    entrants = [read_entrant(url, number, public=public) for number, url in enumerate(urls, 1)]
+    entrants = [read_entrant(url, number, public=False) for number, url in enumerate(urls, 1)]
+    names = dict(zip(ascii_uppercase, (one.name for one in entrants), strict=False))
     if record is not None:
         check_writable(record)
+        entrants = [_for_replay(url, number) for number, url in enumerate(urls, 1)]
     with (
         logging_to_stderr(level=logging.INFO if trace else logging.WARNING),
         tempfile.TemporaryDirectory(prefix="tickhall-match-") as folder,
         open_store(Path(folder)) as store,
     ):
-        order = _Order(entrants, settings, seed, not (quiet or trace), trace, record)
+        order = _Order(entrants, names, settings, seed, not (quiet or trace), trace, record)
         if not trio.run(_play, order, store):
             sys.exit(130)
 
 
+def _for_replay(argument: str, number: int) -> Entrant:
+    """A replay is for passing on, so it holds no bot's address, not even as its name."""
+    shown, stored = (read_entrant(argument, number, public=one) for one in (False, True))
+    if shown == stored:
+        return stored
+    if local := re.fullmatch(r"(?:localhost|127\.0\.0\.1|\[::1\]):(\d+)", shown.name):
+        return replace(stored, name=f"port {local[1]}")
+    warn(f"a replay holds no address, so it calls {shown.name} {stored.name!r}; write NAME=URL")
+    return stored
+
+
+def _with_names(report: Report, names: dict[str, str]) -> Report:
+    return replace(report, players=[replace(one, name=names[one.id]) for one in report.players])
+
+
 class _Order(NamedTuple):
     entrants: list[Entrant]
+    names: dict[str, str]  # For the screen, by seat.
     settings: dict[str, Any]
     seed: int | None
     draws: bool
@@ -110,7 +131,7 @@ async def _play(order: _Order, store: Store) -> bool:
                 raise CommandError(f"min_players is more than the {len(order.entrants)} bots given")
             (polling,) = game.attachments
             nursery.start_soon(end_on_signal)
-            await (_draw(game, console) if order.draws else game.over.wait())
+            await (_draw(game, order.names, console) if order.draws else game.over.wait())
             result = await confirm(lobby, game)
             replay = await lobby.archive.replay(result) if order.record else None
             nursery.cancel_scope.cancel()
@@ -121,11 +142,11 @@ async def _play(order: _Order, store: Store) -> bool:
     assert isinstance(polling, ArenaPolling)
     if order.draws and not console.is_terminal:
         console.line()
-    console.print(draw_scores(result, polling.misses))
+    console.print(draw_scores(_with_names(result, order.names), polling.misses))
     return bool(result.tick == game.settings.ticks)
 
 
-async def _draw(game: GameHandle, console: Console) -> None:
+async def _draw(game: GameHandle, names: dict[str, str], console: Console) -> None:
     """Live on a terminal. Anywhere else, only the last board is printed."""
     boards = Outbox[View | Dismissal](2)  # When full, the newest replaces them.
     link = game.watch(boards, Feed.VIEWS)
@@ -133,7 +154,8 @@ async def _draw(game: GameHandle, console: Console) -> None:
         while True:
             for board in await receive_all(boards.updates):
                 if isinstance(board, View):
-                    live.update(draw_match(board.view, game.report(), game.settings.ticks))
+                    report = _with_names(game.report(), names)
+                    live.update(draw_match(board.view, report, game.settings.ticks))
                 else:
                     return
             # In a thread, so that a slow terminal does not make the bots' replies late.

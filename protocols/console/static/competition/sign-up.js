@@ -1,48 +1,56 @@
 // The forms with which an entrant signs a bot up, or comes back to it.
 
-import { ApiError, call, get } from "../lib/api.js";
+import { ApiError, get } from "../lib/api.js";
 import { el } from "../lib/dom.js";
+import { sentence } from "../lib/words.js";
 import { field, form } from "../parts/forms.js";
-import { emptyState } from "../parts/states.js";
+import { emptyState, warning } from "../parts/states.js";
+import { botPath, keepKey, signUp, unansweredSignUp } from "./bot-key.js";
 
 const SHUT = {
   closed: ["Sign-up is closed", "An organiser opens it by setting an invitation code."],
   full: ["Sign-up is full", "Ask the organiser for a place."],
 };
+const TRY_AGAIN = "Sign up again with the same name and URL, in this tab, to get your key.";
 
 export function nameField(value = "") {
   return field(
     "Bot's name",
-    el("input", { name: "name", value, maxlength: 50, autocomplete: "off" }),
+    el("input", { name: "name", value, autocomplete: "off" }),
   );
 }
 
-export function urlField(value = "") {
+/** A change of it takes away a `check` of another URL. */
+export function urlField(check, value = "") {
   const input = el("input", {
     name: "url",
     value,
     required: true,
     inputmode: "url",
     autocapitalize: "off",
+    oninput: () => check.keepOnlyFor(input.value.trim()),
   });
   input.placeholder = "http://192.0.2.7:9000/";
   return field("Bot's URL", input, "The server must be able to reach it. Nobody else sees it.");
 }
 
-export const botPath = (key) => `api/v1/bots/${key.split(".")[0].replace(/[^\w-]/g, "") || "none"}`;
-
-/** `state` is the API's word for sign-up. `onKey` gets the new bot's key. */
+/** `state` is the API's word for sign-up. `onKey(true)` is called once the tab has the new key. */
 export function signUpCard(state, check, onKey) {
-  if (state !== "open") return emptyState(...SHUT[state]);
+  const earlier = unansweredSignUp(); // It may have taken the last place.
+  if (state !== "open" && !earlier) return emptyState(...SHUT[state]);
   async function submit({ name, url, invitation }, button) {
     const entry = { url: url.trim(), invitation: invitation.trim() };
     if (button === "check") return check.run(entry);
     if (!name.trim()) throw new ApiError(400, "give your bot a name", "name");
-    const { key } = await call("POST", "api/v1/bots", { body: { ...entry, name: name.trim() } });
-    onKey(key);
+    await signUp({ ...entry, name: name.trim() }).catch((error) => {
+      if (error.status !== 0) throw error;
+      throw new ApiError(0, `${sentence(error.message)} ${TRY_AGAIN}`);
+    });
+    onKey(true);
   }
   const code = el("input", {
     name: "invitation",
+    value: earlier?.invitation,
     required: true,
     autocomplete: "off",
     autocapitalize: "off",
@@ -54,9 +62,10 @@ export function signUpCard(state, check, onKey) {
       "p.hint",
       "A bot is a small HTTP server. Each tick it gets the board as JSON, and answers L, R, U, D, or a bomb's countdown from 1 to 9.",
     ),
+    earlier && warning(`Your last sign-up got no reply. ${TRY_AGAIN}`),
     form(
       submit,
-      [nameField(), urlField(), field("Invitation code", code, "The organiser has it.")],
+      [nameField(earlier?.name), urlField(check, earlier?.url), field("Invitation code", code, "The organiser has it.")],
       [
         el("button.button.primary", "Sign up"),
         el("button.button", { value: "check" }, "Check it first"),
@@ -73,7 +82,8 @@ export function returnCard(onKey) {
         ? new ApiError(401, "no bot has that key", "Authorization")
         : error;
     });
-    onKey(key);
+    keepKey(key);
+    onKey();
   }
   const input = el("input", {
     name: "Authorization",

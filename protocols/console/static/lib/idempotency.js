@@ -10,12 +10,16 @@ function newKey() {
   return bytes.map((byte) => byte.toString(16).padStart(2, "0")).join("");
 }
 
+const storedAs = (name) => `unanswered.${name}`;
+
+export const isUnanswered = (name) => thisTab.get(storedAs(name)) !== null;
+
 /** Calls `send(key)`. Until that succeeds, the same `body` under this `name` gets the same key. */
-export async function sendOnce(name, body, send) {
-  const [stored, request] = [`unanswered.${name}`, JSON.stringify(body)];
+export async function sendOnce(name, body, send, keptMs = KEPT_MS) {
+  const [stored, request] = [storedAs(name), JSON.stringify(body)];
   const last = JSON.parse(thisTab.get(stored));
   const key = last?.request === request && Date.now() < last.until ? last.key : newKey();
-  thisTab.set(stored, JSON.stringify({ request, key, until: Date.now() + KEPT_MS }));
+  thisTab.set(stored, JSON.stringify({ request, key, until: Date.now() + keptMs }));
   const answer = await send(key);
   thisTab.set(stored, null);
   return answer;

@@ -1,6 +1,7 @@
 // #/account/GAME/SEAT: what one bot was sent in a match, what it answered, and what came of that.
 
 import { competitionHeader } from "../competition/common.js";
+import { requestCommand } from "../competition/request.js";
 import { get } from "../lib/api.js";
 import { el } from "../lib/dom.js";
 import { number, sentence, spaced } from "../lib/words.js";
@@ -11,7 +12,7 @@ import { table } from "../parts/table.js";
 
 const PAGE_SIZE = 50;
 
-function whatHappened({ counted, explanation, request }) {
+function whatHappened({ counted, explanation, request, command }) {
   const mark = {
     class: counted ? "good" : "bad",
     role: "img",
@@ -23,7 +24,7 @@ function whatHappened({ counted, explanation, request }) {
     "details",
     el("summary", el("span", mark, icon(counted ? "check" : "cross")), " ", sentence(explanation)),
     el("pre.picture", picture),
-    el("code", JSON.stringify({ ...request, map: undefined })),
+    requestCommand(command),
   );
 }
 

@@ -1,14 +1,33 @@
 // #/enter
 
+import {
+  botKey,
+  botPath,
+  isKeyUnsaved,
+  isNewKeyUnanswered,
+  keepKey,
+  keyCard,
+  replaceKey,
+} from "../competition/bot-key.js";
 import { BotCheck } from "../competition/check.js";
 import { competitionHeader } from "../competition/common.js";
-import { keyCard, ownBotCard } from "../competition/own-bot.js";
-import { botPath, returnCard, signUpCard } from "../competition/sign-up.js";
+import { ownBotCard } from "../competition/own-bot.js";
+import { returnCard, signUpCard } from "../competition/sign-up.js";
 import { get, refusal } from "../lib/api.js";
 import { el } from "../lib/dom.js";
-import { thisTab } from "../lib/storage.js";
 import { sentence } from "../lib/words.js";
 import { loadingState, toast, warning } from "../parts/states.js";
+
+const isUnknownKey = ({ status }) => status === 401 || status === 404;
+
+/** The key has stopped working. That may be our own doing, in a request whose reply was lost. */
+async function recoverOrForgetKey() {
+  if (!isNewKeyUnanswered()) return keepKey(null);
+  await replaceKey().catch((error) => {
+    if (!isUnknownKey(error)) throw error;
+    keepKey(null);
+  });
+}
 
 export default function enterPage(root) {
   const check = new BotCheck();
@@ -17,26 +36,33 @@ export default function enterPage(root) {
 
   async function cards(key, isNew) {
     if (!key) {
+      check.keepOnlyFor(null);
       const { sign_up: state } = await get("api/v1/bots", { limit: 1 });
-      return [signUpCard(state, check, (made) => open(made, true)), returnCard(open)];
+      return [signUpCard(state, check, open), returnCard(open)];
     }
     const bot = await get(botPath(key), {}, key);
-    if (isNew) check.run({}, key).catch((error) => toast(sentence(refusal(error).message)));
-    return [ownBotCard(bot, key, check, open)];
+    check.keepOnlyFor(bot.url);
+    const complain = (error) => toast(sentence(refusal(error).message));
+    if (isNew) check.run({ url: bot.url }, key, { scrolls: false }).catch(complain);
+    return [ownBotCard(bot, check, open)];
   }
 
-  async function open(key, isNew = false) {
-    thisTab.set("bot", key);
-    const fresh = isNew ? [keyCard(key)] : []; // Shown whatever else fails: there is no other copy.
-    side.replaceChildren(...fresh, loadingState("the sign-up"));
+  async function open(isNew = false) {
+    const [key, rest] = [botKey(), el("div.stack", loadingState("the sign-up"))];
+    const unsaved = key && isKeyUnsaved() ? [keyCard()] : []; // Shown whatever else fails.
+    side.replaceChildren(...unsaved, rest);
+    unsaved[0]?.focus();
     try {
-      side.replaceChildren(...fresh, ...(await cards(key, isNew)));
+      const shown = await cards(key, isNew).catch((error) => {
+        if (!(key && isUnknownKey(error))) throw error;
+        return recoverOrForgetKey();
+      });
+      if (shown) rest.replaceChildren(...shown);
+      else open();
     } catch (error) {
-      const { status, message } = refusal(error);
-      if (key && (status === 401 || status === 404)) return open(null);
-      const again = el("button.button", { onclick: () => open(key, isNew) }, "Try again");
-      side.replaceChildren(...fresh, warning(sentence(message)), again);
+      const again = el("button.button", { onclick: () => open(isNew) }, "Try again");
+      rest.replaceChildren(warning(sentence(refusal(error).message)), again);
     }
   }
-  open(thisTab.get("bot"));
+  open();
 }
