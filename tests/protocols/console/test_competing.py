@@ -77,3 +77,15 @@ def test_long_lists_come_a_page_at_a_time(start_server, visit, tmp_path):
         visitor.button("Older").click()
         visitor.sees(f"Page {number}")
     expect(visitor.page.locator("li.match")).to_have_count(10)
+
+
+@pytest.mark.long
+def test_every_match_that_is_being_played_can_be_reached(start_server, visit):
+    server = start_server(competition={"ladder": False})
+    slow = {"pace": "clock", "tick_ms": 60_000}
+    path = open_tournament(
+        server, dict.fromkeys("abcde", "builtin:easy"), settings=slow, matches_per_bot=8
+    )
+    visitor = visit(server, f"tournament/{path.rpartition('/')[2]}", PHONE)
+    visitor.page.get_by_text("10 more").click()
+    expect(visitor.link("Watch")).to_have_count(16)

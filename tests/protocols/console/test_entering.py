@@ -154,4 +154,5 @@ def test_the_request_of_a_failed_tick_is_copied_whole(server, visit):
         visitor = visit(server, f"account/{game['id']}/A", PHONE)
         visitor.page.locator("td summary").last.click()
         again, first = paste(copied_request(visitor), bot), bot.requests[1]
+        expect(visitor.page.get_by_text("what?").first).to_be_in_viewport()
     assert (again["body"], again["headers"]["X-Tickhall-Tick"]) == (first["body"], "1")

@@ -14,10 +14,7 @@ const SHUT = {
 const TRY_AGAIN = "Sign up again with the same name and URL, in this tab, to get your key.";
 
 export function nameField(value = "") {
-  return field(
-    "Bot's name",
-    el("input", { name: "name", value, autocomplete: "off" }),
-  );
+  return field("Bot's name", el("input", { name: "name", value, autocomplete: "off" }));
 }
 
 /** A change of it takes away a `check` of another URL. */
@@ -65,7 +62,11 @@ export function signUpCard(state, check, onKey) {
     earlier && warning(`Your last sign-up got no reply. ${TRY_AGAIN}`),
     form(
       submit,
-      [nameField(earlier?.name), urlField(check, earlier?.url), field("Invitation code", code, "The organiser has it.")],
+      [
+        nameField(earlier?.name),
+        urlField(check, earlier?.url),
+        field("Invitation code", code, "The organiser has it."),
+      ],
       [
         el("button.button.primary", "Sign up"),
         el("button.button", { value: "check" }, "Check it first"),

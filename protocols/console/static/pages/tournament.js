@@ -54,6 +54,15 @@ function standings(tournament, label, rows, isBrief) {
   return table(label, [rank, bot, ...middle, points], rows, (row) => row.bot);
 }
 
+function playingNow(live) {
+  const more = live.slice(LIVE_MATCHES_SHOWN);
+  return section(
+    "Playing now",
+    matchList(live.slice(0, LIVE_MATCHES_SHOWN)),
+    more.length > 0 && el("details", el("summary", `${number(more.length)} more`), matchList(more)),
+  );
+}
+
 function overview(tournament, live) {
   const { id, winner, groups } = tournament;
   const isCancelled = tournament.state === "cancelled";
@@ -68,7 +77,7 @@ function overview(tournament, live) {
         el("div", el("span.label", "Winner"), el("h2", el("bdi", winner))),
       ),
     !winner && tournament.state !== "running" && el("p", isCancelled ? CANCELLED : DESERTED),
-    live.length > 0 && section("Playing now", matchList(live)),
+    live.length > 0 && playingNow(live),
     tournament.bracket.length > 0 && section("Knockout", bracket(tournament.bracket, isCancelled)),
     groups.length > 0 && section("Groups", el("div.cards", groups.map(group))),
     section(
@@ -100,7 +109,7 @@ export default function tournamentPage(root, { parts: [id, bot] }, signal) {
     const list = (query) => get(`${path}/matches`, query);
     if (bot) return { tournament, ...(await list({ bot, limit: PAGE_SIZE, cursor })) };
     if (tournament.state !== "running") return { tournament, matches: [] };
-    const { matches } = await list({ state: "running", limit: LIVE_MATCHES_SHOWN });
+    const { matches } = await list({ state: "running" });
     return { tournament, matches };
   }
   function draw({ tournament, matches }, pager) {
