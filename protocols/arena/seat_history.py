@@ -30,7 +30,7 @@ class AccountedTick(Struct):
     counted: bool
     explanation: str
     score: int  # After the tick.
-    command: Annotated[str | None, Meta(description="A shell command that sends it again.")]
+    command: Annotated[str | None, Meta(description="A shell command that sends it again.")] = None
 
 
 class MatchAccount(Struct):
