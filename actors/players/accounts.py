@@ -1,6 +1,8 @@
 """Makes, finds, changes and deletes players, on any node. Every method may raise `StoreError`."""
 
+import base64
 import hashlib
+import hmac
 import secrets
 import time
 from collections.abc import Callable
@@ -43,6 +45,12 @@ def _key_row(key: str) -> str:
 
 def _new_key() -> str:
     return KEY_PREFIX + secrets.token_urlsafe(24)
+
+
+def successor_of(key: str, secret: str) -> str:
+    """A new key that only the holder of both can work out, and so can be given again."""
+    digest = hmac.digest(key.encode(), secret.encode(), "sha256")
+    return KEY_PREFIX + base64.urlsafe_b64encode(digest[:24]).decode()
 
 
 def _new_account(name: str, credential: str, *, has_key: bool) -> Account:
@@ -103,9 +111,9 @@ class Accounts:
     async def rename(self, player_id: str, name: str) -> Account | None:
         return await self._change(player_id, lambda old: replace(old, name=name))
 
-    async def replace_key(self, player_id: str) -> str | None:
-        """The old key stops working."""
-        credential = _key_row(key := _new_key())
+    async def replace_key(self, player_id: str, key: str | None = None) -> str | None:
+        """With a random one, if none is given. The old key stops working."""
+        credential = _key_row(key := key or _new_key())
         changed = await self._change(player_id, lambda old: replace(old, credential=credential))
         return key if changed else None
 

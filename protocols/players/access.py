@@ -49,6 +49,10 @@ class PlayerAccess:
             raise Problem(401, wanted, "Authorization")
         raise no_such_key()
 
+    async def holder_of(self, key: str) -> Account | None:
+        """The player who has this key, if any. They count as the request's caller."""
+        return await self._calling_account(key) if await self._accounts.with_key(key) else None
+
     async def of_socket(self, offered: str | None, query: Mapping[str, str]) -> Identity | None:
         """From its pass, or else its bearer token. Raises `Rejection`."""
         try:
@@ -68,9 +72,9 @@ class PlayerAccess:
             raise BadCredential("the player of that pass has been deleted")
         return _identity(self._unless_banned(account))
 
-    async def _calling_account(self) -> Account | None:
+    async def _calling_account(self, key: str | None = None) -> Account | None:
         try:
-            if (account := await self._of_bearer(bearer())) is not None:
+            if (account := await self._of_bearer(key or bearer())) is not None:
                 note_caller("player", account.id)
             return account
         except _Banned as why:

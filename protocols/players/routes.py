@@ -7,15 +7,16 @@ from typing import Any
 from quart import Blueprint, Response, request
 
 from actors.operators.scopes import Scope
-from actors.players.accounts import ID_PATTERN, Accounts, Ration, RationSpent
+from actors.players.accounts import ID_PATTERN, Accounts, Ration, RationSpent, successor_of
 from actors.players.careers import Careers
 from actors.players.passes import PASS_LASTS_S, Passes
 from actors.players.rows import Account, Entry
 from actors.players.settings import PlayerSettings
-from protocols.api.access import accepts, checks_its_own_access, has_scope, needs
+from protocols.api.access import accepts, bearer, checks_its_own_access, has_scope, needs
 from protocols.api.arguments import cursor, cursor_schema, number, number_schema
 from protocols.api.auditing import not_audited
 from protocols.api.contract import Contract
+from protocols.api.idempotency import idempotency_key
 from protocols.api.replies import (
     Problem,
     client_address,
@@ -136,11 +137,15 @@ class PlayerRoutes:
     @checks_its_own_access
     @Contract(models.NewPlayer, status=201, credentials=_OWN)
     async def replace_own_key(self) -> Response:
-        """Get a new key. The old one stops working."""
+        """Get a new key. The old one works only to repeat this, by `Idempotency-Key`."""
+        old, secret = bearer(), idempotency_key()
+        key = successor_of(old, secret) if old and secret else None
+        if key and (account := await self._access.holder_of(key)):
+            return reply(models.NewPlayer(await self._profile(account), key), 201)
         if not (account := await self._access.require_account()).has_key:
             raise Problem(409, "this player signs in with the operator's tokens, and has no key")
         profile = await self._profile(account)  # First, so that nothing can fail after the change.
-        if (key := await self._accounts.replace_key(account.id)) is None:
+        if (key := await self._accounts.replace_key(account.id, key)) is None:
             raise no_such_key()
         return reply(models.NewPlayer(profile, key), 201)
 

@@ -25,14 +25,6 @@ def copied_request(visitor):
     return visitor.page.evaluate("navigator.clipboard.readText()")
 
 
-def lose_next_reply(visitor, path):
-    def lose(route):
-        assert route.fetch().ok
-        route.abort()
-
-    visitor.page.route(f"**/api/v1{path}", lose, times=1)
-
-
 def test_an_entrant_checks_a_bot_signs_it_up_renames_it_and_withdraws_it(start_server, visit):
     server = start_server(competition=CLASSROOM, arena={"tick_ms": 2000})
     entrant = visit(server, "enter", PHONE, expects=REFUSALS)
@@ -92,7 +84,7 @@ def test_a_key_whose_reply_is_lost_is_got_again_after_a_reload(start_server, vis
     entrant = visit(server, "enter", PHONE, expects=OUTAGES)
     with HttpBot(lambda _: " ") as bot:
         entrant.fill({"Bot's name": "Ada", "Bot's URL": bot.url, "Invitation code": CODE})
-        lose_next_reply(entrant, "/bots")
+        entrant.lose_next_reply("/bots")
         entrant.button("Sign up").click()
         entrant.sees("Sign up again with the same name")
         entrant.page.reload()
@@ -102,7 +94,7 @@ def test_a_key_whose_reply_is_lost_is_got_again_after_a_reload(start_server, vis
     path = f"/bots/{(old := shown_key(entrant)).partition('.')[0]}"
     assert call(server, "GET", path, key=old).json["url"] == bot.url
     entrant.button("I have saved it").click()
-    lose_next_reply(entrant, f"{path}/key")
+    entrant.lose_next_reply(f"{path}/key")
     entrant.button("New key").click()
     entrant.button("Replace the key").click()
     entrant.sees("The server cannot be reached")

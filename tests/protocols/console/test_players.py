@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.protocols.console.visitor import MARKUP, PHONE, REFUSALS
+from tests.protocols.console.visitor import MARKUP, OUTAGES, PHONE, REFUSALS
 from tests.support.players import KnownPlayer, await_a_tick, duel
 from tests.support.waiting import eventually
 
@@ -102,6 +102,20 @@ def test_a_player_renames_moves_and_deletes_themselves(visit, server):
     desk.button("Delete for good").click()
     expect(desk.page.get_by_label("Playing as")).not_to_have_value("Lovelace")
     assert name_of(server, key) is None
+
+
+def test_a_player_outlives_a_lost_reply_to_a_new_key(visit, server):
+    ada = visit(server, "profile", name="Ada", expects=OUTAGES)
+    old = key_of(ada)
+    player = server.request("GET", "/api/v1/players/me", token=old).json
+    ada.lose_next_reply("/players/me/key")
+    ada.button("New key").click()
+    ada.button("Replace the key").click()
+    ada.sees("The server cannot be reached")
+    ada.page.reload()
+    expect(ada.button("New key")).to_be_visible()
+    assert name_of(server, old) is None
+    assert server.request("GET", "/api/v1/players/me", token=key_of(ada)).json == player
 
 
 @pytest.mark.long

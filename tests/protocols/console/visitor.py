@@ -82,6 +82,13 @@ class Visitor:
         self.page.keyboard.press("Enter")
         expect(self.button("Sign out")).to_be_visible()
 
+    def lose_next_reply(self, path):
+        def lose(route):
+            assert route.fetch().ok
+            route.abort()
+
+        self.page.route(f"**/api/v1{path}", lose, times=1)
+
     def fits_the_screen(self):
         width = self.page.viewport_size["width"]
         return self.page.evaluate("document.documentElement.scrollWidth") <= width

@@ -54,6 +54,19 @@ def test_a_new_key_replaces_the_old(server):
     assert ada.call("GET").json["id"] == ada.id
 
 
+def test_a_new_key_whose_reply_was_lost_is_given_again(server):
+    def replace(key, once):
+        headers = {"Idempotency-Key": once}
+        return server.request("POST", f"{PLAYERS}/me/key", token=key, headers=headers)
+
+    ada = KnownPlayer(server)
+    first, again = replace(ada.key, "once"), replace(ada.key, "once")
+    assert (again.status, again.json) == (201, first.json)
+    assert (replace(ada.key, "guess").status, ada.call("GET").status) == (401, 401)
+    assert replace(first.json["key"], "once").json["key"] not in (ada.key, first.json["key"])
+    assert replace(ada.key, "once").status == 401
+
+
 def test_leaderboards_follow_a_new_name_and_forget_a_deleted_player(server):
     ada, bob = KnownPlayer(server), KnownPlayer(server, "Bob")
     ada.played(game_id := duel(server, ada, bob))

@@ -5,7 +5,7 @@ import { thisTab } from "./storage.js";
 const KEPT_MS = 600_000; // After this, the same request is taken to be meant as a second one.
 
 /** `randomUUID` is missing on a page that is not served over TLS. */
-function newKey() {
+export function newKey() {
   const bytes = [...crypto.getRandomValues(new Uint8Array(16))];
   return bytes.map((byte) => byte.toString(16).padStart(2, "0")).join("");
 }

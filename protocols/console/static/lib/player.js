@@ -1,9 +1,11 @@
 // This browser's player, which is made unasked. Where the server makes none, one plays anonymously.
 
 import { ApiError, call, refusal } from "./api.js";
+import { newKey } from "./idempotency.js";
 import { playerName, thisBrowser } from "./storage.js";
 
 const PLAYERS = "api/v1/players";
+const REPLACING = "player_key.replacing"; // Kept until the reply comes, for as long as the key is.
 const RENEW_MS = 30_000;
 const RETRY_MS = 1000;
 
@@ -19,14 +21,36 @@ export function callAsPlayer(method, path = "", body = undefined) {
 
 /** Makes this browser the given player's, or with nulls nobody's. */
 export function keepPlayer(key, player) {
-  if (key !== playerKey()) pass = null;
+  if (key !== playerKey()) {
+    pass = null;
+    thisBrowser.set(REPLACING, null);
+  }
   thisBrowser.set("player_key", key);
   for (const name of ["name", "saved_name"]) thisBrowser.set(name, player?.name ?? null);
   return player;
 }
 
+/** If the reply is lost, the next call gets the same new key. */
+export async function replacePlayerKey() {
+  const idempotencyKey = thisBrowser.get(REPLACING) ?? newKey();
+  thisBrowser.set(REPLACING, idempotencyKey);
+  try {
+    const answer = await call("POST", `${PLAYERS}/me/key`, { token: playerKey(), idempotencyKey });
+    keepPlayer(answer.key, answer.player);
+  } catch (error) {
+    if ([401, 409].includes(error.status)) thisBrowser.set(REPLACING, null);
+    throw error;
+  }
+}
+
 /** Null if the server no longer knows the key. A name typed in the lobby is saved on the way. */
 async function findPlayer() {
+  if (thisBrowser.get(REPLACING)) {
+    // The old key may have stopped working, and must not be forgotten before the new one is known.
+    await replacePlayerKey().catch((error) => {
+      if (thisBrowser.get(REPLACING)) throw error;
+    });
+  }
   const [key, name, saved] = [playerKey(), playerName(), thisBrowser.get("saved_name")];
   try {
     const isRenamed = saved !== null && name !== saved;

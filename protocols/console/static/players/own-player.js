@@ -2,7 +2,7 @@
 
 import { get } from "../lib/api.js";
 import { el, patch } from "../lib/dom.js";
-import { callAsPlayer, keepPlayer, playerKey } from "../lib/player.js";
+import { callAsPlayer, keepPlayer, playerKey, replacePlayerKey } from "../lib/player.js";
 import { copyable } from "../parts/copying.js";
 import { cancelButton, confirmThen, field, form, openDialog } from "../parts/forms.js";
 import { toast } from "../parts/states.js";
@@ -49,8 +49,7 @@ function keyCard(reopen) {
       text: "Your other devices will need the new one.",
       verb: "Replace the key",
       async act() {
-        const { key, player } = await callAsPlayer("POST", "/key");
-        keepPlayer(key, player);
+        await replacePlayerKey();
         toast("Your key is replaced");
         reopen();
       },
