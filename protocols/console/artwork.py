@@ -25,7 +25,7 @@ class Artwork(Generic[WorldT]):
     A game with artwork of its own overrides the methods that take a world, and has `scripts`.
     """
 
-    scripts: ClassVar[Path | None] = None  # Its files for the console: see docs/console.md.
+    scripts: ClassVar[Path | None] = None  # Its files for the console: see docs/artwork.md.
     players_see_all = False  # If so, a seat's key lets it watch live, even where nobody else may.
 
     def __init__(self, kind: str, draw: Callable[[Any], Scene] | None) -> None:

@@ -1,5 +1,5 @@
 // The kinds of game that the server has, each with any files that its plug-in supplies.
-// docs/console.md says what those files may hold.
+// docs/artwork.md says what those files may hold.
 
 import { get } from "./api.js";
 import { el } from "./dom.js";
