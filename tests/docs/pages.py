@@ -22,6 +22,7 @@ MARKERS = {
     "file": "The name that the block is saved under.",
     "type": "The `module:Name` that the JSON decodes as.",
     "before": "A shell command to run first.",
+    "installed": "The folder of a game's package, which the reader has been told to install.",
     "fill": "`WORD=$(command)`, which gives the value of a placeholder in the block.",
     "never contacted": "An address that the block uses only as text.",
 }

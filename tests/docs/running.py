@@ -5,6 +5,7 @@ import re
 import shlex
 import shutil
 import sys
+import tomllib
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -14,6 +15,7 @@ from tests.docs.command_lines import commands_in
 from tests.docs.programs import Program
 from tests.support.packages import CHECKOUT
 from tests.support.programs import need
+from tickhall.config.plugins import GROUP
 
 _SERVE = re.compile(r"(\w+=\S+ +)*(tickhall serve|make run)\b")
 _ENDLESS = re.compile(
@@ -66,6 +68,8 @@ class Session(ExitStack):
         if block.marked("output"):
             compare(block.text, self._printed, block.language)
             return
+        for package in block.marked("installed"):
+            self._install(self._folder / package)
         for command in block.marked("before"):
             self._run(self._mapped(command, block))
         if block.language == "toml" and block.marked("before"):
@@ -78,6 +82,16 @@ class Session(ExitStack):
             self._printed = self._run(f"python {script.name}", block)
         elif block.language in ("sh", "console"):
             self._run_commands(block)
+
+    def _install(self, package):
+        """As `pip install -e` would, for the commands and servers that start from now on."""
+        project = tomllib.loads((package / "pyproject.toml").read_text())["project"]
+        games = (f"{name} = {value}" for name, value in project["entry-points"][GROUP].items())
+        metadata = package / "src" / f"{package.name}-1.dist-info"
+        save(metadata / "METADATA", f"Name: {project['name']}\nVersion: 1\n")
+        save(metadata / "entry_points.txt", "\n".join([f"[{GROUP}]", *games]))
+        path = f"{self._variables['PYTHONPATH']}{os.pathsep}{package / 'src'}"
+        self._variables["PYTHONPATH"] = self._first_variables["PYTHONPATH"] = path
 
     def _mapped(self, text, block):
         return self._ports.mapped(text, block.marked("never contacted"))
