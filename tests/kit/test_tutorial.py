@@ -27,10 +27,6 @@ def write_listings(text, folder):
         file = folder / name
         if how == ", at the end":
             code = f"{file.read_text()}\n\n{code}"
-        elif how:
-            start = how.removeprefix(", in place of the line that starts with ")
-            code, count = re.subn(rf"(?m)^ *{start}.*\n", code, file.read_text())
-            assert count == 1
         file.write_text(code)
 
 
