@@ -200,9 +200,13 @@ class OnInput(Cadence):
 
     def __init__(self, settings: Any) -> None:
         self._bot_step_ms = getattr(settings, "bot_step_ms", _BOT_STEP_MS)
-        self._bot_deadline_s = getattr(settings, "bot_deadline_ms", _BOT_DEADLINE_MS) / 1000
+        self._bot_deadline_s = self.bot_deadline_ms(settings) / 1000
         self._bot_clock: _Clock | None = None  # Only while the game has bots.
         self._rests_until = -math.inf
+
+    @staticmethod
+    def bot_deadline_ms(settings: Any) -> int:
+        return getattr(settings, "bot_deadline_ms", _BOT_DEADLINE_MS)
 
     def start(self, ticker: Ticker) -> None:
         self._bot_clock = None

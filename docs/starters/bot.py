@@ -24,5 +24,6 @@ class Bot(BaseHTTPRequestHandler):
         self.wfile.write(action.encode())
 
 
-address = os.getenv("BOT_HOST", "127.0.0.1"), int(os.getenv("PORT", "9000"))
-ThreadingHTTPServer(address, Bot).serve_forever()
+if __name__ == "__main__":
+    address = os.getenv("BOT_HOST", "127.0.0.1"), int(os.getenv("PORT", "9000"))
+    ThreadingHTTPServer(address, Bot).serve_forever()

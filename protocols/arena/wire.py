@@ -15,11 +15,11 @@ from protocols.arena.opponents import OPPONENTS, Opponent
 from protocols.transport.addresses import Addresses
 from protocols.wires.http_poll import HttpPoll
 from protocols.wires.options import WireOptions
-from protocols.wires.polling.poller import Polling, Sit, check_url
+from protocols.wires.polling.poller import PollCodec, Polling, Sit, check_url
 from protocols.wires.wire import Wire, WireHost, WireService
 from worlds.arena.strengths import decide
 from worlds.arena.world import STAND, Action
-from worlds.contract.world import Seat
+from worlds.contract.world import AnyWorld, Seat
 
 
 class ArenaWire(Wire):
@@ -34,6 +34,9 @@ class ArenaWire(Wire):
     ) -> list[str]:
         command = HttpPoll().directions(kind, addresses, udp_ports)
         return [f"POST {addresses.http}/api/v1/games", *command]
+
+    def poll_codec(self, game_id: str, rules: type[AnyWorld]) -> PollCodec:
+        return _Codec()
 
 
 class _Service(WireService):

@@ -8,12 +8,15 @@ from actors.runtime.metrics import KindMetrics
 from actors.storage.access import Access
 from protocols.dynablaster.codec import BadCommand, BrowserFraming, Framing, read_command
 from protocols.dynablaster.connection import Connection
+from protocols.dynablaster.conversation import DynablasterConversation
 from protocols.limits.gate import Quota
 from protocols.transport.addresses import Addresses
 from protocols.transport.served import ServedSocket, SocketRoutes
+from protocols.wires.conversation import Conversation
 from protocols.wires.queueing import Intent, QueueWording
 from protocols.wires.seating import Seating, Ticket, name_of
 from protocols.wires.wire import Wire, WireHost, WireService
+from worlds.contract.world import AnyWorld, Seat
 
 PATH = "/ws/dynablaster"
 _FRAMINGS = {PATH: Framing, "/": Framing, "/websocket/bomberman": BrowserFraming}
@@ -29,6 +32,9 @@ class DynablasterWire(Wire):
         self, kind: str, addresses: Addresses, udp_ports: Mapping[str, int]
     ) -> list[str]:
         return [addresses.websocket(PATH), f"tickhall play {kind} {addresses.http}"]
+
+    def conversation(self, game_id: str, seat: Seat, world: AnyWorld) -> Conversation:
+        return DynablasterConversation(game_id, seat)
 
 
 def _intent(message: bytes) -> Intent:

@@ -9,6 +9,7 @@ from worlds.nuggets.news import Briefing, Display, Gold, News, Summary
 from worlds.nuggets.world import MOVE_KEYS
 
 QUIT_KEY = "Q"
+STILL_PLAYING = "quit playing before you spectate"
 _LONGEST_NAME = 50
 _LONGEST_REASON = 72  # So that a refusal stays under 80 bytes.
 _LONGEST_DATAGRAM = 65_507

@@ -5,7 +5,15 @@ import trio
 from actors.runtime.handle import GameHandle
 from actors.runtime.link import Link
 from actors.runtime.updates import Dismissal, Reason
-from protocols.nuggets.codec import DIALECTS, QUIT_KEY, BadMessage, Key, Play, Request
+from protocols.nuggets.codec import (
+    DIALECTS,
+    QUIT_KEY,
+    STILL_PLAYING,
+    BadMessage,
+    Key,
+    Play,
+    Request,
+)
 from worlds.nuggets.news import Briefing, News
 
 KIND = "nuggets"
@@ -46,7 +54,7 @@ class Guest:
             self.awaits_greeting = True  # Our answer to the first was lost.
             self.link.refresh()
         else:
-            raise BadMessage("quit playing before you spectate")
+            raise BadMessage(STILL_PLAYING)
         return True
 
     def check_silence(self, now: float) -> float:

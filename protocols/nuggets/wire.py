@@ -13,15 +13,18 @@ from actors.storage.access import Access
 from protocols.limits.gate import Quota
 from protocols.nuggets.codec import DIALECTS, QUIT_KEY, BadMessage, Dialect, Key, Play
 from protocols.nuggets.connection import Connection
+from protocols.nuggets.conversation import NuggetsConversation
 from protocols.nuggets.guest import KIND, PATH
 from protocols.nuggets.port import Port
 from protocols.transport.addresses import Addresses
 from protocols.transport.descriptors import FOR_PLAY, SHORTAGE, too_few_left
 from protocols.transport.served import ServedSocket, SocketRoutes
+from protocols.wires.conversation import Conversation
 from protocols.wires.queueing import Intent, QueueWording
 from protocols.wires.seating import NoSeat, Seating, Ticket
 from protocols.wires.wire import Wire, WireHost, WireService
 from worlds.contract.settings import BadSetting
+from worlds.contract.world import AnyWorld, Seat
 
 log = structlog.get_logger()
 
@@ -43,6 +46,9 @@ class NuggetsWire(Wire):
             f"(for clients of the cs50 dialect: {addresses.udp(udp_ports[CS50])})",
             f"tickhall play {kind} {addresses.udp_host} {udp_ports[USUAL]} YOURNAME",
         ]
+
+    def conversation(self, game_id: str, seat: Seat, world: AnyWorld) -> Conversation:
+        return NuggetsConversation(DIALECTS[world.state.settings.dialect])
 
 
 def _intent(dialect: Dialect, message: bytes) -> Intent:

@@ -1,6 +1,6 @@
 """The messages of the stock WebSocket wire. No I/O."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import msgspec
@@ -9,7 +9,7 @@ from msgspec import Raw, Struct
 from actors.storage.formats import GameState
 from protocols.wires.actions import BadAction
 from worlds.contract.scene import Scene
-from worlds.contract.world import Seat, Standing
+from worlds.contract.world import Role, Seat, Standing
 
 _USAGE = 'send {"action": ACTION} or {"leave": true}'
 
@@ -56,6 +56,10 @@ ServerMessage = Seated | Shown | Complaint | Goodbye
 
 encode = msgspec.json.Encoder().encode
 _decode_command = msgspec.json.Decoder(Command).decode
+
+
+def players_of(standings: Sequence[Standing], roles: Mapping[Seat, Role]) -> list[Player]:
+    return [Player(one.id, one.name, one.score, roles.get(one.id) is Role.BOT) for one in standings]
 
 
 def read_command(message: bytes) -> Command:

@@ -22,20 +22,22 @@ from protocols.transport.addresses import Addresses
 from protocols.transport.served import ServedSocket, SocketRoutes
 from protocols.transport.websocket import NORMAL, SocketClosed
 from protocols.wires.actions import BadAction, action_and_view, read_action
+from protocols.wires.conversation import Conversation
+from protocols.wires.json_conversation import JsonConversation
 from protocols.wires.json_messages import (
     Complaint,
     Goodbye,
-    Player,
     Seated,
     Shown,
     encode,
+    players_of,
     read_command,
 )
 from protocols.wires.options import trace
 from protocols.wires.queueing import Intent, QueueWording
 from protocols.wires.seating import CLOSE_CODES, HeldSeat, NoSeat, Seating, Ticket, name_of
 from protocols.wires.wire import Wire, WireHost, WireService
-from worlds.contract.world import AnyWorld, Role
+from worlds.contract.world import AnyWorld, Seat
 
 # Messages that wait for the writer. When full, the newest view replaces them; errors are dropped.
 OUTBOX_LIMIT = 16
@@ -64,6 +66,9 @@ class JsonSocket(Wire):
 
     def messages(self, rules: type[AnyWorld]) -> Mapping[str, Any]:
         return action_and_view(rules)
+
+    def conversation(self, game_id: str, seat: Seat, world: AnyWorld) -> Conversation:
+        return JsonConversation(game_id, seat, type(world))
 
 
 class _Service(WireService):
@@ -257,8 +262,5 @@ class _Connection:
         scene = self._game.kind.renderer.scene(shown.view) if self._wants_scenes else None
         self._awaits_turn = summary.state is GameState.RUNNING and not shown.can_act
         self._has_awaited_turn |= self._awaits_turn
-        players = [
-            Player(one.id, one.name, one.score, shown.roles.get(one.id) is Role.BOT)
-            for one in summary.players
-        ]
+        players = players_of(summary.players, shown.roles)
         return encode(Shown(summary.tick, summary.state, players, shown.can_act, shown.view, scene))

@@ -10,7 +10,9 @@ from actors.runtime.lobby import Lobby
 from protocols.transport.addresses import Addresses
 from protocols.transport.datagrams import Datagrams, PortRange
 from protocols.transport.served import SocketRoutes
+from protocols.wires.conversation import Conversation
 from protocols.wires.options import WireOptions
+from protocols.wires.polling.poller import PollCodec
 from protocols.wires.queueing import QueueWording
 from worlds.contract.world import AnyWorld, Seat
 
@@ -65,3 +67,11 @@ class Wire(ABC):
     def messages(self, rules: type[AnyWorld]) -> Mapping[str, Any]:
         """The types that it carries as JSON, by name, for the API's description."""
         return {}
+
+    def poll_codec(self, game_id: str, rules: type[AnyWorld]) -> PollCodec | None:
+        """What one game's polls say, if this wire polls bots."""
+        return None
+
+    def conversation(self, game_id: str, seat: Seat, world: AnyWorld) -> Conversation | None:
+        """What one seat's socket carries, if a function can play in its place."""
+        return None

@@ -30,6 +30,7 @@ _COMMANDS = (
     "load",
     "check-server",
     "check-client",
+    "simulate",
     "replay",
     "backup",
     "new-game",

@@ -103,6 +103,12 @@ class OfflineGame:
             self.was_stopped = True
             self._note(formats.End(), world.end())
 
+    def leave(self, seat: Seat) -> None:
+        self._past_scores = self.scores()
+        self._note(formats.Leave(seat), self.world.leave(seat))
+        self._review()
+        self._finish_work()
+
     def scores(self) -> dict[Seat, int]:
         """Also of those whom the rules have put out. A seat that is listed twice has its first."""
         return self._past_scores | {one.id: one.score for one in reversed(self.world.standings())}

@@ -25,7 +25,7 @@ _STRANGER = "stranger "  # Before the URL in a binding. No URL has a space.
 # Questions pile up only while a poller is connecting. When full, only the newest is kept.
 _QUESTION_LIMIT = 64
 _SHORT_TICK_MS = 50
-_KEPT_BYTES = 64  # Of each reply, in the replay.
+KEPT_BYTES = 64  # Of each reply, in the replay.
 _OK = Outcome.OK.value  # An enum's members are slow to look up.
 
 Sit = Callable[[Outbox[Any]], Link]  # Takes a seat that is fed questions.
@@ -168,7 +168,7 @@ class Poller:
         question, self._question, self._last_reply = self._question, None, outcome
         assert question is not None
         ms, seat = round((now - self._asked_at) * 1000), self.link.subscriber.seat
-        poll = PollRecord(question.tick, seat, outcome, ms, body[:_KEPT_BYTES], detail)
+        poll = PollRecord(question.tick, seat, outcome, ms, body[:KEPT_BYTES], detail)
         self.link.answer(question, action, poll)
         self._polling.note(poll)
 

@@ -1,0 +1,79 @@
+"""Checks what a simulation has been asked for, before any process starts."""
+
+from collections.abc import Sequence
+
+from actors.runtime.cadence import OnInput
+from actors.runtime.kind import BUILT_IN, Entrant
+from protocols.wires.polling.bot_url import read_bot_url
+from tickhall.offline.functions import is_function
+from tickhall.offline.game import OfflineGame, built_in_bots, offline_settings
+from tickhall.offline.plan import Plan
+from tickhall.offline.report import OWN_BOTS
+from tickhall.offline.simulated_game import conversation, poll_codec
+from tickhall.plugin import GamePlugin
+from worlds.contract.settings import BadSetting
+
+_LONGEST_NAME = 50
+_LAST_SEED = 2**63 - 1
+
+
+def make_plan(
+    plugin: GamePlugin,
+    changes: dict[str, object],
+    entrants: Sequence[Entrant],
+    seed: int,
+    games: int,
+    deadline_ms: int | None,
+    max_turns: int | None,
+) -> Plan:
+    """Rounds the games up to whole rotations. Raises `BadSetting`, whose field is an option."""
+    seeds = -(-games // len(entrants))
+    if seed + seeds - 1 > _LAST_SEED:
+        raise BadSetting("--seed", f"the last of {seeds} seeds would be over {_LAST_SEED}")
+    _check_names([one.name for one in entrants])
+    try:
+        settings = offline_settings(plugin, changes)
+        game = OfflineGame(plugin, settings, seed, entrants)
+    except BadSetting as error:
+        if error.field.partition("[")[0] != "bots" or hasattr(plugin.defaults, "bots"):
+            raise BadSetting("--set", str(error)) from None
+        index = error.field.removeprefix("bots").strip("[]")
+        name = f"{entrants[int(index)].name}: " if index else ""
+        raise BadSetting("--bot", name + error.reason) from None
+    for entrant, seat in zip(entrants, game.seats, strict=True):
+        if entrant.url not in built_in_bots(plugin):
+            _check_wire(game, entrant, seat)
+    if deadline_ms is None:
+        is_on_input = issubclass(plugin.cadence, OnInput)
+        values = game.world.state.settings
+        deadline_ms = OnInput.bot_deadline_ms(values) if is_on_input else values.tick_ms
+    count = seeds * len(entrants)
+    return Plan(plugin.name, changes, list(entrants), seed, count, deadline_ms, max_turns)
+
+
+def _check_names(names: list[str]) -> None:
+    for name in names:
+        if len(name) > _LONGEST_NAME or not name.isprintable():
+            reason = f"a name has at most {_LONGEST_NAME} characters, all of them printable"
+            raise BadSetting("--bot", reason)
+        if names.count(name) > 1 or name == OWN_BOTS:
+            raise BadSetting("--bot", f"the name {name} is taken; give each as NAME=BOT")
+
+
+def _check_wire(game: OfflineGame, entrant: Entrant, seat: str) -> None:
+    kind, name = game.plugin.name, entrant.name
+    is_polled = poll_codec(game.plugin, "") is not None
+    if is_function(entrant.url):
+        if not (is_polled or conversation(game, "", seat)):
+            raise BadSetting("--bot", f"{name}: {kind} has no wire that a function can play on")
+    elif "://" not in entrant.url:
+        forms = f"{BUILT_IN}, {BUILT_IN}:NAME, module:function, path/file.py:function or a URL"
+        raise BadSetting("--bot", f"{name}: expected {forms}")
+    elif not is_polled:
+        reason = f"{kind} does not poll bots over HTTP, so give a function in place of a URL"
+        raise BadSetting("--bot", f"{name}: {reason}")
+    else:
+        try:
+            read_bot_url(entrant.url)
+        except BadSetting as error:
+            raise BadSetting("--bot", f"{name}: the URL {error.reason}") from None
