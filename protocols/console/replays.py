@@ -62,7 +62,7 @@ class ReplaySegments:
                 try:
                     replay, rules = await trio.to_thread.run_sync(_read, data, kind)
                     renderer = kind.renderer.for_replays()
-                    return await _render(replay, rules, renderer, number * SEGMENT_TICKS)
+                    return await render_segment(replay, rules, renderer, number * SEGMENT_TICKS)
                 except (BadReplay, ValueError) as error:
                     raise Problem(410, f"the replay cannot be played: {error}") from None
         raise Problem(503, _TOO_LONG)
@@ -104,12 +104,13 @@ class _PollHistory:
         return self._polls
 
 
-async def _render(
-    replay: Replay, rules: type[AnyWorld], renderer: Renderer, first_tick: int
+async def render_segment(
+    replay: Replay, rules: type[AnyWorld], renderer: Renderer, first_tick: int, more: bytes = b""
 ) -> bytes:
+    """`more` is further members of the JSON object, each with its comma."""
     playback, history, slices = Playback(replay, rules), _PollHistory(replay, rules), _Slices()
     packer = zlib.compressobj(wbits=_GZIP)
-    packed, comma = [packer.compress(b'{"frames":[')], b""
+    packed, comma = [packer.compress(b'{%b"frames":[' % more)], b""
     for _ in playback.ticks():
         world = playback.world
         if world.state.tick >= first_tick + SEGMENT_TICKS:

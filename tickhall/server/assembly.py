@@ -1,6 +1,7 @@
 """Puts one server together from its settings and the installed plug-ins."""
 
 import secrets
+import sys
 from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, replace
@@ -23,6 +24,7 @@ from protocols.api.cors import allow_origins
 from protocols.api.replays import replay_routes
 from protocols.api.settings import SettingsRoutes
 from protocols.console.catalogue import InstalledGame
+from protocols.console.replay_files import replay_file_routes
 from protocols.console.routes import console_routes
 from protocols.console.watching import Watching
 from protocols.limits.gate import Gate
@@ -128,6 +130,7 @@ async def open_server(
                 *players.blueprints,
                 operators.blueprint(players.accounts, resources.addresses),
                 console,
+                replay_file_routes([sys.executable, "-m", "tickhall.server.replay_drawer"]),
             ],
             game_types=hosting.game_types,
         )

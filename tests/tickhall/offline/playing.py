@@ -21,7 +21,7 @@ class Finished:
 
 
 def play(plugin, bots, seed=7, max_turns=None, **changes):
-    """Each bot is a built-in one's name, or a function. The rules know them as `bot 0` and so on."""
+    """Each bot is a built-in one's name, or a function. They are named `bot 0` and so on."""
     urls = [one if isinstance(one, str) else "json:dumps" for one in bots]
     entrants = [Entrant(f"bot {index}", url) for index, url in enumerate(urls)]
     plan = Plan(plugin.name, changes, entrants, seed, 1, 60_000, max_turns)

@@ -190,7 +190,7 @@ def test_a_bot_that_always_hangs_ends_the_run():
     bots = "--bot=me=bots:asleep", "--bot=builtin"
     report, printed = simulate("arena", *bots, "--games=100000", "--deadline-ms=50", code=1)
     assert "me stopped answering in 4 games in a row" in printed
-    assert [(one["cause"], one["count"]) for one in report["faults"]][0] == ("late", 12)
+    assert {one["cause"]: one["count"] for one in report["faults"]}["late"] == 12
 
 
 @pytest.mark.long
@@ -257,3 +257,23 @@ def test_a_new_game_plays_with_a_progress_bar_and_its_loss_opens(tmp_path, plugi
         viewer.shows("builtin")
         viewer.press("q")
         viewer.ended(0)
+
+
+@pytest.mark.long
+def test_a_class_plays_the_same_when_it_is_served_over_http(tmp_path):
+    (tmp_path / "counting.py").write_text(
+        "class Bot:\n"
+        "    moves = 0\n"
+        "    def __call__(self, x, y, headers, **rest):\n"
+        "        self.moves += 1\n"
+        "        return 'LRUD2'[(self.moves + x + int(headers['X-Tickhall-Tick']) // 3) % 5]\n"
+    )
+    command = [*TICKHALL, "bot", "--function=counting:Bot", "--port=0"]
+    options = "--bot=builtin", "--games=4", "--seed=1", "--set=ticks=40", "--deadline-ms=9000"
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            url = server.stdout.readline().split()[-1]
+            served, _ = simulate("arena", f"--bot=me={url}", *options, "--jobs=1")
+        finally:
+            server.terminate()
+    assert served == simulate("arena", "--bot=me=counting:Bot", *options, "--jobs=1")[0]

@@ -23,7 +23,7 @@ def replay_on(server, game):
     server.wait_for(game, "finished")
     path = f"/{game['id']}/replay"
     return read_replay(
-        eventually(lambda: (got := server.api("GET", path)).status == 200 and got).body
+        eventually(lambda: (got := server.api("GET", path)).status == 200 and got).data
     )
 
 
@@ -107,13 +107,20 @@ def card_server(plugins, start_server):
 
 
 def test_a_plug_in_that_polls(card_server):
-    settings, sent = {"bot_step_ms": 10, "rounds": 1}, []
-    with HttpBot(lambda request: json.dumps(lay_a_card(request["view"]))) as bot:
+    def answer(request):
+        """A reply that comes just on the bots' beat can get the same question again."""
+        if request in heard:
+            return ""
+        heard.append(request)
+        return json.dumps(lay_a_card(request["view"]))
+
+    settings, heard, sent = {"bot_step_ms": 10, "rounds": 1}, [], []
+    with HttpBot(answer) as bot:
         game = card_server.create("outward", bots=[bot.url, "builtin"], seed=7, **settings)
         recorded = replay_on(card_server, game)
     bots = [lambda request: sent.append(request) or lay_a_card(request["view"]), "builtin"]
     assert play(outward.plugin, bots, **settings).world.digest() == recorded.chunks[-1].digest
-    assert without_game(sent) == without_game(one["body"] for one in bot.requests)
+    assert without_game(sent) == without_game(heard)
 
 
 def test_a_plug_in_that_has_only_a_socket(card_server):

@@ -16,7 +16,7 @@ export class ApiError extends Error {
   }
 }
 
-export async function call(method, path, { body, token, isFile, idempotencyKey } = {}) {
+export async function call(method, path, { body, upload, token, isFile, idempotencyKey } = {}) {
   if (/[^ -~]/.test(token ?? "")) {
     throw new ApiError(401, "a token or key has only plain characters", "Authorization");
   }
@@ -26,7 +26,7 @@ export async function call(method, path, { body, token, isFile, idempotencyKey }
   const invitation = invitationOf(path.match(GAME_IN_PATH)?.[1]);
   if (invitation) headers["Tickhall-Invitation"] = invitation;
   const signal = AbortSignal.timeout(TIMEOUT_MS);
-  const request = { method, headers, signal, body: body && JSON.stringify(body) };
+  const request = { method, headers, signal, body: upload ?? (body && JSON.stringify(body)) };
   // Followed, a redirect would turn a change into a read, which may well succeed.
   const response = await fetch(path, { ...request, redirect: "manual" }).catch(() => null);
   if (response?.type === "opaqueredirect") throw new ApiError(0, await explainRedirect(path));

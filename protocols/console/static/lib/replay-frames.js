@@ -1,6 +1,6 @@
 // A replay's frames. They come in segments, so a long game is neither waited for nor held whole.
 
-import { get } from "./api.js";
+import { call, get } from "./api.js";
 
 const SEGMENT_TICKS = 2000; // As in protocols/console/replays.py.
 const SEGMENTS_KEPT = 4;
@@ -10,8 +10,10 @@ export class ReplayFrames {
   scenery = null;
   #segments = new Map();
 
-  constructor(game) {
+  /** With the bytes of a `file`, the `game` is not known until the first segment has come. */
+  constructor(game, file = null) {
     this.game = game;
+    this.file = file;
   }
 
   /** The frame at a tick. Undefined until `load` has it, and null for play that was never saved. */
@@ -43,7 +45,10 @@ export class ReplayFrames {
   }
 
   async #fetch(number, segment) {
-    const { scenery, frames } = await get(`console/replays/${this.game.id}/${number}`);
+    const { scenery, frames, game } = await (this.file
+      ? call("POST", `console/replay-file/${number}`, { upload: this.file })
+      : get(`console/replays/${this.game.id}/${number}`));
+    this.game ??= game;
     this.scenery = scenery;
     segment.frames = new Map(frames.map((frame) => [frame.tick, frame]));
   }

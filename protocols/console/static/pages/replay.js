@@ -1,7 +1,7 @@
-// #/replay/ID, and #/replay/ID?tick=N to open it paused there.
+// #/replay/ID, and #/replay/ID?tick=N to open it paused there. #/replay/file is a visitor's own.
 
 import { call, getGame, hasEnded, refusal } from "../lib/api.js";
-import { el, patch } from "../lib/dom.js";
+import { el, patch, setTitle } from "../lib/dom.js";
 import { withInvitation } from "../lib/invitations.js";
 import { kindOf } from "../lib/kinds.js";
 import { ReplayFrames } from "../lib/replay-frames.js";
@@ -11,6 +11,7 @@ import { GamePanel } from "../parts/game-panel.js";
 import { showSettings } from "../parts/game-settings.js";
 import { icon } from "../parts/icons.js";
 import { ReplayControls } from "../parts/replay-controls.js";
+import { chosenFile, openFileButton } from "../parts/replay-file.js";
 import { toast } from "../parts/states.js";
 import { legend } from "../play/pad.js";
 
@@ -21,6 +22,7 @@ export default async function replayPage(root, { parts: [id], query }, signal) {
   const panel = new GamePanel(signal);
   root.append(panel.node);
   panel.say({ title: "Loading the replay…", busy: true });
+  if (id === "file") return openFile(panel, signal);
   try {
     const game = await getGame(id || "none");
     if (signal.aborted) return;
@@ -38,6 +40,21 @@ export default async function replayPage(root, { parts: [id], query }, signal) {
   }
 }
 
+async function openFile(panel, signal) {
+  const offer = (title) => panel.say({ title, actions: [openFileButton()] });
+  setTitle("Replay");
+  if (!chosenFile()) return offer("Choose a replay file");
+  try {
+    const frames = new ReplayFrames(null, chosenFile());
+    await frames.load(0);
+    if (signal.aborted) return;
+    panel.name(frames.game.game, frames.game.id);
+    showReplay(panel, frames, null, signal);
+  } catch (error) {
+    offer(capital(refusal(error).message));
+  }
+}
+
 /** The result. The last frame lacks those who had left, and has any who left after it. */
 function finalScores(game, frame) {
   const drawn = ({ id, name, score }) =>
@@ -51,7 +68,7 @@ function showReplay(panel, frames, linked, signal) {
   let addressTimer = 0;
   signal.addEventListener("abort", () => clearTimeout(addressTimer));
 
-  async function onSeek(tick, ms) {
+  function showAddress(tick) {
     const address = `#/replay/${game.id}?tick=${tick}`;
     patch(link, copyable("Link to this tick", linkTo(address)));
     clearTimeout(addressTimer);
@@ -59,6 +76,10 @@ function showReplay(panel, frames, linked, signal) {
       const shown = withInvitation(address);
       addressTimer = setTimeout(() => history.replaceState(null, "", shown), ADDRESS_AFTER_MS);
     }
+  }
+
+  async function onSeek(tick, ms) {
+    if (!frames.file) showAddress(tick);
     if (frames.frameAt(tick) === undefined && !(await fetchSegment(tick))) return;
     const frame = frames.frameAt(tick);
     if (frame) panel.show({ ...frame, state: null }, ms);
@@ -105,8 +126,7 @@ function showReplay(panel, frames, linked, signal) {
   );
   panel.setScenery({ ...scenery, ticks: game.tick });
   panel.under.append(controls.node);
-  panel.aside.append(
-    legend([["Space"], "Play or pause"], [["←", "→"], "Step; ten with Shift"]),
+  const stored = [
     link,
     accounts.length
       ? el("details", el("summary", "What each bot was sent and answered"), el("ul", accounts))
@@ -121,6 +141,10 @@ function showReplay(panel, frames, linked, signal) {
         "Download",
       ),
     ),
+  ];
+  panel.aside.append(
+    legend([["Space"], "Play or pause"], [["←", "→"], "Step; ten with Shift"]),
+    ...(frames.file ? [openFileButton()] : stored),
   );
   if (linked === null) controls.play(true);
   else controls.pauseAt(linked, 0);
