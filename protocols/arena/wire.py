@@ -48,7 +48,7 @@ class _Service(WireService):
 
 
 class _Codec:
-    after_a_miss = STAND
+    reads_text, after_a_miss = True, STAND
 
     def __init__(self) -> None:
         self._bodies = RequestBodies()

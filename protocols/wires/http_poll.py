@@ -47,7 +47,7 @@ class _Service(WireService):
 
 
 class _JsonCodec:
-    after_a_miss = None
+    reads_text, after_a_miss = False, None
 
     def __init__(self, game_id: str, rules: type[AnyWorld]) -> None:
         self._game_id, self._rules = game_id, rules

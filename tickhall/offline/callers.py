@@ -72,11 +72,11 @@ class FunctionCaller:
             self._ask = self._call(turn, allowed_s, self._function.for_a_seat)
         return self._call(turn, self._deadline_s, partial(self._ask, sent, headers))
 
-    def post(self, turn: int, body: bytes, facts: Facts) -> bytes:
+    def post(self, turn: int, body: bytes, facts: Facts, *, is_text: bool) -> bytes:
         """The reply's body. Raises `Miss`."""
         answer = self.ask(turn, msgspec.json.decode(body), partial(_headers, facts))
         try:
-            reply = encode_answer(answer)
+            reply = encode_answer(answer, is_text=is_text)
         except ValueError as error:
             raise Miss(Cause.INVALID, str(error)) from None
         if len(reply) > MAX_BODY_BYTES:
@@ -113,7 +113,7 @@ class UrlCaller:
     def end_game(self) -> None:
         trio.from_thread.run_sync(self._client.close, trio_token=self._token)
 
-    def post(self, turn: int, body: bytes, facts: Facts) -> bytes:
+    def post(self, body: bytes, facts: Facts) -> bytes:
         """The reply's body. Raises `Miss`."""
 
         async def post() -> bytes:

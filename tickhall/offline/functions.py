@@ -41,7 +41,7 @@ def describe(error: BaseException) -> str:
     return next(line for line in lines if not line.startswith(" ")).strip()[:200]
 
 
-def encode_answer(answer: object, *, is_text: bool = False) -> bytes:
+def encode_answer(answer: object, *, is_text: bool) -> bytes:
     """What a client would send for it: JSON, unless text is to go as it is. Raises `ValueError`."""
     if answer is None or isinstance(answer, bytes):
         return answer or b""

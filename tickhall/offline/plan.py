@@ -92,7 +92,8 @@ class Played(Struct, tag=True):
     number: int
     scores: list[int]  # By entrant.
     own_bots_scores: list[int]
-    lost_by: int  # How far the subject is behind the best score.
+    seat: Seat  # The subject's,
+    lost_by: int  # and how far it is behind the best score.
     was_stopped: bool
     faults: list[Fault]
     replay: bytes | None

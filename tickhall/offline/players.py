@@ -73,7 +73,10 @@ class PolledPlayer(Player):
         facts = Facts(self._game_id, question.tick, headers, self._deadline_ms, self._last_reply)
         began = time.monotonic()
         try:
-            reply = self._caller.post(self.game.turn, body, facts)
+            if isinstance(caller := self._caller, UrlCaller):
+                reply = caller.post(body, facts)
+            else:
+                reply = caller.post(self.game.turn, body, facts, is_text=self._codec.reads_text)
         finally:
             self._took_s = time.monotonic() - began
         try:

@@ -44,6 +44,7 @@ class Loss(Struct):
     file: str
     bot: str
     seed: int
+    seat: str
     lost_by: int
 
 
@@ -107,6 +108,7 @@ def make_report(
                 str(replay_path(plan, folder, loss)),
                 names[plan.subject],
                 plan.seed_of(loss.number),
+                loss.seat,
                 loss.lost_by,
             )
             for loss in tally.losses

@@ -9,7 +9,7 @@ import trio
 from quart import Quart, Response, request
 from quart_trio import QuartTrio
 
-from tickhall.offline.functions import Ask, BotFunction, describe, encode_answer, users_traceback
+from tickhall.offline.functions import Ask, BotFunction, encode_answer, users_traceback
 
 _SEATS_KEPT = 1000  # A bot is not told that a game has ended, so the longest unused is dropped.
 
@@ -24,13 +24,13 @@ def function_app(function: BotFunction) -> Quart:
         return function.for_a_seat()
 
     def answer(sent: dict[str, object], headers: Mapping[str, str]) -> tuple[bytes, int]:
-        seat = headers.get("X-Tickhall-Letter") or str(sent.get("seat"))
+        letter = headers.get("X-Tickhall-Letter")  # The stock wire has none, and reads JSON.
         try:
-            ask = bot_of(headers.get("X-Tickhall-Game"), seat)
-            return encode_answer(ask(sent, lambda: headers)), 200
+            ask = bot_of(headers.get("X-Tickhall-Game"), letter or str(sent.get("seat")))
+            return encode_answer(ask(sent, lambda: headers), is_text=letter is not None), 200
         except (Exception, SystemExit) as error:
             print(users_traceback(error), end="", file=sys.stderr)
-            return msgspec.json.encode({"error": describe(error).partition(":")[0]}), 500
+            return b"the bot raised an exception\n", 500
 
     @app.post("/")
     @app.post("/<path:_>")
@@ -44,6 +44,6 @@ def function_app(function: BotFunction) -> Quart:
         body, status = await trio.to_thread.run_sync(
             answer, sent, headers, limiter=one_at_a_time, abandon_on_cancel=True
         )
-        return Response(body, status, mimetype="application/json")
+        return Response(body, status, mimetype="text/plain")
 
     return app

@@ -147,4 +147,5 @@ class SimulatedGame:
         is_kept = job.keep_above is not None and lost_by > job.keep_above
         replay = replay_of(game, self._id) if is_kept else None
         faults = list(self._faults.values())
-        return Played(job.number, scores, others, lost_by, game.was_stopped, faults, replay)
+        seat = self._seats[self._plan.subject]
+        return Played(job.number, scores, others, seat, lost_by, game.was_stopped, faults, replay)

@@ -96,7 +96,8 @@ def print_report(report: SimulationReport) -> None:
     if report.replays:
         say(f"\nThe worst losses of {report.replays[0].bot}:")
     for loss in report.replays:
-        say(f"  by {_count(loss.lost_by, 'point')}: tickhall replay {shlex.quote(loss.file)}")
+        command = f"tickhall replay {shlex.quote(loss.file)}"
+        say(f"  by {_count(loss.lost_by, 'point')}, in seat {loss.seat}: {command}")
 
 
 def _count(number: int, noun: str) -> str:

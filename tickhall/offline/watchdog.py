@@ -79,7 +79,7 @@ class Watchdog:
     def call(self, entrant: int, turn: int, allowed_s: float, code: Callable[[], Any]) -> Any:
         """What `code` returns in time. Otherwise raises `Miss`."""
         due = time.monotonic() + allowed_s
-        source: BaseException | str = ""
+        source = ""
         try:
             try:
                 self._due = due
@@ -88,7 +88,7 @@ class Watchdog:
             finally:
                 self._due = 0
         except Overdue as error:
-            source = error
+            source = users_traceback(error).removesuffix(f"{describe(error)}\n")
         except BaseException as error:
             raise Miss(Cause.RAISED, describe(error), error) from None
         else:

@@ -50,6 +50,10 @@ class PollCodec(Protocol):
     """What one game's polls say."""
 
     @property
+    def reads_text(self) -> bool:
+        """Whether a reply is plain text, and not JSON."""
+
+    @property
     def after_a_miss(self) -> Any:
         """The action of a bot whose reply does not count. None passes."""
 

@@ -22,7 +22,7 @@ def scripted(answers, sent):
 
 @pytest.mark.parametrize(
     ("answer", "action"),
-    [("l", "L"), (b"R\n", "R"), ("˄", "U"), (3, "3"), (None, " "), ("", " ")],
+    [("l", "L"), ('"d"', "D"), (b"R\n", "R"), ("˄", "U"), (3, "3"), (None, " "), ("", " ")],
 )
 def test_what_counts_in_the_arena(answer, action):
     finished = play(arena := find_plugin("arena"), [lambda _: answer], ticks=1)
