@@ -11,7 +11,6 @@ import trio
 from quart import Blueprint, Response
 
 from protocols.api.access import checks_its_own_access
-from protocols.api.auditing import not_audited
 from protocols.api.replies import Problem, read_bytes
 
 WITHIN_S = 30
@@ -23,9 +22,8 @@ def replay_file_routes(command: Sequence[str]) -> Blueprint:
     """`command` is given a segment's number, reads a file, and writes that segment."""
     routes, turn = Blueprint("replay_files", __name__), trio.Lock()
 
-    @routes.post("/console/replay-file/<int(max=999999):number>")
+    @routes.post("/console/replay-file/<int:number>")
     @checks_its_own_access
-    @not_audited
     async def draw_replay_file(number: int) -> Response:
         data = await read_bytes()
         if turn.statistics().tasks_waiting >= _WAITING_LIMIT:

@@ -12,6 +12,7 @@ from tickhall.server import assembly
 OPEN = {
     *("health", "readiness", "metrics", "description", "description_at_the_root"),
     *("front_page", "asset", "installed_games", "where_to_connect", "segment"),
+    "draw_replay_file",
     *("list_games", "show_game", "get_replay", "show_room", "rematch", "list_ticks"),
     *("list_replays", "show_game_settings", "qr_code", "follow_events"),
     *(
