@@ -40,7 +40,7 @@ def test_doomed_on_its_own_bomb_it_leaves_the_rivals_fire(seed):
 
 @pytest.mark.parametrize("seed", range(5))
 def test_it_sets_off_a_rivals_bomb_only_once_it_can_be_out_of_that_fire(seed):
-    arena = arena_from("     AB")
+    arena = arena_from([" ##", " AB"])
     plant(arena, "B", 9)
     step(arena, A=choice(arena, seed))
     assert len(arena.state.bombs) == 2
