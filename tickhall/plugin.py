@@ -35,12 +35,12 @@ class HouseGame:
 
 @dataclass(frozen=True, kw_only=True)
 class Competitions:
-    """How bots compete in a game, whose setting `ticks` is the length of a match."""
+    """How bots compete in the default game, whose setting `ticks` is the length of a match."""
 
     usual: Callable[[Any], Mapping[str, Any]]  # Given the server's defaults, what to change.
     fixed: Mapping[str, Any]  # Settings that not even a tournament may change.
     opponents: Sequence[str]  # The built-in ones, by what stands for their URLs.
-    routes: str  # Makes a blueprint of the game's own, from a `CompetitionAccess` and the lobby.
+    examiner: str  # Its `Examiner` class, which checks bots and explains their matches.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -132,6 +132,10 @@ class GamePlugin:
     @property
     def title(self) -> str:
         return re.sub("[-_]", " ", self.name).capitalize()
+
+    @property
+    def has_competitions(self) -> bool:
+        return any(wire.calls_bots for wire in self.wires)
 
     @cached_property
     def versions(self) -> Rules:

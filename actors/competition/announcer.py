@@ -21,10 +21,16 @@ _UNANNOUNCED = "unannounced/tournaments/"
 _RETRY_S = 2.0
 
 
-def announcement(ended: Tournament) -> dict[str, bytes]:
+def announcement(ended: Tournament, game: str) -> dict[str, bytes]:
     won = (one for one in ended.entries if one.id == ended.winner)
     winner = next(({"id": one.id, "name": one.name} for one in won), None)
-    facts = {"id": ended.id, "name": ended.name, "state": ended.state.value, "winner": winner}
+    facts = {
+        "id": ended.id,
+        "name": ended.name,
+        "state": ended.state.value,
+        "winner": winner,
+        "game": game,
+    }
     return {_UNANNOUNCED + ended.id: encode(Event(type=TOURNAMENT_ENDED, facts=facts))}
 
 

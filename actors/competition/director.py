@@ -1,14 +1,11 @@
-"""The task that runs a competition: it decides which matches start, and has each followed."""
+"""The task that runs one game's competition: it starts matches, and has each followed."""
 
 import math
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 from itertools import islice
-from typing import Any
 
-import msgspec
 import trio
 
 from actors.competition.abandoned import end_abandoned_games
@@ -17,14 +14,15 @@ from actors.competition.entries import follow_roster
 from actors.competition.history import History
 from actors.competition.ladder import Ladder
 from actors.competition.match_games import MatchGames
-from actors.competition.records import LADDER, Match, Tournament
+from actors.competition.match_rules import MOST_PLAYERS, MatchRules
+from actors.competition.records import LADDER, Limits, Match, Tournament
 from actors.competition.referee import RETRY_S, Referee
 from actors.competition.roster import Roster
 from actors.competition.settings import CompetitionSettings
 from actors.competition.state import Change, CompetitionState
+from actors.competition.timekeeper import Timekeeper
 from actors.competition.tournaments import Tournaments
 from actors.competition.upkeep import Upkeep
-from actors.runtime.drafts import Draft
 from actors.runtime.kind import Unavailable
 from actors.runtime.lobby import Lobby
 from actors.runtime.supervision import Boundary
@@ -33,16 +31,6 @@ from worlds.contract.rng import Rng
 
 _LOOK_EVERY_S = 1.0  # Even with no change, since the lobby does not say when it reopens.
 _MOST_BOOKED = 50  # In one write. The next follows at once.
-
-
-@dataclass(frozen=True, kw_only=True)
-class MatchRules:
-    """The game that bots compete in. Its setting `ticks` is the length of a match."""
-
-    game: str
-    usual: Mapping[str, Any]  # Settings in place of the server's defaults.
-    fixed: Mapping[str, Any]  # Those that not even a tournament may change.
-    opponents: Mapping[str, str]  # The built-in ones' URLs, by id.
 
 
 class Director:
@@ -58,14 +46,27 @@ class Director:
         self._lobby, self.competition, self.match_rules = lobby, competition, match_rules
         self._settings, self._games = settings, games
         self.roster = Roster(competition, settings.max_bots)
-        self.ladder = Ladder(competition, settings, rng)
-        self.tournaments = Tournaments(competition, self.roster, settings.keep_tournaments)
+        self.ladder = Ladder(competition, settings, rng, self._ladder_size)
+        self.tournaments = Tournaments(
+            competition, self.roster, self.game, settings.keep_tournaments
+        )
         self.history = History(competition)
         self._upkeep = Upkeep(competition, self.history, lobby.metrics)
-        usual = self.match_settings({})
-        self._referee = Referee(lobby, competition, match_rules.game, usual, self._conclude)
+        usual = match_rules.settings({})
+        self._referee = Referee(lobby, competition, match_rules, usual, self._conclude)
+        self._timekeeper = Timekeeper(competition, games, lobby.metrics, self._limits_of)
+        self._ladder_sizes: dict[int, int | None] = {}  # By the number of bots.
         self._followed: set[str] = set()
         self._ladder_rests_until = -math.inf
+
+    @property
+    def game(self) -> str:
+        return self.match_rules.game
+
+    @property
+    def limits(self) -> Limits | None:
+        """The ladder's, and a new tournament's unless it has its own."""
+        return None if self.match_rules.length_setting else self._settings.limits
 
     def use(self, settings: CompetitionSettings, match_rules: MatchRules) -> None:
         """Matches in play and tournaments keep the game settings that they began with."""
@@ -74,15 +75,9 @@ class Director:
         self._ladder_rests_until = min(
             self._ladder_rests_until, trio.current_time() + settings.ladder_rest_s
         )
-        self.match_rules = match_rules
+        self.match_rules, self._ladder_sizes = match_rules, {}
         with Boundary(self._lobby.metrics, "competition"):
-            self._referee.ladder_settings = self.match_settings({})
-
-    def match_settings(self, changes: Mapping[str, Any]) -> dict[str, Any]:
-        """Every setting, for a match with these changes. Raises `BadSetting`."""
-        match_rules = self.match_rules
-        draft = Draft(self._lobby.kinds, match_rules.game, {**match_rules.usual, **changes}, 0)
-        return {**msgspec.structs.asdict(draft.settings), **match_rules.fixed}
+            self._referee.ladder_settings = match_rules.settings({})
 
     async def prepare(self) -> None:
         """Call it before `run`. Raises `StoreError`."""
@@ -114,8 +109,23 @@ class Director:
             self.competition.closed = True
 
     async def _follow(self, document: str) -> None:
-        await self._referee.follow(document)
+        async with trio.open_nursery() as nursery:
+            nursery.start_soon(self._timekeeper.watch, document)
+            await self._referee.follow(document)
+            nursery.cancel_scope.cancel()
         self._followed.remove(document)
+
+    def _limits_of(self, match: Match) -> Limits | None:
+        if match.series == LADDER:
+            return self.limits
+        return self.competition.tournaments[match.series].limits
+
+    def _ladder_size(self, bots: int) -> int | None:
+        if (bots := min(bots, MOST_PLAYERS)) not in self._ladder_sizes:
+            self._ladder_sizes[bots] = self.match_rules.nearest_size(
+                self._referee.ladder_settings, self._settings.ladder_players, bots
+            )
+        return self._ladder_sizes[bots]
 
     async def _book_matches(self) -> bool:
         with Boundary(self._lobby.metrics, "competition"), suppress(StoreError, Unavailable):

@@ -1,6 +1,6 @@
 """The ladder: who plays next, and what a result does to ratings."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from itertools import count, islice
 
 from msgspec.structs import replace
@@ -46,8 +46,14 @@ def rate(match: Match, bots: Mapping[str, Bot]) -> tuple[Match, list[Bot]]:
 
 class Ladder:
     def __init__(
-        self, competition: CompetitionState, settings: CompetitionSettings, rng: Rng
+        self,
+        competition: CompetitionState,
+        settings: CompetitionSettings,
+        rng: Rng,
+        size_for: Callable[[int], int | None],
     ) -> None:
+        """Given the number of bots, `size_for` says how many play in a match, if any can."""
+        self._size_for = size_for
         self._competition, self.settings, self._rng = competition, settings, rng
         self._turns = count(1)
         ladder = competition.ladder
@@ -62,17 +68,18 @@ class Ladder:
     @property
     def is_running(self) -> bool:
         """The built-in opponents alone have nothing to prove."""
-        return self.settings.ladder and any(
-            not bot.built_in for bot in self._competition.bots.values()
-        )
+        bots = self._competition.bots
+        is_wanted = self.settings.ladder and any(not bot.built_in for bot in bots.values())
+        return is_wanted and self._size_for(len(bots)) is not None
 
     def next_match(self, busy: Collection[str]) -> Match | None:
         """The bot that has waited longest, with free bots of about its skill, seated by chance."""
         bots, rng = self._competition.bots, self._rng
-        size = min(self.settings.ladder_players, len(bots))
+        if not self.is_running or (size := self._size_for(len(bots))) is None:
+            return None
         free = [bot for bot in bots.values() if bot.id not in busy]
         # With most bots busy, those that have just finished would only meet each other again.
-        if not self.is_running or len(free) < max(size, 2, min(2 * size, len(bots) // 2 + 1)):
+        if len(free) < max(size, min(2 * size, len(bots) // 2 + 1)):
             return None
         free.sort(key=lambda bot: bot.name)
         first = free.pop(min(range(len(free)), key=lambda at: self._last_turn.get(free[at].id, 0)))

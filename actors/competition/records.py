@@ -3,6 +3,7 @@
 import enum
 from collections.abc import Callable
 from functools import cached_property
+from string import ascii_uppercase
 from typing import Annotated, Any, Literal, TypeVar
 
 import msgspec
@@ -70,6 +71,15 @@ class Format(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     ] = 2
 
 
+TimeLimit = Annotated[int, Meta(ge=1, le=86_400, description="For a whole match.")]
+TurnLimit = Annotated[int, Meta(ge=1, le=86_400, description="For one move, if play waits for it.")]
+
+
+class Limits(Struct, frozen=True):
+    time_limit_s: int
+    turn_limit_s: int
+
+
 class Entry(Struct, frozen=True, omit_defaults=True, gc=False):
     """A bot in a tournament."""
 
@@ -98,6 +108,7 @@ class Tournament(Struct, frozen=True, kw_only=True, dict=True, tag="tournament")
     state: TournamentState = TournamentState.RUNNING
     winner: str | None = None
     unplayed: int = 0  # Once it has finished: the matches that withdrawals turned into byes.
+    limits: Limits | None = None  # None in a game whose matches have a fixed length.
 
     @property
     def document(self) -> str:
@@ -114,6 +125,8 @@ class Player(Struct, frozen=True, omit_defaults=True, gc=False):
     absent: bool = False  # It had withdrawn.
     score: int = 0
     rating_change: float | None = None
+    seat: str = ""  # Only where seats are not the letters from A.
+    forfeited: bool = False  # It held the game up.
 
 
 class MatchState(enum.StrEnum):
@@ -136,6 +149,7 @@ class Match(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False, tag
     attempts: int = 0
     ended_at: float | None = None
     note: str = ""
+    stopped: str = ""  # At which limit. Stored before the game is ended, which then counts.
 
     @property
     def document(self) -> str:
@@ -144,6 +158,12 @@ class Match(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False, tag
     @property
     def ended(self) -> bool:
         return self.state in (MatchState.FINISHED, MatchState.VOID)
+
+    @property
+    def seats(self) -> list[str | None]:
+        """Of each player. The absent have none."""
+        letters = iter(ascii_uppercase)
+        return [None if one.absent else one.seat or next(letters) for one in self.players]
 
 
 Record = Bot | Tournament | Match

@@ -6,21 +6,23 @@ referee to another process. Every step starts from what is stored, so any may be
 
 import time
 from collections.abc import Awaitable, Callable, Mapping
+from string import ascii_uppercase
 from typing import Any
 
 import trio
 from msgspec.structs import replace
 
-from actors.competition.records import LADDER, Match, MatchState
+from actors.competition.match_rules import MatchRules, seats_in
+from actors.competition.records import LADDER, Match, MatchState, Player
 from actors.competition.state import Change, CompetitionState
-from actors.runtime.drafts import Draft
 from actors.runtime.kind import Entrant, Unavailable
 from actors.runtime.lobby import Lobby
 from actors.runtime.reports import await_result
-from actors.runtime.supervision import Boundary
+from actors.runtime.supervision import Boundary, report_fault
 from actors.storage.formats import GameState, Report
 from actors.storage.store import StoreError
 from worlds.contract.settings import BadSetting
+from worlds.contract.world import Seat
 
 RETRY_S = 1.0
 MOST_ATTEMPTS = 3  # For a tournament's match. The ladder just goes on to its next.
@@ -31,16 +33,17 @@ class Referee:
         self,
         lobby: Lobby,
         competition: CompetitionState,
-        game: str,
+        rules: MatchRules,
         ladder_settings: Mapping[str, Any],
         conclude: Callable[[Match, Change], Awaitable[None]],
     ) -> None:
-        self._lobby, self._competition, self._game = lobby, competition, game
+        self._lobby, self._competition, self._rules = lobby, competition, rules
         self.ladder_settings, self._conclude = ladder_settings, conclude
 
     def book(self, match: Match) -> Match:
         """The match with an id for its next game. It must be stored before that starts."""
-        ticks = self._settings(match)["ticks"]
+        length = self._rules.length_setting
+        ticks = self._settings(match)[length] if length else 0
         game_id = self._lobby.archive.store.new_game_id()
         return replace(match, state=MatchState.RUNNING, game=game_id, ticks=ticks)
 
@@ -78,25 +81,35 @@ class Referee:
             state = MatchState.FINISHED if walkover else MatchState.VOID
             note = "a walkover: the others had withdrawn" if walkover else "its bots had withdrawn"
             return replace(match, players=players, state=state, game=None, note=note)
-        if players != match.players:
-            return replace(match, players=players)
         try:
-            draft = Draft(
-                self._lobby.kinds, self._game, self._settings(match), match.seed, entrants
-            )
-            self._lobby.start(draft, game_id=match.game)
+            draft = self._rules.draft(self._settings(match), match.seed, entrants)
+            if (players := _seated(players, seats_in(draft))) != match.players:
+                return replace(match, players=players)
+            self._lobby.start(draft, game_id=match.game, access=self._rules.new_access())
         except BadSetting as error:
             return replace(match, state=MatchState.VOID, game=None, note=f"no game: {error}")
+        except Unavailable:
+            raise
+        except Exception as error:  # The seed would make the rules raise again.
+            report_fault(self._lobby.metrics, "competition", error, match.game)
+            return replace(
+                match, state=MatchState.VOID, game=None, note="no game: its rules failed"
+            )
         return None
 
     def _judge(self, match: Match, result: Report) -> Match:
-        if (flaw := _flaw(match, result)) is None:
-            scores = iter(result.players)
+        flaw = _flaw(match, result)
+        if flaw or not result.cut_short:  # It ended by itself, before it could be stopped.
+            players = [replace(one, forfeited=False) for one in match.players]
+            match = replace(match, players=players, stopped="")
+        if flaw is None:
+            scores = {one.id: one.score for one in reversed(result.players)}
             players = [
-                one if one.absent else replace(one, score=next(scores).score)
-                for one in match.players
+                replace(one, score=scores.get(seat, 0)) if seat else one
+                for one, seat in zip(match.players, match.seats, strict=True)
             ]
-            return replace(match, players=players, state=MatchState.FINISHED)
+            note = match.stopped or match.note
+            return replace(match, players=players, state=MatchState.FINISHED, note=note)
         match = replace(match, attempts=match.attempts + 1)
         if match.series == LADDER or match.attempts >= MOST_ATTEMPTS:
             return replace(match, state=MatchState.VOID, note=f"its game {flaw}")
@@ -131,10 +144,19 @@ class Referee:
         return Entrant(entry.name, entry.url, entry.stranger) if entry and entry.url else None
 
 
+def _seated(players: list[Player], seats: list[Seat]) -> list[Player]:
+    are_letters = seats == list(ascii_uppercase[: len(seats)])
+    given = iter(seats)
+    return [replace(one, seat="" if one.absent or are_letters else next(given)) for one in players]
+
+
 def _flaw(match: Match, result: Report) -> str | None:
     if result.state is not GameState.FINISHED:
         return "failed"
-    if result.tick < match.ticks:
+    if result.tick < match.ticks or (result.cut_short and not match.stopped):
         return "was ended early"
     seated = [player.name for player in match.players if not player.absent]
-    return None if [player.name for player in result.players] == seated else "had its bots changed"
+    # Only a game of fixed length is known to list its players in order, and by their whole names.
+    if result.reseated or (match.ticks and [player.name for player in result.players] != seated):
+        return "had its bots changed"
+    return None

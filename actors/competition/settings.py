@@ -3,6 +3,7 @@ from typing import Annotated
 
 from msgspec import Meta
 
+from actors.competition.records import Limits, TimeLimit, TurnLimit
 from worlds.contract.settings import Settings
 
 Network = ipaddress.IPv4Network | ipaddress.IPv6Network
@@ -20,9 +21,15 @@ class CompetitionSettings(Settings, frozen=True, kw_only=True):
     ladder_rest_s: Annotated[float, Meta(ge=0, le=86_400)] = 10
     keep_ladder_matches: Annotated[int, Meta(ge=1, le=20_000)] = 2000
     keep_tournaments: Annotated[int, Meta(ge=1, le=1000)] = 100
+    time_limit_s: TimeLimit = 300
+    turn_limit_s: TurnLimit = 30
 
     def __post_init__(self) -> None:
         _ = self.networks
+
+    @property
+    def limits(self) -> Limits:
+        return Limits(self.time_limit_s, self.turn_limit_s)
 
     @property
     def networks(self) -> list[Network]:

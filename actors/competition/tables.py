@@ -83,12 +83,12 @@ def drawn_from(seed: int, *purpose: object) -> int:
     return int.from_bytes(digest) >> 11
 
 
-def _merit(player: Player) -> tuple[bool, int]:
-    return not player.absent, player.score
+def _merit(player: Player) -> tuple[bool, bool, int]:
+    return not player.absent, not player.forfeited, player.score
 
 
 def places(match: Match) -> list[int]:
-    """Of each player. Equal scores share a place, and the absent come last."""
+    """Of each player. Equal scores share a place, and those who forfeit come last."""
     merits = list(map(_merit, match.players))
     best_first = sorted(merits, reverse=True)
     place = {merit: at + 1 for at, merit in reversed(list(enumerate(best_first)))}

@@ -14,7 +14,15 @@ from actors.competition.entries import up_to_date
 from actors.competition.fixtures import draw_groups, group_matches, match_count
 from actors.competition.index import Manifest
 from actors.competition.ladder import ranked
-from actors.competition.records import Entry, Format, Match, Tournament, TournamentState, encode
+from actors.competition.records import (
+    Entry,
+    Format,
+    Limits,
+    Match,
+    Tournament,
+    TournamentState,
+    encode,
+)
 from actors.competition.roster import Conflict, Roster, new_id
 from actors.competition.state import Change, CompetitionState
 from actors.competition.stored_matches import BLOCK
@@ -29,7 +37,8 @@ def manifest_of(tournament: Tournament) -> Manifest:
 
 
 class Tournaments:
-    def __init__(self, competition: CompetitionState, roster: Roster, kept: int) -> None:
+    def __init__(self, competition: CompetitionState, roster: Roster, game: str, kept: int) -> None:
+        self._game = game
         self._competition, self._roster, self.kept = competition, roster, kept
 
     @property
@@ -70,6 +79,7 @@ class Tournaments:
         format: Format,
         settings: Mapping[str, Any],
         seed: int | None = None,
+        limits: Limits | None = None,
     ) -> Tournament:
         tournament = Tournament(
             id=new_id(),
@@ -80,6 +90,7 @@ class Tournaments:
             format=format,
             entries=entries,
             groups=draw_groups([entry.id for entry in entries], format),
+            limits=limits,
         )
         competition, slices = self._competition, self._competition.spare.slices()
         self._check_room()
@@ -145,7 +156,7 @@ class Tournaments:
     def _close(self, tournament: Tournament, change: Change) -> None:
         entries = [replace(entry, url="") for entry in tournament.entries]
         change.put(replace(tournament, entries=entries))
-        change.unheld |= announcement(tournament)
+        change.unheld |= announcement(tournament, self._game)
         ended = [one for one in self.oldest_first if one.state is not TournamentState.RUNNING]
         for old in ended[: max(len(ended) + 1 - self.kept, 0)]:
             change.delete(old)

@@ -51,6 +51,7 @@ class EventTournament(Struct):
     name: str
     state: str
     winner: EventWinner | None
+    game: str | UnsetType = UNSET  # An older release's events do not say.
 
 
 class EventOverload(Struct):

@@ -199,7 +199,7 @@ class OnInput(Cadence):
     wakes_on_input = True
 
     def __init__(self, settings: Any) -> None:
-        self._bot_step_ms = getattr(settings, "bot_step_ms", _BOT_STEP_MS)
+        self.bot_step_ms = getattr(settings, "bot_step_ms", _BOT_STEP_MS)
         self._bot_deadline_s = self.bot_deadline_ms(settings) / 1000
         self._bot_clock: _Clock | None = None  # Only while the game has bots.
         self._rests_until = -math.inf
@@ -228,7 +228,7 @@ class OnInput(Cadence):
         if not ticker.has_bots:
             self._bot_clock = None
         elif clock is None:
-            self._bot_clock = _Clock(self._bot_step_ms)
+            self._bot_clock = _Clock(self.bot_step_ms)
             self._bot_clock.start(ticker)
 
     def _give_way(self, ticker: Ticker, now: float, worked_s: float) -> None:

@@ -7,7 +7,7 @@ from typing import Any
 from actors.runtime.cadence import check_intervals
 from actors.runtime.kind import Entrant, GameKind
 from worlds.contract.settings import BadSetting, unknown_name, with_changes
-from worlds.contract.world import AnyWorld, Refused, Role
+from worlds.contract.world import AnyWorld, Refused, Role, Seat
 
 _SEED_BITS = 53  # What JavaScript's numbers hold exactly.
 
@@ -41,15 +41,21 @@ class Draft:
         self.is_custom = seed is not None or not kind.is_standard(settings)
 
     def check_room(self) -> None:
+        """Raises `BadSetting` if an entrant would be refused."""
+        if self.entrants:
+            self.rehearse()
+
+    def rehearse(self) -> tuple[AnyWorld, list[Seat]]:
         """Seats the entrants in a copy of the world. Raises `BadSetting` if one is refused."""
-        if not self.entrants:
-            return
-        world = type(self._world).restore(self._world.save())
+        world, seats = type(self._world).restore(self._world.save()), []
         for index, entrant in enumerate(self.entrants):
+            role = Role.BOT if entrant.url in self.kind.bots else Role.PLAYER
             try:
-                world.join(entrant.name, Role.BOT if entrant.url in self.kind.bots else Role.PLAYER)
+                joined = world.join(entrant.name, role)
             except Refused as refusal:
                 raise BadSetting(f"bots[{index}]", str(refusal)) from None
+            seats.append(joined if isinstance(joined, str) else joined[0])
+        return world, seats
 
     def take_world(self) -> AnyWorld:
         """Works once, so that the world's actor is the only one to hold it."""

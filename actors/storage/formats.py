@@ -114,6 +114,7 @@ class Record(Struct, frozen=True, omit_defaults=True):
     holders: tuple[Holder, ...] = ()
     custom: bool = False  # Whether it has settings or a seed of its own.
     occupants: Mapping[Seat, str] = {}  # A random name for each join. It is no secret.
+    reseated: bool = False  # As in `Report`.
 
 
 class GameState(enum.StrEnum):
@@ -141,6 +142,9 @@ class Report(Struct, frozen=True, omit_defaults=True):
     custom: bool = False  # As in `Record`, for a result with holders.
     dialect: str | None = None  # Of its wire, if that is not the usual one.
     is_full: bool = False
+    # Only in the result of a game whose seats need an invitation, and never in its replay:
+    cut_short: bool = False  # It was ended before its rules ended it.
+    reseated: bool = False  # Someone left it, or joined it after its first tick.
 
 
 encode = msgspec.msgpack.Encoder().encode

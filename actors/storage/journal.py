@@ -42,7 +42,7 @@ class Journal:
         self.is_full = bool(world.is_full)
         self._attempt: bytes | None = None
         self._fault: Fault | None = None
-        self._is_sound = True
+        self._is_sound, self._cut_short = True, False
         self.has_news = True  # For the store writer. What follows is that news.
         self._unsent: list[bytes] = []
         self._new_record: EncodedRecord | None = _encode_record(record)
@@ -73,11 +73,20 @@ class Journal:
         seat, updates = (joined, ()) if isinstance(joined, str) else joined
         if not (isinstance(seat, str) and seat in self.world.seats() and seat):
             raise TypeError(f"join must return one of `seats`, as text, and not {seat!r}")
-        return seat, self._commit(entry, updates)
+        updates = self._commit(entry, updates)
+        if self.tick:
+            self._note_reseating()
+        return seat, updates
 
     def leave(self, seat: Seat) -> Updates[Any]:
         self._attempt = entry = encode(formats.Leave(seat))
-        return self._commit(entry, self.world.leave(seat))
+        updates = self._commit(entry, self.world.leave(seat))
+        self._note_reseating()
+        return updates
+
+    def _note_reseating(self) -> None:
+        if self.record.access.invitation_hash:
+            self.change_record(reseated=True)
 
     def step(self, actions: list[tuple[Seat, Any]]) -> Updates[Any]:
         self._attempt = entry = encode(formats.Step(actions))
@@ -85,6 +94,7 @@ class Journal:
 
     def end(self) -> Updates[Any]:
         self._attempt = entry = encode(formats.End())
+        self._cut_short = bool(self.record.access.invitation_hash)
         return self._commit(entry, self.world.end())
 
     def _commit(self, entry: bytes, updates: Updates[Any] | None) -> Updates[Any]:
@@ -171,7 +181,12 @@ class Journal:
                 seat in self.record.bindings for seat in {one.id for one in self.standings}
             )
             result = replace(result, room=Room(expected=people, bots=room.bots))
-        result = replace(result, access=self.record.access)
+        result = replace(
+            result,
+            access=self.record.access,
+            cut_short=self._cut_short,
+            reseated=self.record.reseated,
+        )
         self._ending = Ending(*stored_result(result), self._fault if failed else None)
         return result
 

@@ -58,7 +58,9 @@ def _checksum(body: bytes) -> bytes:
 
 
 def write_replay(result: Report, chunks: list[bytes]) -> bytes:
-    result = msgspec.structs.replace(result, holders=(), custom=False)
+    result = msgspec.structs.replace(
+        result, holders=(), custom=False, cut_short=False, reseated=False
+    )
     body = zlib.compress(formats.encode({"result": result, "chunks": list(map(Raw, chunks))}), 9)
     return b"tickhall replay %d %d %b\n" % (VERSION, len(body), _checksum(body)) + body
 

@@ -3,44 +3,21 @@
 from collections import Counter
 from collections.abc import Iterator
 from itertools import pairwise
-from typing import Annotated, Any
 
 import msgspec
-from msgspec import Meta, Struct
 
 from actors.storage.formats import PollRecord
 from actors.storage.replay import Playback, Replay
 from protocols.arena.codec import RequestBodies, seat_headers
-from protocols.arena.explaining import advice, cause, effect
+from protocols.arena.explaining import advice, effect
+from protocols.competition.advice import cause
+from protocols.competition.examiner import AccountedTick
 from protocols.wires.polling.bot_url import Facts
 from protocols.wires.polling.curl import curl_command
 from protocols.wires.polling.outcome import Outcome
 from worlds.arena.board import Board
 from worlds.arena.world import Action, Arena
 from worlds.contract.world import Seat
-
-
-class AccountedTick(Struct):
-    tick: int  # As in X-Tickhall-Tick.
-    request: dict[str, Any] | None  # None while dead.
-    reply: str | None
-    outcome: str | None
-    ms: int | None
-    action: str | None
-    counted: bool
-    explanation: str
-    score: int  # After the tick.
-    command: Annotated[str | None, Meta(description="A shell command that sends it again.")] = None
-
-
-class MatchAccount(Struct):
-    game: str
-    seat: str
-    name: str
-    total: Annotated[int, Meta(description="The ticks of the whole game.")]
-    outcomes: dict[str, int]
-    next: Annotated[str | None, Meta(description="The `cursor` for the next page, if any.")]
-    ticks: list[AccountedTick]
 
 
 class SeatHistory:

@@ -98,6 +98,10 @@ class EndGame(Struct, tag=True):
     game_id: str
 
 
+class ShowTurn(Struct, tag=True):
+    game_id: str
+
+
 class Tunnel(Struct, tag=True):
     """All that follows on this connection is a client's own bytes, both ways."""
 
@@ -107,5 +111,5 @@ class Tunnel(Struct, tag=True):
 MatchRequest = Sync | StartMatch | ShowMatch
 NodeRequest = ShowNode | ReloadSettings | RefreshBans
 Request = (Has | ListGames | Http | RefreshMembers | ShowOverview | ShowMetrics | DatagramBatch) | (
-    MatchRequest | NodeRequest | EndGame
+    MatchRequest | NodeRequest | EndGame | ShowTurn
 )

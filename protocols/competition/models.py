@@ -4,11 +4,13 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
 
-from actors.competition.records import Format, MatchState, TournamentState
+from actors.competition.records import Format, MatchState, TimeLimit, TournamentState, TurnLimit
 
 Name = Annotated[str, Meta(min_length=1, max_length=50)]
 Url = Annotated[str, Meta(max_length=2000)]
 Invitation = Annotated[str, Meta(max_length=200, description="The admin needs none.")]
+GAME_HELP = "Any game that polls its bots. By default, the one that comes with Tickhall."
+Game = Annotated[str, Meta(max_length=40, description=GAME_HELP)]
 Next = Annotated[str | None, Meta(description="The `cursor` for the next page, if any.")]
 
 
@@ -16,6 +18,7 @@ class SignUp(Struct, forbid_unknown_fields=True):
     name: Name
     url: Url
     invitation: Invitation | None = None
+    game: Game | None = None
 
 
 class PreviousBot(Struct, forbid_unknown_fields=True, omit_defaults=True):
@@ -34,9 +37,14 @@ class BotChange(Struct, forbid_unknown_fields=True):
 class CheckOrder(Struct, forbid_unknown_fields=True):
     url: Annotated[Url | None, Meta(description="With a key, that bot's own by default.")] = None
     invitation: Invitation | None = None
+    game: Game | None = None
 
 
-class Bot(Struct):
+class _OfGame(Struct, kw_only=True):
+    game: str = ""
+
+
+class Bot(_OfGame):
     id: str
     name: str
     state: Literal["active", "withdrawn"]
@@ -64,6 +72,7 @@ class MatchPlayer(Struct):
     score: int | None
     place: int | None
     rating_change: float | None
+    forfeited: Annotated[bool, Meta(description="It held the game up, and so comes last.")] = False
 
 
 class Match(Struct):
@@ -119,6 +128,9 @@ class NewTournament(Format, frozen=True, kw_only=True):
     ] = None
     seed: Annotated[int, Meta(ge=-(2**63), le=2**63 - 1)] | None = None
     settings: Annotated[dict[str, Any] | None, Meta(description="The game's.")] = None
+    game: Game | None = None
+    time_limit_s: TimeLimit | None = None
+    turn_limit_s: TurnLimit | None = None
 
 
 class _Marks(Struct, kw_only=True):
@@ -183,7 +195,7 @@ class Round(Struct):
     ties: list[Tie]
 
 
-class TournamentSummary(Struct):
+class TournamentSummary(_OfGame):
     id: str
     name: str
     format: str
@@ -202,6 +214,8 @@ class Tournament(TournamentSummary):
     standings: list[Row]
     groups: list[Group]
     bracket: list[Round]
+    time_limit_s: int | None = None
+    turn_limit_s: int | None = None
 
 
 class TournamentList(Struct):

@@ -52,7 +52,7 @@ class TournamentView:
             return None
         return f"ahead of {self._names[lower.bot]} on {reason}"
 
-    async def whole(self, slices: Slices) -> models.Tournament:
+    async def whole(self, game: str, slices: Slices) -> models.Tournament:
         record, progress = self._record, self._progress
         groups = [
             models.Group(group_name(index), await encoded(self._rows(self._table(table)), slices))
@@ -66,7 +66,8 @@ class TournamentView:
         ]
         await slices.pace()
         return models.Tournament(
-            **asdict(views.tournament_summary(record, self._done)),
+            **asdict(views.tournament_summary(record, game, self._done)),
+            **(asdict(record.limits) if record.limits else {}),
             seed=None if record.state is TournamentState.RUNNING else record.seed,
             settings=record.settings,
             tie_break=f"{tables.TIE_BREAK} {bracket.TIE_BREAK}" if rounds else tables.TIE_BREAK,

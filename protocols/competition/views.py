@@ -1,7 +1,5 @@
 """Turns a competition's records into replies. No URL, key or live seed gets through."""
 
-from string import ascii_uppercase
-
 from actors.competition import bracket, records, tables
 from actors.competition.fixtures import group_name, match_count
 from actors.competition.records import LADDER, MatchState
@@ -13,9 +11,11 @@ def replay_path(game_id: str) -> str:
     return f"{GAMES}/{game_id}/replay"
 
 
-def bot(record: records.Bot, *, with_url: bool = False) -> models.Bot:
+def bot(record: records.Bot, game: str, *, with_url: bool = False) -> models.Bot:
     rating, url = round(record.rating.shown, 2), record.url if with_url else None
-    return models.Bot(record.id, record.name, "active", record.built_in, rating, record.played, url)
+    return models.Bot(
+        record.id, record.name, "active", record.built_in, rating, record.played, url, game=game
+    )
 
 
 def rung(rank: int, record: records.Bot) -> models.Rung:
@@ -37,17 +37,20 @@ def rung(rank: int, record: records.Bot) -> models.Rung:
 def match(record: records.Match, tournament: records.Tournament | None) -> models.Match:
     """A match of the ladder has no tournament."""
     names = tournament.names if tournament else {}  # The match keeps those that it was played by.
-    seats, counted = iter(ascii_uppercase), record.state is MatchState.FINISHED
+    counted = record.state is MatchState.FINISHED
     players = [
         models.MatchPlayer(
             bot=one.bot,
             name=names.get(one.bot, one.name),
-            seat=None if one.absent else next(seats),
+            seat=seat,
             score=one.score if counted and record.game and not one.absent else None,
             place=place if counted else None,
             rating_change=one.rating_change and round(one.rating_change, 2),
+            forfeited=one.forfeited and counted,
         )
-        for one, place in zip(record.players, tables.places(record), strict=True)
+        for one, seat, place in zip(
+            record.players, record.seats, tables.places(record), strict=True
+        )
     ]
     return models.Match(
         id=f"{record.series}-{record.number}",
@@ -73,9 +76,12 @@ def _stage(record: records.Match, tournament: records.Tournament | None) -> str:
     return group_name(record.table)
 
 
-def tournament_summary(record: records.Tournament, matches_done: int) -> models.TournamentSummary:
+def tournament_summary(
+    record: records.Tournament, game: str, matches_done: int
+) -> models.TournamentSummary:
     return models.TournamentSummary(
         id=record.id,
+        game=game,
         name=record.name,
         format=record.format.format,
         state=record.state,

@@ -20,6 +20,7 @@ class InstalledGame:
     scripts: Path | None  # See `Artwork`.
     is_real_time: bool  # If so, a held key repeats.
     has_competitions: bool
+    is_default_competition: bool  # If so, its ladder stands in place of a leaderboard.
     has_queue: bool
     example_action: str | None  # As JSON.
 
@@ -40,5 +41,6 @@ class InstalledGame:
             "is_real_time": self.is_real_time,
             "has_queue": self.has_queue,
             "has_competitions": self.has_competitions,
+            "is_default_competition": self.is_default_competition,
             "example_action": self.example_action,
         }

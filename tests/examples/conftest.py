@@ -1,7 +1,10 @@
+import os
+
 import pytest
 
 from tests.protocols.console.conftest import browser, visit  # noqa: F401
 from tests.support.packages import EXAMPLE, pip_install
+from tests.support.plugins import CHECKOUT
 
 
 @pytest.fixture(scope="session")
@@ -12,4 +15,4 @@ def example_folder(tmp_path_factory):
 @pytest.fixture
 def example(example_folder, monkeypatch):
     """Installs the example for the processes that a test starts."""
-    monkeypatch.setenv("PYTHONPATH", str(example_folder))
+    monkeypatch.setenv("PYTHONPATH", os.pathsep.join([str(example_folder), str(CHECKOUT)]))

@@ -10,6 +10,7 @@ from actors.storage.sqlite_store import open_store
 from tests.actors.competition.hall import reading
 from tests.actors.memory_store import MemoryStore
 from tests.samples import SAMPLES
+from tests.samples.test_surface import lost
 from tests.support.competing import call, finished, get
 
 
@@ -31,11 +32,21 @@ def test_an_old_competition_reads_the_same_and_goes_on(start_server, tmp_path, f
     write_documents(tmp_path, documents)
     server = start_server(data_dir=tmp_path, competition={"ladder": False})
     for path, shown in sample["shown"].items():
-        rows = get(server, path)["standings"]
-        assert [{key: row[key] for key in shown[0]} for row in rows] == shown
+        for old, row in zip(shown, get(server, path)["standings"], strict=True):
+            assert lost(old, row) == []
     key = sample["key"]
     assert call(server, "GET", f"/bots/{key.partition('.')[0]}", key=key).json["url"] == "builtin"
     assert finished(server, sample["unfinished"])["matches_done"] == 2
+
+
+def test_a_plug_ins_old_competition_reads_the_same_and_goes_on(plugins, start_server, tmp_path):
+    sample = json.loads((SAMPLES / "plug-in-competition-1.json").read_text())
+    write_documents(tmp_path, store_of(sample["documents"]).kept)
+    server = start_server(data_dir=tmp_path, competition={"ladder": False})
+    for path, shown in sample["shown"].items():
+        for old, row in zip(shown, get(server, path)["standings"], strict=True):
+            assert lost(old, row) == []
+    assert finished(server, sample["unfinished"])["winner"] == "Zoë"
 
 
 @pytest.mark.parametrize("file", sorted(SAMPLES.glob("index-*.json")), ids=lambda path: path.stem)

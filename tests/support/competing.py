@@ -26,9 +26,9 @@ def get(server, path):
     return answer.json
 
 
-def sign_up(server, name, url):
+def sign_up(server, name, url, **more):
     """The bot's path in the API, and its key."""
-    answer = call(server, "POST", "/bots", {"name": name, "url": url, "invitation": CODE})
+    answer = call(server, "POST", "/bots", {"name": name, "url": url, "invitation": CODE, **more})
     assert answer.status == 201, answer.text
     return f"/bots/{answer.json['bot']['id']}", answer.json["key"]
 

@@ -28,6 +28,7 @@ _COMMANDS = (
     "events",
     "webhooks",
     "load",
+    "check-bot",
     "check-server",
     "check-client",
     "simulate",

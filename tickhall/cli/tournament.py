@@ -32,6 +32,9 @@ def tournament(
     json: Annotated[Path | None, Option(metavar="FILE", help="Write them as JSON.")] = None,
     no_wait: Annotated[bool, Option("--no-wait", help="Show it as it stands, and exit.")] = False,
     cancel: Annotated[bool, Option("--cancel", help="Stop the tournament with this id.")] = False,
+    game: Annotated[
+        str | None, Option(metavar="NAME", help="The plug-in's game to list, or to play.")
+    ] = None,
     url: Url = None,
     token: Token = None,
     data_dir: DataDir = None,
@@ -43,14 +46,14 @@ def tournament(
     if (cancel and not is_id) or (exports and what is None):
         raise CommandError("give a tournament's id; `tickhall tournament` lists them")
     if what is None:
-        console.print(draw_list(list(_listed(client))))
+        console.print(draw_list(list(_listed(client, game))))
         return
     for path in exports.values():
         check_writable(path)
     if is_id:
         shown = client.call("DELETE" if cancel else "GET", "tournaments", what, params=_BRIEF)
     else:
-        shown = _start(client, Path(what))
+        shown = _start(client, Path(what), game)
     size = f"{shown['entrants']} bots, {shown['matches_total']} matches"
     print(printable(f"Tournament {shown['id']}: {shown['name']}, {size}"), flush=True)
     if shown["state"] == "running" and not no_wait:
@@ -66,8 +69,8 @@ def tournament(
     sys.exit(1 if shown["state"] == "cancelled" and not cancel else 0)
 
 
-def _listed(client: ApiClient) -> Iterator[Json]:
-    query = {"limit": _PAGE}
+def _listed(client: ApiClient, game: str | None) -> Iterator[Json]:
+    query: dict[str, object] = {"limit": _PAGE} if game is None else {"limit": _PAGE, "game": game}
     while True:
         page = client.call("GET", "tournaments", params=query)
         yield from page["tournaments"]
@@ -76,8 +79,8 @@ def _listed(client: ApiClient) -> Iterator[Json]:
         query["cursor"] = page["next"]
 
 
-def _start(client: ApiClient, path: Path) -> Json:
-    file = read_tournament(path)
+def _start(client: ApiClient, path: Path, game: str | None) -> Json:
+    file = read_tournament(path, game)
     try:
         # Or a missing server would be taken for a missing token.
         client.call("GET", "tournaments", params={"limit": 1})

@@ -8,10 +8,11 @@ import msgspec
 
 from protocols.competition.models import NewTournament
 from tickhall.cli.entrant_list import Listed, read_entrant_list
-from tickhall.config.plugins import competition_game
+from tickhall.config.plugins import competition_games, default_competition_game
+from tickhall.plugin import GamePlugin
 from tickhall.system.errors import CommandError
 from tickhall.system.textfiles import from_home, read_map, read_toml
-from worlds.contract.settings import BadSetting, Settings, read_settings
+from worlds.contract.settings import BadSetting, read_settings
 
 
 class TournamentFile(NamedTuple):
@@ -27,13 +28,16 @@ class TournamentFile(NamedTuple):
         return CommandError(f"{self.path}: {message}")
 
 
-def read_tournament(path: Path) -> TournamentFile:
+def read_tournament(path: Path, game: str | None = None) -> TournamentFile:
+    """A `game` stands in place of the file's."""
     if path.suffix.lower() in (".csv", ".tsv"):
         raise CommandError(f'{path}: name it in a TOML file, as entrants = "{path.name}"')
     order = _with_plain_keys(read_toml(path, "tournament file"))
     if not order:
         raise CommandError(f"{path}: it is empty; give at least a name")
     order.setdefault("name", path.stem[:50])
+    if game is not None:
+        order["game"] = game
     if isinstance(format := order.get("format"), str):
         order["format"] = re.sub(r"[\s-]+", "_", format.strip().lower())
     file = TournamentFile(path, order, _listed(order.get("entrants"), path))
@@ -41,17 +45,19 @@ def read_tournament(path: Path) -> TournamentFile:
         order["entrants"] = [{"name": one.name, "url": one.url} for one in file.listed]
     try:
         if isinstance(settings := order.get("settings", {}), dict):
-            order["settings"] = _checked_settings(_with_plain_keys(settings), path)
-        if misplaced := sorted(order.keys() & _game_settings().__struct_fields__):
-            raise BadSetting(misplaced[0], "put it under [settings]")
+            order["settings"] = _with_plain_keys(settings)
+        if (plugin := _plugin(order.get("game"))) is not None:
+            _check_settings(order, plugin, path)
         checked = read_settings(NewTournament, order)
     except BadSetting as error:
         raise file.explain(error.field, str(error)) from None
-    return file._replace(order=msgspec.to_builtins(checked))
+    given = {key: one for key, one in msgspec.to_builtins(checked).items() if one is not None}
+    return file._replace(order=given)  # An older server refuses keys that it does not know.
 
 
-def _game_settings() -> type[Settings]:
-    return type(competition_game()[0].defaults)
+def _plugin(game: object) -> GamePlugin | None:
+    """None leaves the checks to the server, which may have a plug-in that this machine lacks."""
+    return default_competition_game() if game is None else competition_games().get(str(game))
 
 
 def _with_plain_keys(table: dict[str, Any]) -> dict[str, Any]:
@@ -81,15 +87,19 @@ def _listed(entrants: object, path: Path) -> list[Listed]:
     return []
 
 
-def _checked_settings(settings: dict[str, Any], path: Path) -> dict[str, Any]:
-    if isinstance(text := settings.get("map"), str) and not re.fullmatch(
-        r"[# A-Z]*|.*\n[\s\S]*", text
-    ):
-        settings["map"] = read_map(_beside(path, text))
-    if misplaced := sorted(settings.keys() & NewTournament.__struct_fields__):
-        raise BadSetting(misplaced[0], "put it above [settings]")
-    try:
-        read_settings(_game_settings(), settings)
-    except BadSetting as error:
-        raise error.under("settings") from None
-    return settings
+def _check_settings(order: dict[str, Any], plugin: GamePlugin, path: Path) -> None:
+    """It also reads a map that is given by its file's name."""
+    kind, ours = type(plugin.defaults), {*NewTournament.__struct_fields__}
+    theirs = {*kind.__struct_fields__}
+    if isinstance(settings := order["settings"], dict):
+        text = settings.get("map") if plugin is default_competition_game() else None
+        if isinstance(text, str) and not re.fullmatch(r"[# A-Z]*|.*\n[\s\S]*", text):
+            settings["map"] = read_map(_beside(path, text))
+        if misplaced := sorted(settings.keys() & ours - theirs):
+            raise BadSetting(misplaced[0], "put it above [settings]")
+        try:
+            read_settings(kind, settings)
+        except BadSetting as error:
+            raise error.under("settings") from None
+    if misplaced := sorted(order.keys() & theirs - ours):
+        raise BadSetting(misplaced[0], "put it under [settings]")

@@ -6,7 +6,7 @@ from importlib.metadata import EntryPoint, entry_points
 from typing import NamedTuple
 
 from tickhall.config.fields import reserved_names
-from tickhall.plugin import Competitions, GamePlugin
+from tickhall.plugin import GamePlugin
 from tickhall.system.errors import CommandError, warn
 from worlds.contract.settings import unknown_name
 
@@ -40,11 +40,16 @@ def find_plugin(name: str) -> GamePlugin:
     return plugins[name]
 
 
-def competition_game() -> tuple[GamePlugin, Competitions]:
-    """The one game that the ladder and tournaments are held in."""
+def competition_games() -> dict[str, GamePlugin]:
+    """Those that have a ladder and tournaments, by name."""
+    return {name: one for name, one in _find_all().plugins.items() if one.has_competitions}
+
+
+def default_competition_game() -> GamePlugin:
+    """The one that is meant where a route or a command names none."""
     for plugin in _find_all().plugins.values():
         if plugin.extras.competitions is not None:
-            return plugin, plugin.extras.competitions
+            return plugin
     raise CommandError("Tickhall's own games are not installed; install the package again")
 
 

@@ -38,7 +38,7 @@ from protocols.wires.wire import WireHost
 from tickhall.config.fields import ServerSettings
 from tickhall.config.game_defaults import checked_defaults
 from tickhall.config.origins import read_origins
-from tickhall.config.plugins import installed_plugins
+from tickhall.config.plugins import default_competition_game, installed_plugins
 from tickhall.plugin import GamePlugin
 from tickhall.server.admission import Admission
 from tickhall.server.competition import Competition
@@ -140,7 +140,7 @@ async def open_server(
         listener = Listener(resources.ports.tcp, http, sockets, metronome, spare.turn)
         listener.identify = players.access.of_socket
         queues.sockets.move = listener.move
-        jobs = [*_house_jobs(plugins, lobby, resources, demo=settings.demo), competition.run]
+        jobs = [*_house_jobs(plugins, lobby, resources, demo=settings.demo), *competition.jobs]
         jobs.append(lobby.events.run_upkeep)
         jobs.append(events.dispatcher.run)
         jobs.append(players.recorder.run)
@@ -214,7 +214,8 @@ def _console(
             scripts=plugin.artwork.scripts,
             is_real_time=issubclass(plugin.cadence, OnClock),
             has_queue=plugin.name in queued,
-            has_competitions=plugin.extras.competitions is not None,
+            has_competitions=plugin.has_competitions,
+            is_default_competition=plugin is default_competition_game(),
             example_action=example_action(plugin.rules[-1]),
         )
         for plugin in sorted(plugins, key=lambda one: one.name)

@@ -162,7 +162,7 @@ class Node:
                 self._unload(request)
             case Sync() | messages.StartMatch() | messages.ShowMatch():
                 return await self.answer_for_queues(request)
-            case messages.EndGame():
+            case messages.EndGame() | messages.ShowTurn():
                 return await self.match_games.answer(request)
             case _:
                 assert_never(request)

@@ -15,7 +15,7 @@ from protocols.limits.ban_list import BanList
 from protocols.players.access import PlayerAccess
 from protocols.players.leaderboards import LeaderboardRoutes
 from protocols.players.routes import PlayerRoutes
-from tickhall.config.plugins import competition_game, installed_plugins
+from tickhall.config.plugins import default_competition_game, installed_plugins
 from tickhall.server.resources import NodeResources
 from tickhall.system.errors import CommandError
 from worlds.contract.settings import BadSetting
@@ -52,7 +52,7 @@ class Players:
         self.recorder = Recorder(table, lobby.events, lobby.spare)
         stored = self.accounts, self.careers, self.passes
         # That game's leaderboard is the ladder of bots.
-        kinds = [name for name in installed_plugins() if name != competition_game()[0].name]
+        kinds = [name for name in installed_plugins() if name != default_competition_game().name]
         self.routes = PlayerRoutes(settings, access, *stored, resources.addresses)
         self.blueprints: list[Blueprint] = [
             self.routes.blueprint(),

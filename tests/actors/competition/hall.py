@@ -27,21 +27,28 @@ TEN_SECONDS = {"pace": "clock", "tick_ms": 1000, "ticks": 10}
 
 
 @asynccontextmanager
-async def open_hall(store, ticks=10, **options):
+async def open_hall(store, ticks=10, others=(), **options):
     """A server's lobby. Leaving the block is a crash."""
     async with open_lobby(store, Metronome(Metrics()), **options) as lobby:
         Hosting().add(plugin, ArenaSettings(ticks=ticks), WireHost(lobby, "arena", WireOptions()))
+        for one in others:
+            Hosting().add(one, one.defaults, WireHost(lobby, one.name, WireOptions()))
         await Recovery(lobby).recover(await store.adopt())
         yield lobby
         assert not [sample for sample in lobby.metrics.errors.collect()[0].samples if sample.value]
 
 
 @asynccontextmanager
-async def directing(lobby, seed=0, games=None, **settings):
+async def directing(lobby, seed=0, games=None, game=plugin, **settings):
     settings = CompetitionSettings(**{"ladder": False, **settings})
     competition = await CompetitionState.load(lobby.archive, lobby.spare)
     director = Director(
-        lobby, competition, match_rules(lobby), settings, Rng(seed), games or LocalGames(lobby)
+        lobby,
+        competition,
+        match_rules(game, lobby),
+        settings,
+        Rng(seed),
+        games or LocalGames(lobby),
     )
     async with trio.open_nursery() as nursery:
         nursery.start_soon(director.run)
@@ -50,13 +57,19 @@ async def directing(lobby, seed=0, games=None, **settings):
 
 
 async def open_cup(director, bots, settings=TEN_SECONDS, **format):
-    """`bots` is a number, or the names of those that have signed up."""
+    """`bots` is a number, URLs by name, or the names of those that have signed up."""
     if isinstance(bots, int):
         listed = [(f"bot {number}", "builtin:easy") for number in range(bots)]
+    elif isinstance(bots, dict):
+        listed = list(bots.items())
     else:
         listed = [(name, None) for name in bots]
-    entries, settings = director.tournaments.entries(listed), director.match_settings(settings)
-    return (await director.tournaments.open("Cup", entries, Format(**format), settings, 1)).id
+    entries, settings = (
+        director.tournaments.entries(listed),
+        director.match_rules.settings(settings),
+    )
+    order = entries, Format(**format), settings, 1, director.limits
+    return (await director.tournaments.open("Cup", *order)).id
 
 
 async def until(director, test):

@@ -19,6 +19,7 @@ async def test_an_end_that_a_crash_kept_from_the_log_is_announced_once(store, au
             await trio.sleep(5)
             [(_, event)] = await lobby.events.read(0)
             assert event.facts == {
+                "game": "arena",
                 "id": cup,
                 "name": director.competition.tournaments[cup].name,
                 "state": "cancelled",

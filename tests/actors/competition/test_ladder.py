@@ -27,7 +27,7 @@ async def test_thirty_bots_find_their_level_and_then_meet_their_like(store):
     competition, chance = CompetitionState(store, SpareTime()), random.Random(0)
     async with competition.changing() as change:
         change.put(*bots(30).values())
-    ladder, spreads = Ladder(competition, CompetitionSettings(), Rng(0)), []
+    ladder, spreads = Ladder(competition, CompetitionSettings(), Rng(0), lambda _: 4), []
     for _ in range(400):
         match = ladder.next_match(busy=())
         skills = [int(player.bot) for player in match.players]

@@ -1,10 +1,10 @@
-"""Cancelling a tournament ends its games, on whichever node they are."""
+"""A competition ends its games, on whichever node they are."""
 
 import signal
 
 import pytest
 
-from tests.support.competing import call, get, open_tournament
+from tests.support.competing import call, finished, get, open_tournament
 from tests.support.servers import TOKEN
 from tests.support.waiting import eventually
 
@@ -21,12 +21,26 @@ def games_of(node, cup):
     return eventually(started)
 
 
+def move(games, giver, taker):
+    giver.call(lambda: giver.node.membership.announce(takes_games=False))
+    giver.run(giver.node._ownership.hand_over)
+    eventually(lambda: set(games) <= set(taker.lobby.games))
+
+
+def test_a_match_that_has_moved_is_stopped_when_nobody_plays(plugins, nodes):
+    leader, other = nodes
+    sleepers = dict.fromkeys("ab", "builtin:asleep")
+    cup = open_tournament(leader, sleepers, game="hunt-turns", settings={}, turn_limit_s=1)
+    eventually(lambda: len(leader.games("game=hunt-turns")) == 2)
+    move([one["id"] for one in leader.games("game=hunt-turns")], leader, other)
+    finished(leader, cup, patience=60)
+    assert all("no move" in one["note"] for one in get(leader, f"{cup}/matches")["matches"])
+
+
 def test_cancelling_ends_games_that_have_moved(nodes):
     leader, other = nodes
     games = games_of(leader, cup := open_tournament(leader, PAIR, settings=ENDLESS))
-    leader.call(lambda: leader.node.membership.announce(takes_games=False))
-    leader.run(leader.node._ownership.hand_over)
-    eventually(lambda: set(games) <= set(other.lobby.games))
+    move(games, leader, other)
     assert call(leader, "DELETE", cup, key=TOKEN).json["state"] == "cancelled"
     for game in games:
         other.wait_for(game, "finished")

@@ -110,14 +110,14 @@ def test_every_route_is_described_and_the_description_is_true(start_server):
             "check_bot": {"url": bot.url},
             "create_tournament": {"name": "Cup", "settings": SHORT},
         }
-        ours = ("/bot", "/tournaments", "/leaderboards/{game}", "/ticks")
+        ours = ("/bot", "/tournaments", "/leaderboards/{game}", "/ladders", "/ticks")
         operations = [
             (method.upper(), route.format(**values), operation)
             for route, methods in description["paths"].items()
             for method, operation in methods.items()
             if any(part in route for part in ours) and operation["operationId"] != "add_bot"
         ]
-        assert len(operations) == 16
+        assert len(operations) == 17
         for method, route, operation in sorted(operations, key=lambda one: one[0] == "DELETE"):
             answer = server.request(method, route, bodies.get(operation["operationId"]))
             expected = "default" if operation["operationId"] == "cancel_tournament" else None

@@ -9,9 +9,10 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 import trio
 
-from protocols.arena.checking import check_bot
-from protocols.arena.diagnosis import CHECKS_AT_ONCE
+from protocols.arena.examiner import ArenaExaminer
 from protocols.arena.positions import POSITIONS
+from protocols.competition.checking import check_bot
+from protocols.competition.diagnosis import CHECKS_AT_ONCE
 from protocols.wires.polling.bot_url import read_bot_url
 from tests.protocols.arena.test_polling import play
 from tests.support.clients import HttpBot, SocketBot
@@ -20,7 +21,8 @@ from tests.support.waiting import PATIENCE_S, eventually
 
 
 def check(url, deadline_ms=10_000):
-    return trio.run(check_bot, read_bot_url(url), deadline_ms)
+    examiner = ArenaExaminer()
+    return trio.run(check_bot, read_bot_url(url), examiner, examiner.positions(None), deadline_ms)
 
 
 def answering(status, body=b""):

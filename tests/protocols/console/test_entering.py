@@ -113,7 +113,7 @@ def test_an_older_tab_undoes_nothing_and_shows_no_check_of_another_url(start_ser
         older.button("Open my bot").click()
         older.page.route("**/bot-checks", lambda route: held.append(route), times=1)
         older.button("Check").click()
-        older.sees("Posting boards")
+        older.sees("Posting positions")
         older.fill({"Bot's URL": URL})
         while not held:
             older.page.wait_for_timeout(10)

@@ -18,6 +18,7 @@ OPEN = {
     *(
         "list_bots",
         "list_bot_matches",
+        "show_ladder",
         "show_leaderboard",
         "show",
         "list_tournaments",

@@ -30,11 +30,10 @@ plugin = GamePlugin(
             usual=lambda ours: {"pace": "fast", "suicide_penalty": ours.suicide_penalty or 1},
             fixed={"min_players": 1},
             opponents=list(OPPONENTS),
-            routes="protocols.arena.diagnosis:diagnosis_routes",
+            examiner="protocols.arena.examiner:ArenaExaminer",
         ),
         commands={
             "bot": "tickhall.games.arena.bot_command:bot",
-            "check-bot": "tickhall.games.arena.check_bot_command:check_bot",
             "match": "tickhall.games.arena.match_command:match",
         },
         explain_player="tickhall.games.arena.explaining:explain_player",

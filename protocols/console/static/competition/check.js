@@ -61,7 +61,7 @@ export class BotCheck {
       this.#result,
       emptyState(
         "Not checked yet",
-        "We post a few boards to your bot, and say what we made of each reply.",
+        "We post a few positions to your bot, and say what we made of each reply.",
       ),
     );
   }
@@ -76,7 +76,7 @@ export class BotCheck {
     this.#latest = mine;
     patch(
       this.#result,
-      el("div.state", el("span.spinner"), el("p", "Posting boards to your bot…")),
+      el("div.state", el("span.spinner"), el("p", "Posting positions to your bot…")),
     );
     try {
       const result = await call("POST", "api/v1/bot-checks", { body, token });

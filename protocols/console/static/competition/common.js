@@ -1,8 +1,11 @@
 // What the competition's pages share.
 
-import { el, setTitle } from "../lib/dom.js";
+import { el, patch, setTitle } from "../lib/dom.js";
+import { competitionKind, competitionKinds } from "../lib/kinds.js";
 import { capital, number, when } from "../lib/words.js";
 import { icon } from "../parts/icons.js";
+import { tabs } from "../players/common.js";
+import { pageOf } from "./game.js";
 
 const TABS = [
   ["ladder", "Ladder"],
@@ -10,15 +13,27 @@ const TABS = [
   ["enter", "Your bot"],
 ];
 
-export function competitionHeader(current) {
+/** A page that learns its game from the server gives none, and calls `showGame` later. */
+export function competitionHeader(current, game = null) {
   setTitle(TABS.find(([word]) => word === current)?.[1] ?? "Competition");
-  const tab = ([word, label]) =>
-    el("a", { href: `#/${word}`, "aria-current": word === current && "page" }, label);
-  return el(
-    "header.heading",
-    el("h1", "Competition"),
-    el("nav.tabs", { "aria-label": "Competition" }, TABS.map(tab)),
-  );
+  const node = el("header.heading");
+  function showGame(shown) {
+    const game = shown ?? competitionKind().name;
+    const pages = TABS.map(([word, label]) => [pageOf(word, game), label, word === current]);
+    const games = competitionKinds().map(({ name, title }) => [
+      pageOf(current ?? "ladder", name),
+      title,
+      name === shown,
+    ]);
+    patch(
+      node,
+      el("h1", "Competition"),
+      games.length > 1 && tabs("Game", games),
+      tabs("Competition", pages),
+    );
+  }
+  showGame(game);
+  return { node, showGame };
 }
 
 export const RANK = [
@@ -49,10 +64,17 @@ export function matchHref({ state, game }) {
   return state === "running" ? `#/watch/${game}` : `#/replay/${game}`;
 }
 
+/** A plug-in's seat may have any name, and the parts of an address are only plain words. */
+export function accountHref(game, seat) {
+  return /^[\w-]+$/.test(seat)
+    ? `#/account/${game}/${seat}`
+    : `#/account/${game}?${new URLSearchParams({ seat })}`;
+}
+
 function matchRow(match, bot) {
   const players = [...match.players].sort((one, other) => one.place - other.place);
   const hasWinner = players[0]?.place !== players[1]?.place;
-  const player = ({ name, seat, score, place, rating_change: change }) =>
+  const player = ({ name, seat, score, place, forfeited, rating_change: change }) =>
     el(
       "span.player",
       hasWinner &&
@@ -60,6 +82,7 @@ function matchRow(match, bot) {
         el("span", { role: "img", "aria-label": "Winner" }, icon("trophy")),
       el("bdi.name", name),
       seat === null && withdrawnTag(),
+      forfeited && el("span.tag", "forfeited"),
       score !== null && el("strong", number(score)),
       change !== null && el("small", `${change < 0 ? "−" : "+"}${Math.abs(change).toFixed(1)}`),
     );
@@ -78,7 +101,7 @@ function matchRow(match, bot) {
       "div.row.actions",
       href &&
         el("a.button.small", { href }, icon(isLive ? "eye" : "play"), isLive ? "Watch" : "Replay"),
-      seat && el("a.button.small", { href: `#/account/${match.game}/${seat}` }, "Tick by tick"),
+      seat && el("a.button.small", { href: accountHref(match.game, seat) }, "Tick by tick"),
     ),
   );
 }

@@ -16,7 +16,8 @@ const WITHDRAWING = [
 
 /** `open()` draws the page again. */
 export function ownBotCard(bot, check, open) {
-  const key = botKey();
+  const { game } = bot;
+  const key = botKey(game);
   const ask = (method, body) => call(method, botPath(key), { body, token: key });
   const previous = { name: bot.name, url: bot.url };
 
@@ -43,11 +44,11 @@ export function ownBotCard(bot, check, open) {
     throw new ApiError(409, `${news} “${previous[field]}”. ${advice}`, field);
   }
   function forget() {
-    keepKey(null);
+    keepKey(game, null);
     open();
   }
   function signOut() {
-    if (!isKeyUnsaved()) return forget();
+    if (!isKeyUnsaved(game)) return forget();
     confirmThen({
       title: "Have you saved the key?",
       text: "Without it, you need the organiser's help to change your bot.",
@@ -56,7 +57,7 @@ export function ownBotCard(bot, check, open) {
     });
   }
   function showKey() {
-    keepKey(key, true);
+    keepKey(game, key, true);
     open();
   }
   const newKey = () =>
@@ -64,7 +65,7 @@ export function ownBotCard(bot, check, open) {
       title: "Replace the key?",
       text: "The one that you have stops working.",
       verb: "Replace the key",
-      act: () => replaceKey().then(() => open()),
+      act: () => replaceKey(game).then(() => open()),
     });
   const withdraw = () =>
     confirmThen({

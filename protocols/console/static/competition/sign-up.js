@@ -2,10 +2,12 @@
 
 import { ApiError, get } from "../lib/api.js";
 import { el } from "../lib/dom.js";
+import { kindOf } from "../lib/kinds.js";
 import { sentence } from "../lib/words.js";
 import { field, form } from "../parts/forms.js";
 import { emptyState, warning } from "../parts/states.js";
 import { botPath, keepKey, signUp, unansweredSignUp } from "./bot-key.js";
+import { isDefaultGame, pageOf } from "./game.js";
 
 const SHUT = {
   closed: ["Sign-up is closed", "An organiser opens it by setting an invitation code."],
@@ -31,12 +33,24 @@ export function urlField(check, value = "") {
   return field("Bot's URL", input, "The server must be able to reach it. Nobody else sees it.");
 }
 
+function whatItIsAsked(game) {
+  if (isDefaultGame(game)) {
+    return "Each tick it gets the board as JSON, and answers L, R, U, D, or a bomb's countdown from 1 to 9.";
+  }
+  const example = kindOf(game).example_action;
+  return [
+    "Whenever it can move, it gets its view of the game as JSON, and answers with an action in JSON",
+    example && [", such as ", el("code", example)],
+    ".",
+  ];
+}
+
 /** `state` is the API's word for sign-up. `onKey(true)` is called once the tab has the new key. */
-export function signUpCard(state, check, onKey) {
-  const earlier = unansweredSignUp(); // It may have taken the last place.
+export function signUpCard(game, state, check, onKey) {
+  const earlier = unansweredSignUp(game); // It may have taken the last place.
   if (state !== "open" && !earlier) return emptyState(...SHUT[state]);
   async function submit({ name, url, invitation }, button) {
-    const entry = { url: url.trim(), invitation: invitation.trim() };
+    const entry = { game, url: url.trim(), invitation: invitation.trim() };
     if (button === "check") return check.run(entry);
     if (!name.trim()) throw new ApiError(400, "give your bot a name", "name");
     await signUp({ ...entry, name: name.trim() }).catch((error) => {
@@ -55,10 +69,7 @@ export function signUpCard(state, check, onKey) {
   return el(
     "section.card.stack",
     el("h2", "Enter a bot"),
-    el(
-      "p.hint",
-      "A bot is a small HTTP server. Each tick it gets the board as JSON, and answers L, R, U, D, or a bomb's countdown from 1 to 9.",
-    ),
+    el("p.hint", "A bot is a small HTTP server. ", whatItIsAsked(game)),
     earlier && warning(`Your last sign-up got no reply. ${TRY_AGAIN}`),
     form(
       submit,
@@ -75,16 +86,17 @@ export function signUpCard(state, check, onKey) {
   );
 }
 
-export function returnCard(onKey) {
+export function returnCard(game, onKey) {
   async function submit(values) {
     const key = values.Authorization.trim();
-    await get(botPath(key), {}, key).catch((error) => {
+    const bot = await get(botPath(key), {}, key).catch((error) => {
       throw error.status === 404
         ? new ApiError(401, "no bot has that key", "Authorization")
         : error;
     });
-    keepKey(key);
-    onKey();
+    keepKey(bot.game, key);
+    if (bot.game === game) onKey();
+    else location.hash = pageOf("enter", bot.game);
   }
   const input = el("input", {
     name: "Authorization",

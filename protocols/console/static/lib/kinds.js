@@ -34,7 +34,13 @@ export async function loadKinds() {
 /** Those that people can play come first. */
 export const allKinds = () => kinds;
 
-export const competitionKind = () => kinds.find((kind) => kind.has_competitions);
+export const competitionKind = () => kinds.find((kind) => kind.is_default_competition);
+
+/** The default one comes first. */
+export const competitionKinds = () => [
+  competitionKind(),
+  ...kinds.filter((kind) => kind.has_competitions && !kind.is_default_competition),
+];
 
 /** A stored game may be of a kind whose plug-in has since been removed. */
 export function kindOf(name) {

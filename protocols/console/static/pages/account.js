@@ -19,16 +19,18 @@ function whatHappened({ counted, explanation, request, command }) {
     "aria-label": counted ? "Counted" : "Did not count",
   };
   if (!request) return el("span.muted", sentence(explanation));
-  const picture = request.map.map((row) => row.join(" ")).join("\n");
+  const picture = request.map?.map((row) => row.join(" ")).join("\n");
   return el(
     "details",
     el("summary", el("span", mark, icon(counted ? "check" : "cross")), " ", sentence(explanation)),
-    el("pre.picture", picture),
+    picture && el("pre.picture", picture),
     requestCommand(command),
   );
 }
 
-export default function accountPage(root, { parts: [game = "none", seat = "A"] }, signal) {
+export default function accountPage(root, route, signal) {
+  const [game = "none", seat = route.query.get("seat") ?? "A"] = route.parts;
+  const header = competitionHeader(null);
   let cursors = [];
   const columns = [
     [
@@ -71,12 +73,18 @@ export default function accountPage(root, { parts: [game = "none", seat = "A"] }
     cursor: cursors.at(-1),
     only: onlyProblems.checked && "problems",
   });
-  const load = () => get(`api/v1/games/${game}/players/${seat}/ticks`, query());
+  async function load() {
+    const path = `api/v1/games/${game}`;
+    const ticks = get(`${path}/players/${encodeURIComponent(seat)}/ticks`, query());
+    const [account, played] = await Promise.all([ticks, get(path)]);
+    header.showGame(played.game);
+    return account;
+  }
   const view = liveView({ what: "the match", ms: 60_000, signal, load, draw });
   const tools = el(
     "div.heading",
     el("label.row", onlyProblems, "Only moves that did not count"),
     el("a.button.small", { href: `#/replay/${game}` }, icon("play"), "Replay"),
   );
-  root.append(competitionHeader(null), el("div.stack", tools, view.node));
+  root.append(header.node, el("div.stack", tools, view.node));
 }

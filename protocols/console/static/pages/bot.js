@@ -23,12 +23,14 @@ function draw({ bot, matches }, pager) {
 
 export default function botPage(root, { parts: [id] }, signal) {
   const path = `api/v1/bots/${id || "none"}`;
+  const header = competitionHeader("ladder");
   async function load(cursor) {
     const [bot, page] = await Promise.all([get(path), get(`${path}/matches`, { cursor })]);
+    header.showGame(bot.game);
     return { bot, ...page };
   }
   root.append(
-    competitionHeader("ladder"),
+    header.node,
     pagedView({ what: "the bot", labels: ["Newer", "Older"], ms: 4000, signal, load, draw }).node,
   );
 }

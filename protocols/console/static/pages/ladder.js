@@ -1,4 +1,4 @@
-// #/ladder
+// #/ladder, with ?game=NAME
 
 import {
   competitionHeader,
@@ -8,14 +8,14 @@ import {
   RANK,
   RECORD,
 } from "../competition/common.js";
+import { gameOf, pageOf } from "../competition/game.js";
 import { get } from "../lib/api.js";
 import { el } from "../lib/dom.js";
-import { competitionKind } from "../lib/kinds.js";
 import { pagedView } from "../parts/paged-view.js";
 import { emptyState } from "../parts/states.js";
 import { table } from "../parts/table.js";
 
-const ladderPath = () => `api/v1/leaderboards/${competitionKind().name}`;
+const ladderPath = (game) => `api/v1/ladders/${encodeURIComponent(game)}`;
 const PAGE_SIZE = 100;
 const MATCHES_SHOWN = 10;
 const COLUMNS = [
@@ -32,14 +32,18 @@ const COLUMNS = [
   ...RECORD,
 ];
 
-function draw({ standings, matches, running }, pager) {
-  const enter = () => el("a.button.primary", { href: "#/enter" }, "Enter a bot");
+function draw({ game, standings, matches, running }, pager) {
+  const enter = () => el("a.button.primary", { href: pageOf("enter", game) }, "Enter a bot");
   const pace = running ? "Bots of similar rating keep being matched." : "The ladder is resting.";
   return el(
     "div.split",
     el(
       "section.stack",
-      el("header.heading", el("h2", "Ladder"), downloadLink(`${ladderPath()}?format=csv`, "CSV")),
+      el(
+        "header.heading",
+        el("h2", "Ladder"),
+        downloadLink(`${ladderPath(game)}?format=csv`, "CSV"),
+      ),
       standings.length
         ? table("Ladder", COLUMNS, standings, (row) => row.bot)
         : emptyState("Nobody is on the ladder", "", enter()),
@@ -59,13 +63,14 @@ function draw({ standings, matches, running }, pager) {
   );
 }
 
-export default function ladderPage(root, _route, signal) {
+export default function ladderPage(root, route, signal) {
+  const game = gameOf(route);
   const view = pagedView({
     what: "the ladder",
     labels: ["Higher", "Lower"],
     signal,
-    load: (cursor) => get(ladderPath(), { limit: PAGE_SIZE, cursor }),
+    load: (cursor) => get(ladderPath(game), { limit: PAGE_SIZE, cursor }),
     draw,
   });
-  root.append(competitionHeader("ladder"), view.node);
+  root.append(competitionHeader("ladder", game).node, view.node);
 }

@@ -31,8 +31,8 @@ const columns = (me) => [
 ];
 
 export default async function leaderboardsPage(root, { parts: [name], query }, signal) {
-  // The leaderboard of the game that bots compete in is their ladder.
-  const kinds = allKinds().filter((one) => !one.has_competitions);
+  // The leaderboard of the default game for competitions is its ladder of bots.
+  const kinds = allKinds().filter((one) => !one.is_default_competition);
   const kind = name ? kinds.find((one) => one.name === name) : kinds[0];
   root.append(playersHeader("Leaderboards"));
   if (!kind) return root.append(emptyState("There is no such leaderboard", ""));

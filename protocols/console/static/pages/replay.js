@@ -1,5 +1,6 @@
 // #/replay/ID, and #/replay/ID?tick=N to open it paused there. #/replay/file is a visitor's own.
 
+import { accountHref } from "../competition/common.js";
 import { call, getGame, hasEnded, refusal } from "../lib/api.js";
 import { el, patch, setTitle } from "../lib/dom.js";
 import { withInvitation } from "../lib/invitations.js";
@@ -122,7 +123,7 @@ function showReplay(panel, frames, linked, signal) {
     signal,
   });
   const accounts = (kindOf(game.game).has_competitions ? game.players : []).map(({ id, name }) =>
-    el("li", el("a", { href: `#/account/${game.id}/${id}` }, `${id}: `, el("bdi", name))),
+    el("li", el("a", { href: accountHref(game.id, id) }, `${id}: `, el("bdi", name))),
   );
   panel.setScenery({ ...scenery, ticks: game.tick });
   panel.under.append(controls.node);

@@ -104,8 +104,10 @@ function entrant(tournament, matches, bot, pager) {
 
 export default function tournamentPage(root, { parts: [id, bot] }, signal) {
   const path = `api/v1/tournaments/${id || "none"}`;
+  const header = competitionHeader("tournaments");
   async function load(cursor) {
     const tournament = await get(path, { games: "false" });
+    header.showGame(tournament.game);
     const list = (query) => get(`${path}/matches`, query);
     if (bot) return { tournament, ...(await list({ bot, limit: PAGE_SIZE, cursor })) };
     if (tournament.state !== "running") return { tournament, matches: [] };
@@ -118,7 +120,7 @@ export default function tournamentPage(root, { parts: [id, bot] }, signal) {
     return el("div.stack.roomy", el("div.stack", title, progress(tournament)), body);
   }
   root.append(
-    competitionHeader("tournaments"),
+    header.node,
     pagedView({
       what: "the tournament",
       labels: ["Earlier", "Later"],

@@ -1,6 +1,7 @@
-// #/tournaments
+// #/tournaments, with ?game=NAME
 
 import { competitionHeader } from "../competition/common.js";
+import { gameOf } from "../competition/game.js";
 import { progress } from "../competition/progress.js";
 import { get } from "../lib/api.js";
 import { el } from "../lib/dom.js";
@@ -29,13 +30,14 @@ function draw({ tournaments }, pager) {
   );
 }
 
-export default function tournamentsPage(root, _route, signal) {
+export default function tournamentsPage(root, route, signal) {
+  const game = gameOf(route);
   const view = pagedView({
     what: "tournaments",
     labels: ["Newer", "Older"],
     signal,
-    load: (cursor) => get("api/v1/tournaments", { limit: PAGE_SIZE, cursor }),
+    load: (cursor) => get("api/v1/tournaments", { game, limit: PAGE_SIZE, cursor }),
     draw,
   });
-  root.append(competitionHeader("tournaments"), view.node);
+  root.append(competitionHeader("tournaments", game).node, view.node);
 }

@@ -1,5 +1,6 @@
 """Checks a bot: polls it as a match does, on set positions, and says what came of each."""
 
+from collections.abc import Sequence
 from typing import Annotated
 
 import trio
@@ -7,17 +8,11 @@ from msgspec import Meta, Struct
 
 from actors.runtime.metrics import Metrics
 from actors.runtime.metronome import Metronome
-from protocols.arena.codec import RequestBodies, read_action, seat_headers
-from protocols.arena.explaining import advice, effect
-from protocols.arena.positions import LETTER, POSITIONS, Position
+from protocols.competition.examiner import Examiner, Position
 from protocols.wires.polling.bot_url import BotUrl, Facts
 from protocols.wires.polling.client import BotClient
 from protocols.wires.polling.curl import curl_command
 from protocols.wires.polling.outcome import BadReply, Outcome
-from worlds.arena.board import Board
-from worlds.arena.forecast import havens_from, steps_from
-from worlds.arena.world import Action
-from worlds.contract.cells import holds
 
 _GRACE_S = 1.0  # A check waits this much longer than a match, to say how late a reply is.
 _SHOWN_BYTES = 64
@@ -42,35 +37,40 @@ class BotCheck(Struct):
     positions: list[CheckedPosition]
 
 
-async def check_bot(target: BotUrl, deadline_ms: int) -> BotCheck:
+async def check_bot(
+    target: BotUrl, examiner: Examiner, positions: Sequence[Position], deadline_ms: int
+) -> BotCheck:
     """It passes if every reply would count in a match, however badly it plays."""
     metronome = Metronome(metrics := Metrics())
     client = BotClient(target, metronome, metrics.connections.labels("check"), in_a_hurry=True)
-    checker = _Checker(client, target, deadline_ms)
+    checker = _Checker(client, target, examiner, deadline_ms)
     async with trio.open_nursery() as nursery:
         nursery.start_soon(metronome.run)
         try:
-            await checker.run()
+            await checker.run(positions)
         finally:
             client.close()
         nursery.cancel_scope.cancel()
-    return _sum_up(checker.checked, deadline_ms)
+    return _sum_up(checker.checked, len(positions), deadline_ms)
 
 
 class _Checker:
-    def __init__(self, client: BotClient, target: BotUrl, deadline_ms: int) -> None:
+    def __init__(
+        self, client: BotClient, target: BotUrl, examiner: Examiner, deadline_ms: int
+    ) -> None:
+        self._examiner = examiner
         self._client, self._url, self._deadline_ms = client, target, deadline_ms
         self.checked: list[CheckedPosition] = []
 
-    async def run(self) -> None:
+    async def run(self, positions: Sequence[Position]) -> None:
         """Stops at a bot that cannot be reached or never answers: more would only take time."""
         started = trio.current_time()
         try:
             await self._client.connect()  # A match keeps its connection, so this is not timed.
         except BadReply as bad:
-            self._note(POSITIONS[0], self._failure(POSITIONS[0], bad, _ms_since(started)))
+            self._note(positions[0], self._failure(positions[0], bad, _ms_since(started)))
             return
-        for position in POSITIONS:
+        for position in positions:
             self._note(position, latest := await self._poll(position))
             if latest.ms >= self._deadline_ms + 900 * _GRACE_S:
                 return
@@ -81,10 +81,8 @@ class _Checker:
 
     def _next_poll(self, position: Position) -> tuple[bytes, Facts]:
         last_reply = self.checked[-1].outcome.value if self.checked else "none"
-        facts = Facts(
-            "check", len(self.checked), seat_headers(LETTER, 0), self._deadline_ms, last_reply
-        )
-        return RequestBodies().encode(position.board, LETTER), facts
+        facts = Facts("check", position.tick, position.headers, self._deadline_ms, last_reply)
+        return position.body, facts
 
     async def _poll(self, position: Position) -> CheckedPosition:
         request = self._url.request(*self._next_poll(position))
@@ -92,7 +90,7 @@ class _Checker:
         try:
             give_up_at = started + self._deadline_ms / 1000 + _GRACE_S
             body = await self._client.post(lambda: request, give_up_at)
-            action = read_action(body)
+            judgement = position.judge(body)
         except BadReply as bad:
             bad.body = body or bad.body
             return self._failure(position, bad, _ms_since(started))
@@ -101,13 +99,11 @@ class _Checker:
             late = self._failure(position, BadReply(Outcome.LATE, detail, body), ms)
             late.advice = f"Answer within {self._deadline_ms} ms, the network's time included."
             return late
-        _, verdict = effect(position.board, LETTER, action)
-        hint = _hint(position.board, action)
-        return CheckedPosition(position.title, Outcome.OK, ms, _text(body), action, verdict, hint)
+        return CheckedPosition(position.title, Outcome.OK, ms, _text(body), *judgement)
 
     def _failure(self, position: Position, bad: BadReply, ms: int) -> CheckedPosition:
         verdict = f"Does not count: {bad.detail}."
-        mend = advice(bad.outcome, bad.detail, bad.body, bad.location)
+        mend = self._examiner.advice(bad.outcome, bad.detail, bad.body, bad.location)
         said = _text(self._url.without_url(bad.body))
         return CheckedPosition(position.title, bad.outcome, ms, said, None, verdict, mend)
 
@@ -120,23 +116,11 @@ def _text(body: bytes) -> str:
     return body[:_SHOWN_BYTES].decode(errors="replace")
 
 
-def _hint(board: Board, action: Action) -> str:
-    """About the play, which fails no check."""
-    here, havens = board.players[LETTER], havens_from(board.layout, board.bombs)
-    counts, _ = effect(board, LETTER, action)
-    there = here + board.layout.step(action) if counts else here
-    if steps_from(board, here) & havens and not holds(havens, there):
-        return "After this the fire cannot be escaped, and there was a safe move."
-    if not counts and not action.isdigit():
-        return "A blocked move stands still. A cell is map[y][x], and y grows downwards."
-    return ""
-
-
-def _sum_up(checked: list[CheckedPosition], deadline_ms: int) -> BotCheck:
+def _sum_up(checked: list[CheckedPosition], positions: int, deadline_ms: int) -> BotCheck:
     failed = [one for one in checked if one.outcome is not Outcome.OK]
     slowest = max(one.ms for one in checked)
     mends = list(dict.fromkeys(one.advice for one in failed))
-    if len(checked) < len(POSITIONS):
+    if len(checked) < positions:
         summary = f"The check stopped at position {len(checked)}, where the bot gave no reply."
     elif failed:
         summary = f"{len(failed)} of {len(checked)} replies would not count in a match."
