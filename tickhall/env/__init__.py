@@ -1,0 +1,1 @@
+"""PettingZoo environments over offline games. Only `opening` imports without the extra `train`."""

@@ -1,0 +1,118 @@
+"""A Dynablaster board as arrays. Frames do not say how long a fuse is, and so neither do these."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import msgspec
+import numpy as np
+
+from protocols.dynablaster.codec import Envelope, write_command
+from tickhall.env.encoder import BYTE, Array, Encoder, Message, Translator, as_bytes
+from worlds.contract.cells import Cells, members
+from worlds.contract.world import Seat
+from worlds.dynablaster.board import HEIGHT, STRIDE, WALLS, WIDTH
+from worlds.dynablaster.state import Action
+from worlds.dynablaster.view import Thing
+from worlds.dynablaster.world import Dynablaster
+
+_PLANES = 9
+_WALL, _BARRIER, _FIRE, _LIVE_BOMB, _DEAD_BOMB, _OWN_BOMB, _RIVALS, _SELF, _IN_HAND = range(_PLANES)
+_SHAPE, _SIZE = (HEIGHT, WIDTH, _PLANES), HEIGHT * WIDTH * _PLANES
+_PLACES = [(cell - cell // STRIDE) * _PLANES for cell in range(STRIDE * HEIGHT)]
+_MOST_IN_HAND = 255
+
+
+def _flip(planes: bytearray, plane: int, cells: Cells) -> None:
+    for cell in members(cells):
+        planes[_PLACES[cell] + plane] ^= 1
+
+
+_flip(_WALLS := bytearray(_SIZE), _WALL, WALLS)
+
+
+class DynablasterEncoder(Encoder[Dynablaster]):
+    settings = {"max_bots": 0}  # The caller names the opponents.
+    ends_on_time = True
+    actions = (None, Action.LEFT, Action.RIGHT, Action.UP, Action.DOWN, Action.BOMB)
+    high = (1, 1, 1, 1, 1, 1, 3, 1, _MOST_IN_HAND)
+
+    def __init__(self, world: Dynablaster) -> None:
+        super().__init__(world)
+        self._ground = _WALLS.copy()  # With these barriers and this fire, which seldom change.
+        self._barriers = self._fire = 0
+
+    def observe(self, seats: Sequence[Seat]) -> Iterable[Array]:
+        """It writes bytes, since each call on numpy costs as much as dozens of them."""
+        state, fire = self.world.state, 0
+        for flame in state.flames:
+            fire |= flame.cells
+        if fire != self._fire or state.barriers != self._barriers:
+            _flip(self._ground, _FIRE, fire ^ self._fire)
+            _flip(self._ground, _BARRIER, state.barriers ^ self._barriers)
+            self._fire, self._barriers = fire, state.barriers
+        shared, players = self._ground.copy(), state.players
+        for player in players.values():
+            if player.alive:
+                shared[_PLACES[player.cell] + _RIVALS] += 1
+        for cell, bomb in state.bombs.items():
+            shared[_PLACES[cell] + (_LIVE_BOMB if bomb.live else _DEAD_BOMB)] = 1
+        planes, start = shared * len(seats), 0
+        for seat in seats:
+            if (player := players[seat]).alive:
+                place, in_hand = start + _PLACES[player.cell], player.bombs
+                planes[place + _RIVALS] -= 1
+                planes[place + _SELF] = 1
+                planes[place + _IN_HAND] = in_hand if in_hand < _MOST_IN_HAND else _MOST_IN_HAND
+            start += _SIZE
+        for cell, bomb in state.bombs.items():
+            if bomb.owner in seats:
+                planes[seats.index(bomb.owner) * _SIZE + _PLACES[cell] + _OWN_BOMB] = 1
+        return np.ndarray((len(seats), *_SHAPE), BYTE, planes)
+
+    def translator(self) -> Translator:
+        return _Translator(self.actions)
+
+
+class _Translator(Translator):
+    """It keeps the board, since most frames hold only the cells that have changed."""
+
+    def __init__(self, actions: Sequence[Any]) -> None:
+        super().__init__(actions)
+        self._cells: dict[tuple[int, int], Sequence[Thing]] = {}
+        self._seat: str | None = None
+
+    def read(self, message: Message) -> Array | None:
+        frame = msgspec.json.decode(as_bytes(message), type=Envelope)
+        if not frame.objects:
+            return None
+        cells = {(one.point.y, one.point.x): one.objects for one in frame.objects}
+        if not all(0 <= y < HEIGHT and 0 <= x < WIDTH for y, x in cells):
+            raise ValueError("the frame has a point that is off the board")
+        self._cells |= cells
+        self._seat = frame.player_id or self._seat or self._only_human()
+        planes = np.zeros(_SHAPE, BYTE)
+        for place, things in self._cells.items():
+            for thing in things:
+                self._mark(planes[place], thing)
+        return planes
+
+    def _only_human(self) -> str | None:
+        ids = [one.id for things in self._cells.values() for one in things if one.type == "Player"]
+        if len(ids) != 1:
+            raise ValueError("the frame does not say who you are; connect with ?seat=KEY")
+        return ids[0]
+
+    def _mark(self, cell: Array, thing: Thing) -> None:
+        is_live = thing.state == "LIVE"
+        if thing.type == "Bomb":
+            cell[_LIVE_BOMB if is_live else _DEAD_BOMB] = 1
+            cell[_OWN_BOMB] = thing.owner == self._seat
+        elif thing.id is None:
+            cell[{"Wall": _WALL, "Barrier": _BARRIER, "Fire": _FIRE}[thing.type]] = 1
+        elif is_live and thing.id == self._seat:
+            cell[_SELF], cell[_IN_HAND] = 1, min(thing.bomb_count or 0, _MOST_IN_HAND)
+        elif is_live:
+            cell[_RIVALS] += 1
+
+    def _write(self, action: Any) -> str | None:
+        return None if action is None else write_command(f"ACT_{action.name}")
