@@ -15,12 +15,14 @@ if TYPE_CHECKING:
     from tickhall.conformance.check import Check, CheckScene, Rule
     from tickhall.conformance.program import ClientProgram
     from tickhall.conformance.terminal import ClientTerminal
+    from tickhall.env.opening import parallel_env
     from tickhall.games.arena.simulated import ArenaPlayer
     from tickhall.games.dynablaster.simulated import DynablasterPlayer
     from tickhall.games.nuggets.simulated import NuggetsPlayer
     from tickhall.load.bot_host import open_bot_host
     from tickhall.load.recorder import Recorder
     from tickhall.plugin import GamePlugin
+    from worlds.contract.encoding import Encoding
     from worlds.contract.rng import Rng
     from worlds.contract.scene import Control, Label, Scene, Sprite, Tile
     from worlds.contract.settings import BadSetting, Settings
@@ -35,6 +37,7 @@ __all__ = [
     "ClientTerminal",
     "Control",
     "DynablasterPlayer",
+    "Encoding",
     "GamePlugin",
     "HttpPoll",
     "JsonSocket",
@@ -56,6 +59,7 @@ __all__ = [
     "Tile",
     "World",
     "open_bot_host",
+    "parallel_env",
 ]
 __version__ = VERSION
 _EXPORTS = {
@@ -65,12 +69,14 @@ _EXPORTS = {
     "tickhall.conformance.check": ("Check", "CheckScene", "Rule"),
     "tickhall.conformance.program": ("ClientProgram",),
     "tickhall.conformance.terminal": ("ClientTerminal",),
+    "tickhall.env.opening": ("parallel_env",),
     "tickhall.load.bot_host": ("open_bot_host",),
     "tickhall.games.arena.simulated": ("ArenaPlayer",),
     "tickhall.games.dynablaster.simulated": ("DynablasterPlayer",),
     "tickhall.games.nuggets.simulated": ("NuggetsPlayer",),
     "tickhall.load.recorder": ("Recorder",),
     "tickhall.plugin": ("GamePlugin",),
+    "worlds.contract.encoding": ("Encoding",),
     "worlds.contract.rng": ("Rng",),
     "worlds.contract.scene": ("Control", "Label", "Scene", "Sprite", "Tile"),
     "worlds.contract.settings": ("BadSetting", "Settings"),

@@ -14,6 +14,7 @@ from actors.runtime.kind import BUILT_IN, Entrant, MakeBot
 from protocols.console.artwork import Artwork
 from protocols.wires.wire import Wire
 from tickhall.conformance.check import CheckScene
+from worlds.contract.encoding import Encoding
 from worlds.contract.rules import Rules
 from worlds.contract.scene import Scene
 from worlds.contract.settings import BadSetting, Settings, with_changes
@@ -62,6 +63,7 @@ class Extras:
     check_server_command: str | None = None  # And those behind `check-server NAME`
     check_client_command: str | None = None  # and `check-client NAME`.
     explain_player: str | None = None  # Prints one seat's part in a replay.
+    encoder: str | None = None  # A quicker way to an environment than `GamePlugin.encoding`.
     load_test: str | None = None  # Plays one game with simulated clients.
 
 
@@ -75,6 +77,7 @@ class GamePlugin:
     wires: Sequence[Wire] = ()
     bots: Mapping[str, MakeBot] = field(default_factory=dict)
     draw: Callable[[Any], Scene] | None = None
+    encoding: Encoding | None = None  # With one, `tickhall.parallel_env` plays the game.
     description: str = ""  # One sentence, for the console's lobby.
     # For games with a waiting room: the console's, and matched ones.
     room_settings: Mapping[str, Any] = field(default_factory=dict)
@@ -93,6 +96,8 @@ class GamePlugin:
             raise ValueError("wires: expected a list such as [tickhall.JsonSocket()]")
         if len({type(wire) for wire in self.wires}) < len(self.wires):
             raise ValueError("wires: list each one once")
+        if not isinstance(self.encoding, Encoding | None):
+            raise ValueError("encoding: expected a tickhall.Encoding")
         self._check_rules()
         self._check_bots()
         self._check_scenes()

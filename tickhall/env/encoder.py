@@ -1,7 +1,8 @@
 """What an environment needs of a game: observations from its world, and from its wire."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from math import prod
 from operator import index
 from typing import Any, ClassVar, Generic, SupportsIndex, TypeVar
 
@@ -12,6 +13,9 @@ from numpy.typing import NDArray
 from worlds.contract.world import AnyWorld, Seat
 
 Array = NDArray[Any]
+Agent = str
+Seats = Sequence[tuple[Agent, Seat]]
+Observations = dict[Agent, Array]
 Message = bytes | str | Mapping[str, Any]  # As it came, or as decoded from JSON.
 WorldT = TypeVar("WorldT", bound=AnyWorld)
 BYTE = np.dtype("uint8")
@@ -47,21 +51,18 @@ class Encoder(ABC, Generic[WorldT]):
     low: float = 0
     high: float | Sequence[float]  # One for all, or one for each place along the last axis.
     has_masks = False
+    takes_turns = False  # If so, the rules are given no action of a seat that cannot act.
 
     def __init__(self, world: WorldT) -> None:
         self.world = world
 
     @abstractmethod
-    def observe(self, seats: Sequence[Seat]) -> Iterable[Array]:
-        """One for each seat. They share no memory with any that came before."""
+    def observe(self, seats: Seats) -> Observations:
+        """Each is a new array."""
 
     def mask(self, seat: Seat) -> Array:
         """Which actions are legal, as of the latest `observe`. Only if it `has_masks`."""
         raise NotImplementedError
-
-    def playable(self, moves: list[tuple[Seat, Any]]) -> list[tuple[Seat, Any]]:
-        """Leaves out those of seats that cannot act, unless the rules are known to ignore them."""
-        return moves
 
     def parting_score(self, seat: Seat) -> int | None:
         """Of a seat that the rules have just emptied, if the standings no longer have it."""
@@ -69,6 +70,19 @@ class Encoder(ABC, Generic[WorldT]):
 
     @abstractmethod
     def translator(self) -> Translator: ...
+
+
+def scratch(shape: tuple[int, ...]) -> tuple[bytearray, Array]:
+    """One buffer, as bytes to write and as an array to copy. Writing through numpy is slower."""
+    buffer = bytearray(prod(shape))
+    return buffer, np.ndarray(shape, BYTE, buffer)
+
+
+def places_in(shape: tuple[int, int, int]) -> list[list[int]]:
+    """By plane and then by `Cell`, the byte that holds it, given rows, columns and planes."""
+    rows, columns, planes = shape
+    cells = range(rows * (stride := columns + 1))
+    return [[(cell - cell // stride) * planes + plane for cell in cells] for plane in range(planes)]
 
 
 def action_number(action: Any, count: int, whose: str) -> int:

@@ -2,9 +2,10 @@
 
 import secrets
 from collections.abc import Mapping, Sequence
+from functools import cache
 from numbers import Integral
 from pkgutil import resolve_name
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import rich
@@ -13,7 +14,7 @@ from pettingzoo import ParallelEnv
 
 from actors.runtime.kind import Entrant
 from tickhall.config.plugins import find_plugin
-from tickhall.env.encoder import Array, Encoder, Translator, action_number
+from tickhall.env.encoder import Agent, Array, Encoder, Observations, Translator, action_number
 from tickhall.env.rendering import as_image, as_text, image_size
 from tickhall.env.stock import StockEncoder
 from tickhall.offline.game import OfflineGame, built_in_bots, offline_settings
@@ -21,14 +22,12 @@ from tickhall.plugin import GamePlugin
 from tickhall.system.errors import CommandError
 from worlds.contract.rng import Rng
 from worlds.contract.settings import BadSetting
-from worlds.contract.world import AnyWorld, Seat
+from worlds.contract.world import AnyWorld, Seat, Standing
 
 _RENDER_MODES = ("ansi", "human", "rgb_array")
 _SEEDS = 1 << 53  # As many as a server draws from.
 _MOST_AGENTS = 1000
 
-Agent = str
-Observations = dict[Agent, Array]
 Infos = dict[Agent, dict[str, Any]]
 Step = tuple[Observations, dict[Agent, float], dict[Agent, bool], dict[Agent, bool], Infos]
 _Move = tuple[Seat, Any]
@@ -54,7 +53,7 @@ class Environment(ParallelEnv):  # type: ignore[misc]  # PettingZoo ships no typ
         self._entrants = [Entrant(agent, "") for agent in self.possible_agents]
         self._entrants += [Entrant(name, name) for name in opponents]
         own = plugin.extras.encoder
-        defaults = resolve_name(own).settings if own else {}
+        defaults = _own_encoder(own).settings if own else {}
         self._settings = offline_settings(plugin, {**defaults, **settings})
         self.metadata = {
             "name": f"{plugin.name}_v{plugin.versions.newest.version}",
@@ -62,6 +61,7 @@ class Environment(ParallelEnv):  # type: ignore[misc]  # PettingZoo ships no typ
             "render_fps": max(1, round(1000 / getattr(self._settings, "tick_ms", 250))),
         }
         self._seeds = Rng(secrets.randbits(64))
+        self._tables: dict[Seat, dict[int, _Move | None]] = {}  # What each number plays.
         # A trial game shows whether these players and settings make one, and what it looks like.
         sample = self._start(0)[self.possible_agents[0]]
         self.agents: list[Agent] = []
@@ -96,10 +96,10 @@ class Environment(ParallelEnv):  # type: ignore[misc]  # PettingZoo ships no typ
     ) -> tuple[Observations, Infos]:
         if seed is None:
             seed = self._seeds.below(_SEEDS)
-        elif _is_whole(seed, 0, (1 << 63) - 1):
+        elif _is_whole(seed, -(1 << 63), (1 << 63) - 1):
             self._seeds = Rng(seed := int(seed))
         else:
-            raise BadSetting("seed", f"expected a whole number from 0 to 2**63 - 1, not {seed!r}")
+            raise BadSetting("seed", f"expected a whole number of up to 64 bits, not {seed!r}")
         observations = self._start(seed)
         if self.render_mode == "human":
             self.render()
@@ -118,42 +118,45 @@ class Environment(ParallelEnv):  # type: ignore[misc]  # PettingZoo ships no typ
         self._encoder = _encoder_of(self._plugin, game.world)
         self._standings = game.world.standings()
         self._seat(dict(zip(self.possible_agents, game.seats, strict=False)), game.scores())
-        self._latest = self._observe()
+        self._latest = self._encoder.observe(self._seats)
         return self._latest
 
     def _seat(self, seats: dict[Agent, Seat], scores: Mapping[Seat, int]) -> None:
         """Lays out all that a step needs for these live agents, so that it has little to do."""
-        self.agents, self._live, self._seats = list(seats), list(seats), list(seats.values())
-        self._scores = {agent: scores.get(seat, 0) for agent, seat in seats.items()}
+        self.agents, self._seats = list(seats), list(seats.items())
+        self._scores = {agent: scores.get(seat, 0) for agent, seat in self._seats}
+        self._agent_in = {seat: agent for agent, seat in self._seats}
         self._zeros, self._falses = dict.fromkeys(seats, 0.0), dict.fromkeys(seats, False)
-        actions = list(enumerate(self._encoder.actions))[1:]
-        self._moves: dict[Agent, dict[int, _Move | None]] = {
-            agent: {0: None, **{number: (seat, action) for number, action in actions}}
-            for agent, seat in seats.items()
-        }
+        for seat in seats.values():
+            if seat not in self._tables:
+                moves = [None, *((seat, action) for action in self._encoder.actions[1:])]
+                self._tables[seat] = dict(enumerate(moves))
+        self._moves = [(agent, self._tables[seat]) for agent, seat in self._seats]
 
     def step(self, actions: Mapping[Agent, Any]) -> Step:
         """An action that cannot be read raises `ValueError`, and the game stays as it was."""
-        game, tables, moves = self._game, self._moves, []
+        game, encoder, moves = self._game, self._encoder, []
+        world, count = game.world, len(self._moves)
         try:
-            if len(actions) != len(tables) or not self.agents:
-                raise KeyError
-            for agent, table in tables.items():
+            for agent, table in self._moves:
                 if move := table[actions[agent]]:
                     moves.append(move)
-        except (KeyError, TypeError, IndexError):
+            is_plain = len(actions) == count and self.agents
+        except (LookupError, TypeError):
+            is_plain = False
+        if not is_plain:
             moves = self._read_with_care(actions)
-        encoder, world = self._encoder, game.world
-        game.step(encoder.playable(moves))
-        if world.state.over or len(game.players) != len(tables):
+        if encoder.takes_turns:
+            moves = [move for move in moves if world.can_act(move[0])]
+        game.step(moves)
+        if world.state.over or len(game.players) != count:
             result = self._finish()
         else:
-            self._latest = observations = self._observe()
+            self._latest = observations = encoder.observe(self._seats)
             if (standings := world.standings()) is self._standings:  # Our rules keep the list.
                 rewards = self._zeros.copy()
             else:
-                self._standings = standings
-                rewards = self._reward({one.id: one.score for one in standings})
+                self._standings, rewards = standings, self._reward(standings)
             result = observations, rewards, self._falses.copy(), self._falses.copy(), self._infos()
         if self.render_mode == "human":
             self.render()
@@ -169,57 +172,51 @@ class Environment(ParallelEnv):  # type: ignore[misc]  # PettingZoo ships no typ
             if agent not in self.possible_agents:
                 raise ValueError(f"{agent!r} is not one of the agents {self.possible_agents}")
         moves = []
-        for agent, table in self._moves.items():
+        for agent, table in self._moves:
             if agent not in actions:
                 raise ValueError(f"{agent} has no action; give it 0 to do nothing")
             if move := table[action_number(actions[agent], len(table), agent)]:
                 moves.append(move)
         return moves
 
-    def _observe(self) -> Observations:
-        return dict(zip(self._live, self._encoder.observe(self._seats)))  # noqa: B905
-
-    def _reward(self, scores: Mapping[Seat, int]) -> dict[Agent, float]:
-        """What each has scored since the last call."""
-        rewards, before = self._zeros.copy(), self._scores
-        for agent, seat in zip(self._live, self._seats):  # noqa: B905
-            if (score := scores.get(seat, before[agent])) != before[agent]:
-                rewards[agent], before[agent] = float(score - before[agent]), score
+    def _reward(self, standings: Sequence[Standing]) -> dict[Agent, float]:
+        """What each has scored since the last call. A seat that is listed twice has its first."""
+        rewards, scores, unread = self._zeros.copy(), self._scores, self._agent_in.copy()
+        for one in standings:
+            if (agent := unread.pop(one.id, None)) and one.score != scores[agent]:
+                rewards[agent], scores[agent] = float(one.score - scores[agent]), one.score
         return rewards
 
     def _infos(self) -> Infos:
         infos: Infos = {}
-        for agent, score in self._scores.items():
-            infos[agent] = {"score": score}
+        for agent in (scores := self._scores):
+            infos[agent] = {"score": scores[agent]}
         if self._encoder.has_masks:
-            for agent, seat in zip(self._live, self._seats, strict=True):
+            for agent, seat in self._seats:
                 infos[agent]["action_mask"] = self._encoder.mask(seat)
         return infos
 
     def _finish(self) -> Step:
         """A step in which the game ended, or the rules put an agent out."""
-        game, encoder = self._game, self._encoder
+        game, encoder, everyone = self._game, self._encoder, dict(self._seats)
         scores, seated = game.scores(), game.world.seats()
-        everyone = dict(zip(self._live, self._seats, strict=True))
-        gone = {agent: seat for agent, seat in everyone.items() if seat not in seated}
+        gone = {agent: seat for agent, seat in self._seats if seat not in seated}
         for seat in gone.values():
             if (score := encoder.parting_score(seat)) is not None:
                 scores[seat] = score
-        rewards = self._reward(scores)
-        totals = self._scores
-        self._seat({agent: seat for agent, seat in everyone.items() if agent not in gone}, scores)
+        rewards = self._reward([Standing(seat, "", score) for seat, score in scores.items()])
         # Who has lost their seat has no view, and gets their last observation again.
-        seen, infos = self._observe() if self._live else {}, self._infos()
-        self._latest = {one: seen[one] if one in seen else self._latest[one].copy() for one in everyone}
-        infos |= {agent: {"score": totals[agent]} for agent in gone}
+        last = {agent: self._latest[agent].copy() for agent in gone}
+        last_infos = {agent: {"score": self._scores[agent]} for agent in gone}
+        if gone:
+            self._seat({one: seat for one, seat in self._seats if one not in gone}, scores)
+        self._latest = encoder.observe(self._seats) | last
         is_cut_short = game.over and (game.was_stopped or encoder.ends_on_time)
         truncations = {agent: is_cut_short and agent not in gone for agent in everyone}
-        terminations = {
-            agent: agent in gone or (game.over and not is_cut_short) for agent in everyone
-        }
+        terminations = {one: one in gone or (game.over and not is_cut_short) for one in everyone}
         if game.over:
             self.agents = []
-        return self._latest, rewards, terminations, truncations, infos
+        return self._latest, rewards, terminations, truncations, self._infos() | last_infos
 
     def render(self) -> str | Array | None:
         """Shows what an onlooker sees, which may be more than any agent does."""
@@ -266,8 +263,12 @@ def _find(game: str | GamePlugin) -> GamePlugin:
 def _encoder_of(plugin: GamePlugin, world: AnyWorld) -> Encoder[Any]:
     if plugin.encoding:
         return StockEncoder(world, plugin.encoding)
-    encoder: Encoder[Any] = resolve_name(plugin.extras.encoder or "")(world)
-    return encoder
+    return _own_encoder(plugin.extras.encoder)(world)
+
+
+@cache
+def _own_encoder(name: str) -> type[Encoder[Any]]:
+    return cast(type[Encoder[Any]], resolve_name(name))
 
 
 def _is_whole(value: object, least: int, most: int) -> bool:

@@ -1,13 +1,12 @@
 """The encoder of a plug-in that has an `Encoding`, and its translator for the stock wires."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import msgspec
 import numpy as np
 from msgspec import Raw, Struct
 
-from tickhall.env.encoder import Array, Encoder, Message, Translator, as_bytes
+from tickhall.env.encoder import Array, Encoder, Message, Observations, Seats, Translator, as_bytes
 from worlds.contract.encoding import Encoding
 from worlds.contract.world import AnyWorld, Seat
 
@@ -15,6 +14,8 @@ _encode = msgspec.json.Encoder().encode
 
 
 class StockEncoder(Encoder[AnyWorld]):
+    takes_turns = True
+
     def __init__(self, world: AnyWorld, encoding: Encoding) -> None:
         super().__init__(world)
         self._encoding, listed = encoding, encoding.actions
@@ -26,9 +27,9 @@ class StockEncoder(Encoder[AnyWorld]):
         self._views: dict[Seat, Any] = {}
         self._shape: tuple[int, ...] | None = None
 
-    def observe(self, seats: Sequence[Seat]) -> list[Array]:
-        self._views = {seat: self.world.view(seat) for seat in seats}
-        return [self.array_of(view) for view in self._views.values()]
+    def observe(self, seats: Seats) -> Observations:
+        self._views = {seat: self.world.view(seat) for _, seat in seats}
+        return {agent: self.array_of(self._views[seat]) for agent, seat in seats}
 
     def array_of(self, view: Any) -> Array:
         array = np.array(self._encoding.observe(view), self._encoding.dtype)
@@ -52,9 +53,6 @@ class StockEncoder(Encoder[AnyWorld]):
         if is_empty:
             mask[0] = 1
         return mask
-
-    def playable(self, moves: list[tuple[Seat, Any]]) -> list[tuple[Seat, Any]]:
-        return [move for move in moves if self.world.can_act(move[0])]
 
     def translator(self) -> Translator:
         return _Translator(self)

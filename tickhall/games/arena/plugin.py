@@ -3,6 +3,7 @@ from actors.runtime.kind import Entrant
 from protocols.arena.opponents import OPPONENTS
 from protocols.arena.wire import ArenaWire
 from tickhall.games.arena.artwork import ArenaArtwork
+from tickhall.games.arena.drawing import draw
 from tickhall.plugin import Competitions, Extras, GamePlugin, HouseGame
 from worlds.arena.bot import ArenaBot
 from worlds.arena.world import Arena
@@ -21,6 +22,7 @@ plugin = GamePlugin(
     cadence=OnReplies,
     wires=[ArenaWire()],
     bots={"builtin": lambda seat, seed, settings: ArenaBot(seat, seed, settings.power)},
+    draw=draw,
     extras=Extras(
         artwork=ArenaArtwork,
         has_quick_bots=True,
@@ -37,6 +39,7 @@ plugin = GamePlugin(
             "match": "tickhall.games.arena.match_command:match",
         },
         explain_player="tickhall.games.arena.explaining:explain_player",
+        encoder="tickhall.games.arena.encoder:ArenaEncoder",
         load_test="tickhall.games.arena.load_test:ArenaLoadTest",
     ),
 )

@@ -1,73 +1,85 @@
 """A Dynablaster board as arrays. Frames do not say how long a fuse is, and so neither do these."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import msgspec
 import numpy as np
 
 from protocols.dynablaster.codec import Envelope, write_command
-from tickhall.env.encoder import BYTE, Array, Encoder, Message, Translator, as_bytes
+from tickhall.env.encoder import (
+    BYTE,
+    Array,
+    Encoder,
+    Message,
+    Observations,
+    Seats,
+    Translator,
+    as_bytes,
+    places_in,
+    scratch,
+)
 from worlds.contract.cells import Cells, members
-from worlds.contract.world import Seat
-from worlds.dynablaster.board import HEIGHT, STRIDE, WALLS, WIDTH
+from worlds.dynablaster.board import HEIGHT, WALLS, WIDTH
 from worlds.dynablaster.state import Action
 from worlds.dynablaster.view import Thing
 from worlds.dynablaster.world import Dynablaster
 
-_PLANES = 9
-_WALL, _BARRIER, _FIRE, _LIVE_BOMB, _DEAD_BOMB, _OWN_BOMB, _RIVALS, _SELF, _IN_HAND = range(_PLANES)
-_SHAPE, _SIZE = (HEIGHT, WIDTH, _PLANES), HEIGHT * WIDTH * _PLANES
-_PLACES = [(cell - cell // STRIDE) * _PLANES for cell in range(STRIDE * HEIGHT)]
+_PLANES = 8
+_WALL, _BARRIER, _FIRE, _LIVE_BOMB, _DEAD_BOMB, _PLAYERS, _SELF, _IN_HAND = range(_PLANES)
+_SHAPE = HEIGHT, WIDTH, _PLANES
+_PLACES = places_in(_SHAPE)
+_LIVE_AT, _DEAD_AT, _PLAYERS_AT, _SELF_AT, _IN_HAND_AT = _PLACES[_LIVE_BOMB:]
 _MOST_IN_HAND = 255
 
 
 def _flip(planes: bytearray, plane: int, cells: Cells) -> None:
+    places = _PLACES[plane]
     for cell in members(cells):
-        planes[_PLACES[cell] + plane] ^= 1
+        planes[places[cell]] ^= 1
 
 
-_flip(_WALLS := bytearray(_SIZE), _WALL, WALLS)
+_flip(_WALLS := bytearray(HEIGHT * WIDTH * _PLANES), _WALL, WALLS)
 
 
 class DynablasterEncoder(Encoder[Dynablaster]):
     settings = {"max_bots": 0}  # The caller names the opponents.
     ends_on_time = True
     actions = (None, Action.LEFT, Action.RIGHT, Action.UP, Action.DOWN, Action.BOMB)
-    high = (1, 1, 1, 1, 1, 1, 3, 1, _MOST_IN_HAND)
+    high = (1, 1, 1, 1, 1, 4, 1, _MOST_IN_HAND)
 
     def __init__(self, world: Dynablaster) -> None:
         super().__init__(world)
         self._ground = _WALLS.copy()  # With these barriers and this fire, which seldom change.
         self._barriers = self._fire = 0
+        self._planes, self._array = scratch(_SHAPE)
 
-    def observe(self, seats: Sequence[Seat]) -> Iterable[Array]:
-        """It writes bytes, since each call on numpy costs as much as dozens of them."""
-        state, fire = self.world.state, 0
+    def observe(self, seats: Seats) -> Observations:
+        state, planes, fire = self.world.state, self._planes, 0
         for flame in state.flames:
             fire |= flame.cells
-        if fire != self._fire or state.barriers != self._barriers:
+        if fire != self._fire:
             _flip(self._ground, _FIRE, fire ^ self._fire)
+            self._fire = fire
+        if state.barriers != self._barriers:
             _flip(self._ground, _BARRIER, state.barriers ^ self._barriers)
-            self._fire, self._barriers = fire, state.barriers
-        shared, players = self._ground.copy(), state.players
+            self._barriers = state.barriers
+        planes[:] = self._ground
+        players, bombs, seen = state.players, state.bombs, {}
         for player in players.values():
             if player.alive:
-                shared[_PLACES[player.cell] + _RIVALS] += 1
-        for cell, bomb in state.bombs.items():
-            shared[_PLACES[cell] + (_LIVE_BOMB if bomb.live else _DEAD_BOMB)] = 1
-        planes, start = shared * len(seats), 0
-        for seat in seats:
+                planes[_PLAYERS_AT[player.cell]] += 1
+        for cell in bombs:
+            planes[(_LIVE_AT if bombs[cell].live else _DEAD_AT)[cell]] = 1
+        for agent, seat in seats:
             if (player := players[seat]).alive:
-                place, in_hand = start + _PLACES[player.cell], player.bombs
-                planes[place + _RIVALS] -= 1
-                planes[place + _SELF] = 1
-                planes[place + _IN_HAND] = in_hand if in_hand < _MOST_IN_HAND else _MOST_IN_HAND
-            start += _SIZE
-        for cell, bomb in state.bombs.items():
-            if bomb.owner in seats:
-                planes[seats.index(bomb.owner) * _SIZE + _PLACES[cell] + _OWN_BOMB] = 1
-        return np.ndarray((len(seats), *_SHAPE), BYTE, planes)
+                own, hand, in_hand = _SELF_AT[player.cell], _IN_HAND_AT[player.cell], player.bombs
+                planes[own], planes[hand] = 1, in_hand if in_hand < _MOST_IN_HAND else _MOST_IN_HAND
+                seen[agent] = self._array.copy()
+                planes[own] = planes[hand] = 0
+            else:
+                seen[agent] = self._array.copy()
+        return seen
 
     def translator(self) -> Translator:
         return _Translator(self.actions)
@@ -106,13 +118,12 @@ class _Translator(Translator):
         is_live = thing.state == "LIVE"
         if thing.type == "Bomb":
             cell[_LIVE_BOMB if is_live else _DEAD_BOMB] = 1
-            cell[_OWN_BOMB] = thing.owner == self._seat
         elif thing.id is None:
             cell[{"Wall": _WALL, "Barrier": _BARRIER, "Fire": _FIRE}[thing.type]] = 1
-        elif is_live and thing.id == self._seat:
-            cell[_SELF], cell[_IN_HAND] = 1, min(thing.bomb_count or 0, _MOST_IN_HAND)
         elif is_live:
-            cell[_RIVALS] += 1
+            cell[_PLAYERS] += 1
+            if thing.id == self._seat:
+                cell[_SELF], cell[_IN_HAND] = 1, min(thing.bomb_count or 0, _MOST_IN_HAND)
 
     def _write(self, action: Any) -> str | None:
         return None if action is None else write_command(f"ACT_{action.name}")

@@ -1,6 +1,7 @@
 from actors.runtime.cadence import OnClock
 from protocols.dynablaster.wire import DynablasterWire
 from tickhall.games.dynablaster.artwork import DynablasterArtwork
+from tickhall.games.dynablaster.drawing import draw
 from tickhall.plugin import Extras, GamePlugin
 from worlds.contract.strengths import strengths
 from worlds.dynablaster.bot import DynablasterBot
@@ -16,6 +17,7 @@ plugin = GamePlugin(
         lambda seat, seed, _: DynablasterBot(seat, seed), easy_percent=55, medium_percent=25
     ),
     room_settings={"round_ms": 120_000},
+    draw=draw,
     extras=Extras(
         artwork=DynablasterArtwork,
         has_quick_bots=True,
@@ -25,6 +27,7 @@ plugin = GamePlugin(
         play_command="tickhall.games.dynablaster.terminal:play",
         check_client_command="tickhall.games.dynablaster.check_client.command:check_client",
         check_server_command="tickhall.games.dynablaster.check_server.command:check_server",
+        encoder="tickhall.games.dynablaster.encoder:DynablasterEncoder",
         load_test="tickhall.games.dynablaster.load_test:DynablasterLoadTest",
     ),
 )

@@ -1,11 +1,20 @@
 """A Nuggets display as an array: the code of each character, by row and column."""
 
-from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
 
-from tickhall.env.encoder import BYTE, Array, Encoder, Message, Translator, as_bytes
+from tickhall.env.encoder import (
+    BYTE,
+    Array,
+    Encoder,
+    Message,
+    Observations,
+    Seats,
+    Translator,
+    as_bytes,
+    scratch,
+)
 from worlds.contract.world import Seat
 from worlds.nuggets.world import Nuggets
 
@@ -19,12 +28,15 @@ class NuggetsEncoder(Encoder[Nuggets]):
     def __init__(self, world: Nuggets) -> None:
         super().__init__(world)
         briefing = world.view(None)
-        self._shape = briefing.rows, briefing.columns
-        self._strides = len(briefing.display.text), briefing.columns + 1, 1  # Past each newline.
+        self._text, with_newlines = scratch((briefing.rows, briefing.columns + 1))
+        self._array = with_newlines[:, :-1]
 
-    def observe(self, seats: Sequence[Seat]) -> Iterable[Array]:
-        text = self.world.displays_of(seats)
-        return np.ndarray((len(seats), *self._shape), BYTE, text, 0, self._strides)
+    def observe(self, seats: Seats) -> Observations:
+        seen = {}
+        for agent, seat in seats:
+            self._text[:] = self.world.view(seat).display.text
+            seen[agent] = self._array.copy()
+        return seen
 
     def parting_score(self, seat: Seat) -> int | None:
         """Its last move may have been onto gold."""

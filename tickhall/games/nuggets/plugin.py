@@ -1,6 +1,7 @@
 from actors.runtime.cadence import OnInput
 from protocols.nuggets.wire import CS50, USUAL, NuggetsWire
 from tickhall.games.nuggets.artwork import NuggetsArtwork
+from tickhall.games.nuggets.drawing import draw
 from tickhall.plugin import Extras, GamePlugin, HouseGame
 from worlds.contract.strengths import strengths
 from worlds.nuggets.bot import NuggetsBot
@@ -17,6 +18,7 @@ plugin = GamePlugin(
     ),
     room_settings={"built_in_players": 2},
     has_hidden_information=True,
+    draw=draw,
     extras=Extras(
         artwork=NuggetsArtwork,
         has_quick_bots=True,
@@ -26,6 +28,7 @@ plugin = GamePlugin(
         play_command="tickhall.games.nuggets.terminal:play",
         check_client_command="tickhall.games.nuggets.check_client.command:check_client",
         check_server_command="tickhall.games.nuggets.check_server.command:check_server",
+        encoder="tickhall.games.nuggets.encoder:NuggetsEncoder",
         load_test="tickhall.games.nuggets.load_test:NuggetsLoadTest",
     ),
 )

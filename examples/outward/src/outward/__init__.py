@@ -4,6 +4,7 @@ import tickhall
 
 from .bot import Bot
 from .drawing import draw
+from .encoding import encoding
 from .rules import Outward
 
 plugin = tickhall.GamePlugin(
@@ -14,4 +15,5 @@ plugin = tickhall.GamePlugin(
     wires=[tickhall.JsonSocket(), tickhall.HttpPoll()],
     bots={"builtin": Bot},
     draw=draw,
+    encoding=encoding,
 )
