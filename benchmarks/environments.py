@@ -113,10 +113,11 @@ async def environment(kind: str, moves: str) -> Cost:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--agents", type=int, nargs="+", default=[AGENTS])
+    parser.add_argument("--agents", type=int, nargs="+", default=[2, AGENTS], choices=[2, 3, 4])
+    options = parser.parse_args()
     print("| Game | Agents | Moves | Steps a second | Bare rules' | Cost beside | With views |")
     print("|---" * 7 + "|")
-    for kind, agents, moves in product(GAMES, parser.parse_args().agents, MOVES):
+    for kind, agents, moves in product(GAMES, options.agents, MOVES):
         ours, bare, ratio, with_views = measure(kind, moves, agents).values()
         figures = f"{ours:,.0f} | {bare:,.0f} | {ratio:.2f} | {with_views:.2f}"
         print(f"| {kind} | {agents} | {moves} | {figures} |", flush=True)

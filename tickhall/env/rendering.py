@@ -37,9 +37,8 @@ def as_text(scene: Scene, standings: Sequence[Standing]) -> Text:
 def image_size(scene: Scene, standings: Sequence[Standing]) -> tuple[int, int]:
     """In characters: the rows and columns that hold this scene, a status and the scores."""
     rows = lay_out(scene).rows
-    columns = max(
-        _LEAST_COLUMNS, *map(len, rows), *(CELL_CHARACTERS * len(r) for r in scene.rows), 0
-    )
+    widths = [*map(len, rows), *(CELL_CHARACTERS * len(row) for row in scene.rows)]
+    columns = max([_LEAST_COLUMNS, *widths])
     return len(rows) + 1 + len(standings), columns + columns % CELL_CHARACTERS
 
 
