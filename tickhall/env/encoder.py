@@ -51,7 +51,6 @@ class Encoder(ABC, Generic[WorldT]):
     low: float = 0
     high: float | Sequence[float]  # One for all, or one for each place along the last axis.
     has_masks = False
-    takes_turns = False  # If so, the rules are given no action of a seat that cannot act.
 
     def __init__(self, world: WorldT) -> None:
         self.world = world

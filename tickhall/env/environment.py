@@ -117,6 +117,10 @@ class Environment(ParallelEnv):  # type: ignore[misc]  # PettingZoo ships no typ
             raise BadSetting("agents and opponents", f"{count} in all; {error.reason}") from None
         self._encoder = _encoder_of(self._plugin, game.world)
         self._standings = game.world.standings()
+        # If so, nobody loses a seat, and the rules ignore the moves of those who cannot act.
+        self._is_plain = not (
+            self._plugin.encoding or game.world.reseats or self.render_mode == "human"
+        )
         self._seat(dict(zip(self.possible_agents, game.seats, strict=False)), game.scores())
         self._latest = self._encoder.observe(self._seats)
         return self._latest
@@ -135,32 +139,35 @@ class Environment(ParallelEnv):  # type: ignore[misc]  # PettingZoo ships no typ
 
     def step(self, actions: Mapping[Agent, Any]) -> Step:
         """An action that cannot be read raises `ValueError`, and the game stays as it was."""
-        game, encoder, moves = self._game, self._encoder, []
-        world, count = game.world, len(self._moves)
+        # This costs about as much as the rules do, so the usual case makes few calls.
+        game, encoder, tables, moves = self._game, self._encoder, self._moves, []
+        world = game.world
+        infos: Infos = {}
         try:
-            for agent, table in self._moves:
+            for agent, table in tables:
+                infos[agent] = {}
                 if move := table[actions[agent]]:
                     moves.append(move)
-            is_plain = len(actions) == count and self.agents
+            if len(actions) != len(tables) or not self.agents:
+                raise LookupError
         except (LookupError, TypeError):
-            is_plain = False
-        if not is_plain:
-            moves = self._read_with_care(actions)
-        if encoder.takes_turns:
-            moves = [move for move in moves if world.can_act(move[0])]
+            moves, infos = self._read_with_care(actions), {agent: {} for agent, _ in tables}
+        if not self._is_plain:
+            return self._step_in_full(moves)
         game.step(moves)
-        if world.state.over or len(game.players) != count:
-            result = self._finish()
+        if world.state.over:
+            return self._outcome()
+        if (standings := world.standings()) is self._standings:  # Our rules keep the list.
+            rewards = self._zeros.copy()
         else:
-            self._latest = observations = encoder.observe(self._seats)
-            if (standings := world.standings()) is self._standings:  # Our rules keep the list.
-                rewards = self._zeros.copy()
-            else:
-                self._standings, rewards = standings, self._reward(standings)
-            result = observations, rewards, self._falses.copy(), self._falses.copy(), self._infos()
-        if self.render_mode == "human":
-            self.render()
-        return result
+            self._standings, rewards = standings, self._reward(standings)
+        return (
+            encoder.observe(self._seats),
+            rewards,
+            self._falses.copy(),
+            self._falses.copy(),
+            infos,
+        )
 
     def _read_with_care(self, actions: Mapping[Agent, Any]) -> list[_Move]:
         """Actions of agents who have finished are ignored, since some wrappers go on sending."""
@@ -188,16 +195,20 @@ class Environment(ParallelEnv):  # type: ignore[misc]  # PettingZoo ships no typ
         return rewards
 
     def _infos(self) -> Infos:
-        infos: Infos = {}
-        for agent in (scores := self._scores):
-            infos[agent] = {"score": scores[agent]}
-        if self._encoder.has_masks:
-            for agent, seat in self._seats:
-                infos[agent]["action_mask"] = self._encoder.mask(seat)
-        return infos
+        if not self._encoder.has_masks:
+            return {agent: {} for agent, _ in self._seats}
+        return {agent: {"action_mask": self._encoder.mask(seat)} for agent, seat in self._seats}
 
-    def _finish(self) -> Step:
-        """A step in which the game ended, or the rules put an agent out."""
+    def _step_in_full(self, moves: list[_Move]) -> Step:
+        game = self._game
+        game.step([move for move in moves if game.world.can_act(move[0])])
+        outcome = self._outcome()
+        if self.render_mode == "human":
+            self.render()
+        return outcome
+
+    def _outcome(self) -> Step:
+        """Of any step, even one in which the game ended or the rules put an agent out."""
         game, encoder, everyone = self._game, self._encoder, dict(self._seats)
         scores, seated = game.scores(), game.world.seats()
         gone = {agent: seat for agent, seat in self._seats if seat not in seated}
@@ -205,18 +216,21 @@ class Environment(ParallelEnv):  # type: ignore[misc]  # PettingZoo ships no typ
             if (score := encoder.parting_score(seat)) is not None:
                 scores[seat] = score
         rewards = self._reward([Standing(seat, "", score) for seat, score in scores.items()])
-        # Who has lost their seat has no view, and gets their last observation again.
-        last = {agent: self._latest[agent].copy() for agent in gone}
-        last_infos = {agent: {"score": self._scores[agent]} for agent in gone}
+        totals = self._scores
         if gone:
             self._seat({one: seat for one, seat in self._seats if one not in gone}, scores)
-        self._latest = encoder.observe(self._seats) | last
+        # Who has lost their seat has no view, and gets their last observation again.
+        last = {agent: self._latest[agent].copy() for agent in gone}
+        self._latest = observations = encoder.observe(self._seats) | last
+        infos = self._infos() | {agent: {} for agent in gone}
         is_cut_short = game.over and (game.was_stopped or encoder.ends_on_time)
         truncations = {agent: is_cut_short and agent not in gone for agent in everyone}
         terminations = {one: one in gone or (game.over and not is_cut_short) for one in everyone}
+        for agent in everyone if game.over else gone:
+            infos[agent]["score"] = totals[agent]
         if game.over:
             self.agents = []
-        return self._latest, rewards, terminations, truncations, self._infos() | last_infos
+        return observations, rewards, terminations, truncations, infos
 
     def render(self) -> str | Array | None:
         """Shows what an onlooker sees, which may be more than any agent does."""

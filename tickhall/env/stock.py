@@ -14,8 +14,6 @@ _encode = msgspec.json.Encoder().encode
 
 
 class StockEncoder(Encoder[AnyWorld]):
-    takes_turns = True
-
     def __init__(self, world: AnyWorld, encoding: Encoding) -> None:
         super().__init__(world)
         self._encoding, listed = encoding, encoding.actions

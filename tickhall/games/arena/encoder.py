@@ -22,6 +22,7 @@ from worlds.arena.world import STAND, Arena
 from worlds.contract.cells import Cells, members
 
 _WALL, _FIRE, _BOMB, _PLAYERS, _SELF = range(_PLANES := 5)
+_CACHE_BYTES = 1 << 20  # For each map.
 _RECEIVER = "@"  # A request does not name its receiver, so this stands for its letter.
 
 
@@ -35,7 +36,7 @@ class _Ground:
         walls = np.zeros(self.shape, BYTE)
         walls[..., _WALL] = [[sign == ord("#") for sign in row] for row in rows]
         self.walls = bytearray(walls)
-        self.burning = lru_cache(maxsize=256)(self._burning)
+        self.burning = lru_cache(maxsize=_CACHE_BYTES // len(self.walls))(self._burning)
 
     def _burning(self, fire: Cells) -> bytearray:
         planes, places = self.walls.copy(), self.places[_FIRE]

@@ -1,6 +1,7 @@
 """A Dynablaster board as arrays. Frames do not say how long a fuse is, and so neither do these."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any
 
 import msgspec
@@ -33,9 +34,12 @@ _LIVE_AT, _DEAD_AT, _PLAYERS_AT, _SELF_AT, _IN_HAND_AT = _PLACES[_LIVE_BOMB:]
 _MOST_IN_HAND = 255
 
 
+_members = lru_cache(maxsize=4096)(members)  # Flames have only so many shapes.
+
+
 def _flip(planes: bytearray, plane: int, cells: Cells) -> None:
     places = _PLACES[plane]
-    for cell in members(cells):
+    for cell in _members(cells):
         planes[places[cell]] ^= 1
 
 
