@@ -13,6 +13,7 @@ import trio
 
 from benchmarks.cases import CASES, PEERS
 from benchmarks.disturbances import DISTURBANCES
+from benchmarks.environments import ENVIRONMENTS, RATIO, RATIO_WITH_VIEWS
 from benchmarks.meter import SERVER_CHECKOUT, Cost
 from tickhall.system.errors import first_error
 from tickhall.system.process import raise_open_file_limit
@@ -57,6 +58,11 @@ _TARGETS = [
             ("lost ticks, %", "lost_percent", 1),
             ("latest tick, ms", "latest_ms", 100),
         ]
+    ),
+    *(
+        (f"The {name}, beside {what}", name, None, figure, 2)
+        for name in ENVIRONMENTS
+        for what, figure in [("the bare rules", RATIO), ("the rules with views", RATIO_WITH_VIEWS)]
     ),
 ]
 TARGETS = [Target(*row) for row in _TARGETS]

@@ -14,6 +14,7 @@ import trio
 
 from benchmarks import traffic
 from benchmarks.disturbances import DISTURBANCES
+from benchmarks.environments import ENVIRONMENTS
 from benchmarks.history import history
 from benchmarks.meter import (
     MEASURE_S,
@@ -247,6 +248,7 @@ CASES: dict[str, Case] = {
     "largest map": beside_the_largest_map,
     "watchers": two_hundred_watchers,
     **DISTURBANCES,
+    **ENVIRONMENTS,
     **{f"redis {kind}": partial(on_redis, kind) for kind in ("dynablaster", "nuggets", "arena")},
 }
 PEERS = ("colyseus 500", "quart 500", "udp echo", "httpx post")  # These start no Tickhall.

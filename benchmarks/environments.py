@@ -6,26 +6,26 @@ and `step` on the world, and nothing else: nobody is shown anything, and no scor
 views* adds each seat's `view` after every step, which is the least that a player could act on.
 """
 
-import argparse
 import random
 import statistics
 import time
 from collections.abc import Callable
 from functools import partial
-from itertools import product
+from itertools import count, product
 from typing import Any, NamedTuple
 
 import tickhall
-from actors.runtime.cadence import OnInput
 from benchmarks.meter import Cost
-from tickhall.config.plugins import find_plugin
 from tickhall.env.environment import Environment
+from tickhall.offline.game import OfflineGame
 from worlds.contract.world import Role
 
 GAMES = ("arena", "dynablaster", "nuggets")
 MOVES = ("random", "skilled")
-AGENTS = 4
-_STEPS, _ROUNDS = 2000, 5
+AGENTS = (2, 4)
+RATIO, RATIO_WITH_VIEWS = "beside_bare_rules", "beside_rules_with_views"
+_FIGURES = ("steps_a_second", "bare_steps_a_second", RATIO, RATIO_WITH_VIEWS)
+_STEPS, _ROUNDS = 2000, 7
 
 
 class _Episode(NamedTuple):
@@ -35,26 +35,25 @@ class _Episode(NamedTuple):
     digest: str
 
 
-def _record(kind: str, env: Environment, seed: int, moves: str) -> _Episode:
+def _record(env: Environment, seed: int, moves: str) -> _Episode:
     """A skilled move is the first that the built-in bot would make."""
-    plugin, chance, numbers, ticks = find_plugin(kind), random.Random(seed), [], []
-    env.reset(seed=seed)
-    world, actions = env._game.world, env._encoder.actions
-    seats = dict(zip(env.agents, env._game.seats, strict=True))
-    bots = {one: plugin.bots["builtin"](one, seed, world.state.settings) for one in seats.values()}
+    plugin, actions, chance = env._plugin, env._encoder.actions, random.Random(seed)
+    game, numbers, ticks = OfflineGame(plugin, env._settings, seed, env._entrants), [], []
+    seats = dict(zip(env.possible_agents, game.seats, strict=True))
+    bots = {seat: plugin.bots["builtin"](seat, seed, env._settings) for seat in game.seats}
 
     def choose(seat: str) -> int:
         if moves == "random":
             return chance.randrange(len(actions))
-        first = next(iter(bots[seat].decide(world.observe(seat))), None)
+        first = next(iter(bots[seat].decide(game.world.observe(seat))), None)
         return actions.index(first) if first in actions else 0
 
-    while env.agents and len(numbers) < _STEPS:
+    while not game.over and len(numbers) < _STEPS:
         numbers.append(chosen := {agent: choose(seat) for agent, seat in seats.items()})
         played = [(seats[agent], actions[number]) for agent, number in chosen.items() if number]
-        ticks.append([[one] for one in played] if plugin.cadence is OnInput else [played])
-        env.step(chosen)
-    return _Episode(seed, numbers, ticks, world.digest())
+        ticks.append([[one] for one in played] if game.ticks_on_input else [played])
+        game.step(played)
+    return _Episode(seed, numbers, ticks, game.world.digest())
 
 
 def _play_environment(env: Environment, episode: _Episode) -> Any:
@@ -78,19 +77,18 @@ def _play_rules(env: Environment, shows_views: bool, episode: _Episode) -> Any:
     return world
 
 
-def measure(kind: str, moves: str, agents: int = AGENTS) -> dict[str, float]:
-    """The sides take turns, and each figure is the median of the rounds'."""
-    env, episodes, steps = tickhall.parallel_env(kind, agents=agents), [], 0
-    while steps < _STEPS:
-        episodes.append(_record(kind, env, len(episodes), moves))
-        steps += len(episodes[-1].numbers)
+def measure(kind: str, agents: int, moves: str) -> dict[str, float]:
+    """The sides take turns. Each round has new games, so no cache has met them before."""
+    env, seeds, rounds = tickhall.parallel_env(kind, agents=agents), count(), []
     sides: list[Callable[[_Episode], Any]] = [
         partial(_play_environment, env),
         partial(_play_rules, env, False),
         partial(_play_rules, env, True),
     ]
-    rounds = []
     for _ in range(_ROUNDS):
+        episodes: list[_Episode] = []
+        while (steps := sum(len(one.numbers) for one in episodes)) < _STEPS:
+            episodes.append(_record(env, next(seeds), moves))
         spent = [0.0] * len(sides)
         for episode, (index, play) in product(episodes, enumerate(sides)):
             began = time.process_time()
@@ -98,30 +96,16 @@ def measure(kind: str, moves: str, agents: int = AGENTS) -> dict[str, float]:
             spent[index] += time.process_time() - began
             if world.digest() != episode.digest:
                 raise RuntimeError("the two sides did not play the same game")
-        rounds.append(spent)
-    return {
-        "steps_a_second": statistics.median(steps / ours for ours, _, _ in rounds),
-        "bare_steps_a_second": statistics.median(steps / bare for _, bare, _ in rounds),
-        "beside_bare_rules": statistics.median(ours / bare for ours, bare, _ in rounds),
-        "beside_rules_with_views": statistics.median(ours / views for ours, _, views in rounds),
-    }
+        ours, bare, with_views = spent
+        rounds.append((steps / ours, steps / bare, ours / bare, ours / with_views))
+    return dict(zip(_FIGURES, map(statistics.median, zip(*rounds, strict=True)), strict=True))
 
 
-async def environment(kind: str, moves: str) -> Cost:
-    return Cost(0, 0, details=measure(kind, moves))
+async def _case(kind: str, agents: int, moves: str) -> Cost:
+    return Cost(0, 0, details=measure(kind, agents, moves))
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--agents", type=int, nargs="+", default=[2, AGENTS], choices=[2, 3, 4])
-    options = parser.parse_args()
-    print("| Game | Agents | Moves | Steps a second | Bare rules' | Cost beside | With views |")
-    print("|---" * 7 + "|")
-    for kind, agents, moves in product(GAMES, options.agents, MOVES):
-        ours, bare, ratio, with_views = measure(kind, moves, agents).values()
-        figures = f"{ours:,.0f} | {bare:,.0f} | {ratio:.2f} | {with_views:.2f}"
-        print(f"| {kind} | {agents} | {moves} | {figures} |", flush=True)
-
-
-if __name__ == "__main__":
-    main()
+ENVIRONMENTS = {
+    f"{kind} environment, {agents} agents, {moves} moves": partial(_case, kind, agents, moves)
+    for kind, agents, moves in product(GAMES, AGENTS, MOVES)
+}

@@ -54,7 +54,8 @@ class Environment(ParallelEnv):  # type: ignore[misc]  # PettingZoo ships no typ
         self._entrants += [Entrant(name, name) for name in opponents]
         own = plugin.extras.encoder
         defaults = _own_encoder(own).settings if own else {}
-        self._settings = offline_settings(plugin, {**defaults, **settings})
+        self._changes = {**defaults, **settings}
+        self._settings = offline_settings(plugin, self._changes)
         self.metadata = {
             "name": f"{plugin.name}_v{plugin.versions.newest.version}",
             "render_modes": list(_RENDER_MODES if plugin.draw else ()),
@@ -256,6 +257,8 @@ class Environment(ParallelEnv):  # type: ignore[misc]  # PettingZoo ships no typ
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
         self._plugin = plugin = _find(self._named)
+        # Unpickled settings would be saved with their defaults, and so give another hash.
+        self._settings = offline_settings(plugin, self._changes)
         world = plugin.versions.of(saved := state["_game"]["world"]).restore(saved)
         self._game = OfflineGame.__new__(OfflineGame)
         vars(self._game).update(state["_game"], plugin=plugin, world=world)

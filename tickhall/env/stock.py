@@ -30,12 +30,17 @@ class StockEncoder(Encoder[AnyWorld]):
         return {agent: self.array_of(self._views[seat]) for agent, seat in seats}
 
     def array_of(self, view: Any) -> Array:
-        array = np.array(self._encoding.observe(view), self._encoding.dtype)
+        encoding = self._encoding
+        array = np.asarray(encoding.observe(view))
+        for end in array.min(), array.max():  # Before the cast, which would wrap it round.
+            if not encoding.low <= end <= encoding.high:
+                bounds = f"from {encoding.low} to {encoding.high}"
+                raise ValueError(f"encoding: `observe` gave {end}, which is not {bounds}")
         if self._shape is None:
             self._shape = array.shape
         elif array.shape != self._shape:
             raise ValueError(f"encoding: `observe` gave {self._shape}, and then {array.shape}")
-        return array
+        return array.astype(encoding.dtype)
 
     def mask(self, seat: Seat) -> Array:
         return self.mask_of(self._views[seat], self.world.can_act(seat))
