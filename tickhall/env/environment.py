@@ -2,31 +2,27 @@
 
 import secrets
 from collections.abc import Mapping, Sequence
+from copy import deepcopy
 from functools import cache
-from numbers import Integral
 from pkgutil import resolve_name
-from typing import Any, cast
+from typing import Any, Self, cast
 
 import numpy as np
-import rich
 from gymnasium.spaces import Box, Discrete
 from pettingzoo import ParallelEnv
 
 from actors.runtime.kind import Entrant
-from tickhall.config.plugins import find_plugin
+from tickhall.env.arguments import check_arguments, plugin_of, read_seed
 from tickhall.env.encoder import Agent, Array, Encoder, Observations, Translator, action_number
-from tickhall.env.rendering import as_image, as_text, image_size
+from tickhall.env.rendering import RENDER_MODES, Renderer
 from tickhall.env.stock import StockEncoder
-from tickhall.offline.game import OfflineGame, built_in_bots, offline_settings
+from tickhall.offline.game import OfflineGame, offline_settings
 from tickhall.plugin import GamePlugin
-from tickhall.system.errors import CommandError
 from worlds.contract.rng import Rng
 from worlds.contract.settings import BadSetting
 from worlds.contract.world import AnyWorld, Seat, Standing
 
-_RENDER_MODES = ("ansi", "human", "rgb_array")
 _SEEDS = 1 << 53  # As many as a server draws from.
-_MOST_AGENTS = 1000
 
 Infos = dict[Agent, dict[str, Any]]
 Step = tuple[Observations, dict[Agent, float], dict[Agent, bool], dict[Agent, bool], Infos]
@@ -44,10 +40,10 @@ class Environment(ParallelEnv):  # type: ignore[misc]  # PettingZoo ships no typ
         settings: Mapping[str, Any],
     ) -> None:
         self._named = game
-        self._plugin = plugin = _find(game)
+        self._plugin = plugin = plugin_of(game)
         if agents is None:
             agents = 1 if opponents else 2
-        _check_arguments(plugin, agents, opponents, max_cycles, render_mode)
+        check_arguments(plugin, agents, opponents, max_cycles, render_mode)
         self.max_cycles, self.render_mode = max_cycles, render_mode
         self.possible_agents = [f"player_{number}" for number in range(agents)]
         self._entrants = [Entrant(agent, "") for agent in self.possible_agents]
@@ -56,9 +52,9 @@ class Environment(ParallelEnv):  # type: ignore[misc]  # PettingZoo ships no typ
         defaults = _own_encoder(own).settings if own else {}
         self._changes = {**defaults, **settings}
         self._settings = offline_settings(plugin, self._changes)
-        self.metadata = {
+        self.metadata: dict[str, Any] = {
             "name": f"{plugin.name}_v{plugin.versions.newest.version}",
-            "render_modes": list(_RENDER_MODES if plugin.draw else ()),
+            "render_modes": list(RENDER_MODES if plugin.draw else ()),
             "render_fps": max(1, round(1000 / getattr(self._settings, "tick_ms", 250))),
         }
         self._seeds = Rng(secrets.randbits(64))
@@ -75,7 +71,7 @@ class Environment(ParallelEnv):  # type: ignore[misc]  # PettingZoo ships no typ
         self.action_spaces: dict[Agent, Discrete[np.int64]] = {
             agent: Discrete(len(encoder.actions)) for agent in self.possible_agents
         }
-        self._image_size: tuple[int, int] | None = None
+        self._renderer = Renderer(self.metadata["render_fps"])
 
     def observation_space(self, agent: Agent) -> Box:
         return self.observation_spaces[agent]
@@ -97,10 +93,8 @@ class Environment(ParallelEnv):  # type: ignore[misc]  # PettingZoo ships no typ
     ) -> tuple[Observations, Infos]:
         if seed is None:
             seed = self._seeds.below(_SEEDS)
-        elif _is_whole(seed, -(1 << 63), (1 << 63) - 1):
-            self._seeds = Rng(seed := int(seed))
         else:
-            raise BadSetting("seed", f"expected a whole number of up to 64 bits, not {seed!r}")
+            self._seeds = Rng(seed := read_seed(seed))
         observations = self._start(seed)
         if self.render_mode == "human":
             self.render()
@@ -119,12 +113,11 @@ class Environment(ParallelEnv):  # type: ignore[misc]  # PettingZoo ships no typ
         self._encoder = _encoder_of(self._plugin, game.world)
         self._standings = game.world.standings()
         # If so, nobody loses a seat, and the rules ignore the moves of those who cannot act.
-        self._is_plain = not (
-            self._plugin.encoding or game.world.reseats or self.render_mode == "human"
-        )
+        is_simple = not (self._plugin.encoding or game.world.reseats)
+        self._is_plain = is_simple and self.render_mode != "human"
         self._seat(dict(zip(self.possible_agents, game.seats, strict=False)), game.scores())
         self._latest = self._encoder.observe(self._seats)
-        return self._latest
+        return self._latest.copy()
 
     def _seat(self, seats: dict[Agent, Seat], scores: Mapping[Seat, int]) -> None:
         """Lays out all that a step needs for these live agents, so that it has little to do."""
@@ -140,7 +133,7 @@ class Environment(ParallelEnv):  # type: ignore[misc]  # PettingZoo ships no typ
 
     def step(self, actions: Mapping[Agent, Any]) -> Step:
         """An action that cannot be read raises `ValueError`, and the game stays as it was."""
-        # This costs about as much as the rules do, so the usual case makes few calls.
+        # A tick of the rules takes a few microseconds, so the plain case makes few calls.
         game, encoder, tables, moves = self._game, self._encoder, self._moves, []
         world = game.world
         infos: Infos = {}
@@ -162,13 +155,8 @@ class Environment(ParallelEnv):  # type: ignore[misc]  # PettingZoo ships no typ
             rewards = self._zeros.copy()
         else:
             self._standings, rewards = standings, self._reward(standings)
-        return (
-            encoder.observe(self._seats),
-            rewards,
-            self._falses.copy(),
-            self._falses.copy(),
-            infos,
-        )
+        observations, falses = encoder.observe(self._seats), self._falses
+        return observations, rewards, falses.copy(), falses.copy(), infos
 
     def _read_with_care(self, actions: Mapping[Agent, Any]) -> list[_Move]:
         """Actions of agents who have finished are ignored, since some wrappers go on sending."""
@@ -222,8 +210,8 @@ class Environment(ParallelEnv):  # type: ignore[misc]  # PettingZoo ships no typ
             self._seat({one: seat for one, seat in self._seats if one not in gone}, scores)
         # Who has lost their seat has no view, and gets their last observation again.
         last = {agent: self._latest[agent].copy() for agent in gone}
-        self._latest = observations = encoder.observe(self._seats) | last
-        infos = self._infos() | {agent: {} for agent in gone}
+        self._latest = encoder.observe(self._seats) | last
+        infos: Infos = self._infos() | {agent: {} for agent in gone}
         is_cut_short = game.over and (game.was_stopped or encoder.ends_on_time)
         truncations = {agent: is_cut_short and agent not in gone for agent in everyone}
         terminations = {one: one in gone or (game.over and not is_cut_short) for one in everyone}
@@ -231,23 +219,21 @@ class Environment(ParallelEnv):  # type: ignore[misc]  # PettingZoo ships no typ
             infos[agent]["score"] = totals[agent]
         if game.over:
             self.agents = []
-        return observations, rewards, terminations, truncations, infos
+        return self._latest.copy(), rewards, terminations, truncations, infos
 
     def render(self) -> str | Array | None:
         """Shows what an onlooker sees, which may be more than any agent does."""
-        if self.render_mode is None:
-            raise RuntimeError(f"give parallel_env a render_mode: {', '.join(_RENDER_MODES)}")
         world = self._game.world
-        scene, standings = self._plugin.artwork.scene(world.view(None)), world.standings()
-        if self.render_mode == "rgb_array":
-            self._image_size = self._image_size or image_size(scene, standings)
-            return as_image(scene, standings, self._image_size)
-        text = as_text(scene, standings)
-        if self.render_mode == "ansi":
-            return "".join(row.rstrip() + "\n" for row in text.plain.splitlines())
-        rich.get_console().clear()
-        rich.get_console().print(text, no_wrap=True, overflow="crop")
-        return None
+        scene = self._plugin.artwork.scene(world.view(None))
+        return self._renderer.render(self.render_mode, scene, world.standings())
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        """A search makes many copies, so they share what never changes."""
+        fixed = [self._named, self._entrants, self._settings, self.observation_spaces]
+        memo |= {id(one): one for one in (*fixed, *self._tables.values())}
+        memo[id(self)] = twin = type(self).__new__(type(self))
+        twin.__setstate__(deepcopy(self.__getstate__(), memo))
+        return twin
 
     def __getstate__(self) -> dict[str, Any]:
         """For `pickle` and `copy.deepcopy`. The world goes as it would into a store."""
@@ -255,26 +241,14 @@ class Environment(ParallelEnv):  # type: ignore[misc]  # PettingZoo ships no typ
         return {**vars(self), "_plugin": None, "_encoder": None, "_standings": None, "_game": game}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state)
-        self._plugin = plugin = _find(self._named)
+        self.__dict__.update(state)
+        self._plugin = plugin = plugin_of(self._named)
         # Unpickled settings would be saved with their defaults, and so give another hash.
         self._settings = offline_settings(plugin, self._changes)
         world = plugin.versions.of(saved := state["_game"]["world"]).restore(saved)
         self._game = OfflineGame.__new__(OfflineGame)
         vars(self._game).update(state["_game"], plugin=plugin, world=world)
         self._encoder = _encoder_of(plugin, world)
-
-
-def _find(game: str | GamePlugin) -> GamePlugin:
-    if not isinstance(game, str | GamePlugin):
-        raise ValueError(f"expected the name of a game or a tickhall.GamePlugin, not {game!r}")
-    try:
-        plugin = find_plugin(game) if isinstance(game, str) else game
-    except CommandError as error:
-        raise ValueError(str(error)) from None
-    if not (plugin.encoding or plugin.extras.encoder):
-        raise ValueError(f"{plugin.name} has no environment, since its plug-in has no `encoding`")
-    return plugin
 
 
 def _encoder_of(plugin: GamePlugin, world: AnyWorld) -> Encoder[Any]:
@@ -286,27 +260,3 @@ def _encoder_of(plugin: GamePlugin, world: AnyWorld) -> Encoder[Any]:
 @cache
 def _own_encoder(name: str) -> type[Encoder[Any]]:
     return cast(type[Encoder[Any]], resolve_name(name))
-
-
-def _is_whole(value: object, least: int, most: int) -> bool:
-    is_number = isinstance(value, Integral) and not isinstance(value, bool)
-    return is_number and least <= int(value) <= most  # type: ignore[call-overload]
-
-
-def _check_arguments(
-    plugin: GamePlugin, agents: Any, opponents: Any, max_cycles: Any, render_mode: Any
-) -> None:
-    if not _is_whole(agents, 1, _MOST_AGENTS):
-        raise BadSetting("agents", f"expected a number from 1 to {_MOST_AGENTS}, not {agents!r}")
-    if isinstance(opponents, str) or not isinstance(opponents, Sequence):
-        raise BadSetting("opponents", f'expected a list such as ["builtin"], not {opponents!r}')
-    for name in opponents:
-        if name not in (known := built_in_bots(plugin)):
-            choices = f"choose from {', '.join(known)}" if known else f"{plugin.name} has none"
-            raise BadSetting("opponents", f"{name!r} names no built-in bot; {choices}")
-    if not (max_cycles is None or _is_whole(max_cycles, 1, 1 << 63)):
-        raise BadSetting("max_cycles", f"expected a whole number above 0, not {max_cycles!r}")
-    if render_mode not in (None, *_RENDER_MODES):
-        raise BadSetting("render_mode", f"expected one of {_RENDER_MODES}, not {render_mode!r}")
-    if render_mode and plugin.draw is None:
-        raise BadSetting("render_mode", f"the plug-in {plugin.name} has no `draw`")

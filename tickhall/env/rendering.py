@@ -1,10 +1,12 @@
 """Draws any game's scene as text, or as an image."""
 
+import time
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import get_args
 
 import numpy as np
+import rich
 from PIL import Image, ImageColor, ImageDraw, ImageFont
 from rich.text import Text
 
@@ -14,9 +16,10 @@ from tickhall.terminal.scenes import Picture, lay_out, score_lines
 from worlds.contract.scene import CELL_CHARACTERS, Colour, Scene
 from worlds.contract.world import Standing
 
+RENDER_MODES = ("ansi", "human", "rgb_array")
 _CELL_PIXELS, _FONT_PIXELS = 16, 12
 _CHARACTER_PIXELS = _CELL_PIXELS // CELL_CHARACTERS
-_LEAST_COLUMNS = 40  # Room for the status and the scores.
+_LEAST_COLUMNS = 56  # Room for the status and the scores.
 _GROUND = "#101220"
 _SHADES = (
     "#3a3f5c", "#8189ab", "#f4efe3", "#ff6b74", "#ffab66", "#ffd84d",
@@ -25,7 +28,31 @@ _SHADES = (
 _INKS: dict[str, str] = dict(zip(get_args(Colour), _SHADES, strict=True))
 
 
-def as_text(scene: Scene, standings: Sequence[Standing]) -> Text:
+class Renderer:
+    def __init__(self, frames_a_second: int) -> None:
+        self._frame_s = 1 / frames_a_second
+        self._size: tuple[int, int] | None = None  # That of the first image.
+
+    def render(
+        self, mode: str | None, scene: Scene, standings: Sequence[Standing]
+    ) -> str | Array | None:
+        if mode not in RENDER_MODES:
+            raise RuntimeError(f"give parallel_env a render_mode: {', '.join(RENDER_MODES)}")
+        if mode == "rgb_array":
+            self._size = self._size or _image_size(scene, standings)
+            return _as_image(scene, standings, self._size)
+        text, console = _as_text(scene, standings), rich.get_console()
+        if mode == "ansi":
+            return "".join(row.rstrip() + "\n" for row in text.plain.splitlines())
+        with console:  # In one write, so that it does not flicker.
+            console.clear()
+            console.print(text, no_wrap=True, overflow="crop")
+        if console.is_terminal:
+            time.sleep(self._frame_s)
+        return None
+
+
+def _as_text(scene: Scene, standings: Sequence[Standing]) -> Text:
     """The board, then the status and the scores."""
     picture = _with_footer(scene, standings)
     lines = [Text(printable(row)) for row in picture.rows]
@@ -34,7 +61,7 @@ def as_text(scene: Scene, standings: Sequence[Standing]) -> Text:
     return Text("\n").join(lines)
 
 
-def image_size(scene: Scene, standings: Sequence[Standing]) -> tuple[int, int]:
+def _image_size(scene: Scene, standings: Sequence[Standing]) -> tuple[int, int]:
     """In characters: the rows and columns that hold this scene, a status and the scores."""
     rows = lay_out(scene).rows
     widths = [*map(len, rows), *(CELL_CHARACTERS * len(row) for row in scene.rows)]
@@ -42,7 +69,7 @@ def image_size(scene: Scene, standings: Sequence[Standing]) -> tuple[int, int]:
     return len(rows) + 1 + len(standings), columns + columns % CELL_CHARACTERS
 
 
-def as_image(scene: Scene, standings: Sequence[Standing], size: tuple[int, int]) -> Array:
+def _as_image(scene: Scene, standings: Sequence[Standing], size: tuple[int, int]) -> Array:
     """It is cut or padded to `size`, since the frames of a video must all be alike."""
     picture, (rows, columns) = _with_footer(scene, standings), size
     filled = {
@@ -68,7 +95,8 @@ def as_image(scene: Scene, standings: Sequence[Standing], size: tuple[int, int])
 
 def _with_footer(scene: Scene, standings: Sequence[Standing]) -> Picture:
     picture = lay_out(scene)
-    rows = [row.ljust(max(map(len, picture.rows))) for row in picture.rows]
+    width = max(map(len, picture.rows), default=0)  # A row has lost the blanks that end its cells.
+    rows = [row.ljust(width) for row in picture.rows]
     return Picture([*rows, scene.status, *score_lines(standings)], picture.colours)
 
 

@@ -58,7 +58,7 @@ def test_a_seed_gives_the_servers_nuggets(server):
     translator, game = env.translator(), server.create("nuggets", seed=11)
     with socket.socket(type=socket.SOCK_DGRAM) as client:
         client.settimeout(PATIENCE_S)
-        client.connect((server.host, game["endpoints"]["udp_port"]))
+        client.connect((server.host, int(game["endpoints"]["udp"].split(":")[1])))
 
         def send(text):
             client.send(text.encode())
@@ -84,7 +84,6 @@ def test_the_example_learns_to_beat_the_easy_bot_on_seeds_that_it_has_not_met(se
                 bots = [url, "builtin:easy"][:: -1 if number % 2 else 1]
                 game = server.create("arena", bots=bots, seed=10**6 + number, **FAST)
                 scores = [one["score"] for one in server.wait_for(game, "finished")["players"]]
-                print(scores)
                 wins += scores[number % 2] > scores[1 - number % 2]
         finally:
             bot.kill()
