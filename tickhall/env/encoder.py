@@ -2,7 +2,6 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from math import prod
 from operator import index
 from typing import Any, ClassVar, Generic, SupportsIndex, TypeVar
 
@@ -55,9 +54,13 @@ class Encoder(ABC, Generic[WorldT]):
     def __init__(self, world: WorldT) -> None:
         self.world = world
 
+    def seat(self, seats: Seats) -> None:
+        """Says who is to be observed. It is called again whenever the rules put one of them out."""
+        self.seats = seats
+
     @abstractmethod
-    def observe(self, seats: Seats) -> Observations:
-        """Each is a new array."""
+    def observe(self) -> Observations:
+        """Each is a new array. Ours write bytes, since one call on numpy costs as much as ten."""
 
     def mask(self, seat: Seat) -> Array:
         """Which actions are legal, as of the latest `observe`. Only if it `has_masks`."""
@@ -69,12 +72,6 @@ class Encoder(ABC, Generic[WorldT]):
 
     @abstractmethod
     def translator(self) -> Translator: ...
-
-
-def scratch(shape: tuple[int, ...]) -> tuple[bytearray, Array]:
-    """One buffer, as bytes to write and as an array to copy. Writing through numpy is slower."""
-    buffer = bytearray(prod(shape))
-    return buffer, np.ndarray(shape, BYTE, buffer)
 
 
 def places_in(shape: tuple[int, int, int]) -> list[list[int]]:

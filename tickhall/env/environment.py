@@ -116,12 +116,13 @@ class Environment(ParallelEnv):  # type: ignore[misc]  # PettingZoo ships no typ
         is_simple = not (self._plugin.encoding or game.world.reseats)
         self._is_plain = is_simple and self.render_mode != "human"
         self._seat(dict(zip(self.possible_agents, game.seats, strict=False)), game.scores())
-        self._latest = self._encoder.observe(self._seats)
+        self._latest = self._encoder.observe()
         return self._latest.copy()
 
     def _seat(self, seats: dict[Agent, Seat], scores: Mapping[Seat, int]) -> None:
         """Lays out all that a step needs for these live agents, so that it has little to do."""
         self.agents, self._seats = list(seats), list(seats.items())
+        self._encoder.seat(self._seats)
         self._scores = {agent: scores.get(seat, 0) for agent, seat in self._seats}
         self._agent_in = {seat: agent for agent, seat in self._seats}
         self._zeros, self._falses = dict.fromkeys(seats, 0.0), dict.fromkeys(seats, False)
@@ -155,7 +156,7 @@ class Environment(ParallelEnv):  # type: ignore[misc]  # PettingZoo ships no typ
             rewards = self._zeros.copy()
         else:
             self._standings, rewards = standings, self._reward(standings)
-        observations, falses = encoder.observe(self._seats), self._falses
+        observations, falses = encoder.observe(), self._falses
         return observations, rewards, falses.copy(), falses.copy(), infos
 
     def _read_with_care(self, actions: Mapping[Agent, Any]) -> list[_Move]:
@@ -210,7 +211,7 @@ class Environment(ParallelEnv):  # type: ignore[misc]  # PettingZoo ships no typ
             self._seat({one: seat for one, seat in self._seats if one not in gone}, scores)
         # Who has lost their seat has no view, and gets their last observation again.
         last = {agent: self._latest[agent].copy() for agent in gone}
-        self._latest = encoder.observe(self._seats) | last
+        self._latest = encoder.observe() | last
         infos: Infos = self._infos() | {agent: {} for agent in gone}
         is_cut_short = game.over and (game.was_stopped or encoder.ends_on_time)
         truncations = {agent: is_cut_short and agent not in gone for agent in everyone}
@@ -249,6 +250,7 @@ class Environment(ParallelEnv):  # type: ignore[misc]  # PettingZoo ships no typ
         self._game = OfflineGame.__new__(OfflineGame)
         vars(self._game).update(state["_game"], plugin=plugin, world=world)
         self._encoder = _encoder_of(plugin, world)
+        self._encoder.seat(self._seats)
 
 
 def _encoder_of(plugin: GamePlugin, world: AnyWorld) -> Encoder[Any]:

@@ -6,7 +6,7 @@ import msgspec
 import numpy as np
 from msgspec import Raw, Struct
 
-from tickhall.env.encoder import Array, Encoder, Message, Observations, Seats, Translator, as_bytes
+from tickhall.env.encoder import Array, Encoder, Message, Observations, Translator, as_bytes
 from worlds.contract.encoding import Encoding
 from worlds.contract.world import AnyWorld, Seat
 
@@ -25,9 +25,9 @@ class StockEncoder(Encoder[AnyWorld]):
         self._views: dict[Seat, Any] = {}
         self._shape: tuple[int, ...] | None = None
 
-    def observe(self, seats: Seats) -> Observations:
-        self._views = {seat: self.world.view(seat) for _, seat in seats}
-        return {agent: self.array_of(self._views[seat]) for agent, seat in seats}
+    def observe(self) -> Observations:
+        self._views = {seat: self.world.view(seat) for _, seat in self.seats}
+        return {agent: self.array_of(self._views[seat]) for agent, seat in self.seats}
 
     def array_of(self, view: Any) -> Array:
         encoding = self._encoding

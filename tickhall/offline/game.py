@@ -93,7 +93,9 @@ class OfflineGame:
         world = self.world
         if self._opponents:
             actions = self._with_opponents(actions)
-        if self.ticks_on_input:
+        if self._is_bare:
+            world.step(actions)
+        elif self.ticks_on_input:
             self._play_one_by_one(actions)
         else:
             self._tick([*actions, *self._bot_actions()] if self._bots else actions)
@@ -172,6 +174,9 @@ class OfflineGame:
             seat: one for seat, one in self._opponents.items() if seats.get(seat) is Role.PLAYER
         }
         self._past_scores = self.scores()
+        # If so, a turn is one call on the world. An environment takes millions of such turns.
+        is_recorded = self.history is not None or self._tell is not None
+        self._is_bare = not (self.ticks_on_input or self._bots or self.world.reseats or is_recorded)
 
     def _with_opponents(self, actions: Actions) -> Actions:
         """In the order of joining, so that moving first goes with the seat and not with the bot."""

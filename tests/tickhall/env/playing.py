@@ -34,4 +34,4 @@ def world_of(env):
 
 
 def observe(env):
-    return env._encoder.observe(env._seats)
+    return env._encoder.observe()

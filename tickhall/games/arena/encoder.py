@@ -1,9 +1,10 @@
 """An arena as arrays: rows, columns, and planes for walls, fire, bombs, players and oneself."""
 
 from functools import lru_cache
+from math import prod
 from typing import Any
 
-import numpy as np
+from numpy import ndarray
 
 from protocols.arena.codec import read_request
 from tickhall.env.encoder import (
@@ -16,7 +17,6 @@ from tickhall.env.encoder import (
     Translator,
     as_bytes,
     places_in,
-    scratch,
 )
 from worlds.arena.world import STAND, Arena
 from worlds.contract.cells import Cells, members
@@ -33,9 +33,10 @@ class _Ground:
         rows = terrain.splitlines()
         self.shape = len(rows), len(rows[0]), _PLANES
         self.places = places_in(self.shape)
-        walls = np.zeros(self.shape, BYTE)
-        walls[..., _WALL] = [[sign == ord("#") for sign in row] for row in rows]
-        self.walls = bytearray(walls)
+        self.walls = bytearray(prod(self.shape))
+        for cell, sign in enumerate(terrain):
+            if sign == ord("#"):
+                self.walls[self.places[_WALL][cell]] = 1
         self.burning = lru_cache(maxsize=_CACHE_BYTES // len(self.walls))(self._burning)
 
     def _burning(self, fire: Cells) -> bytearray:
@@ -55,27 +56,32 @@ class ArenaEncoder(Encoder[Arena]):
 
     def __init__(self, world: Arena) -> None:
         super().__init__(world)
-        self._ground = ground = _ground_of(world.layout.terrain)
-        self._planes, self._array = scratch(ground.shape)
-        self._unseen = np.ndarray(ground.shape, BYTE, ground.walls)  # The dead are sent nothing.
+        self._ground = _ground_of(world.layout.terrain)
 
-    def observe(self, seats: Seats) -> Observations:
-        state, ground, planes = self.world.state, self._ground, self._planes
+    def seat(self, seats: Seats) -> None:
+        players, size = self.world.state.players, len(self._ground.walls)
+        self._everyone, self._shape = list(players.values()), (len(seats), *self._ground.shape)
+        self._seated = [
+            (agent, players[seat], index, index * size) for index, (agent, seat) in enumerate(seats)
+        ]
+
+    def observe(self) -> Observations:
+        state, ground, seen = self.world.state, self._ground, {}
         _, _, bomb_at, players_at, self_at = ground.places
-        planes[:] = ground.burning(state.fire) if state.fire else ground.walls
-        players, bombs, seen = state.players, state.bombs, {}
-        for cell in bombs:
+        planes = (ground.burning(state.fire) if state.fire else ground.walls).copy()
+        for cell in (bombs := state.bombs):
             planes[bomb_at[cell]] = bombs[cell].countdown
-        for player in players.values():
+        for player in self._everyone:
             if (here := player.cell) is not None:
                 planes[players_at[here]] += 1
-        for agent, seat in seats:
-            if (here := players[seat].cell) is None:
-                seen[agent] = self._unseen.copy()
+        planes *= len(self._seated)
+        arrays: Array = ndarray(self._shape, BYTE, planes)
+        for agent, player, index, start in self._seated:
+            if (here := player.cell) is None:  # The dead are sent nothing.
+                planes[start : start + len(ground.walls)] = ground.walls
             else:
-                planes[own := self_at[here]] = 1
-                seen[agent] = self._array.copy()
-                planes[own] = 0
+                planes[start + self_at[here]] = 1
+            seen[agent] = arrays[index]
         return seen
 
     def translator(self) -> Translator:
@@ -92,7 +98,7 @@ class _Translator(Translator):
         for cell in board.players.values():
             planes[ground.places[_PLAYERS][cell]] += 1
         planes[ground.places[_SELF][board.players[_RECEIVER]]] = 1
-        return np.ndarray(ground.shape, BYTE, planes)
+        return ndarray(ground.shape, BYTE, planes)
 
     def _write(self, action: Any) -> str:
         return action or STAND

@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import Any
 
 import msgspec
-import numpy as np
+from numpy import ndarray, zeros
 
 from protocols.dynablaster.codec import Envelope, write_command
 from tickhall.env.encoder import (
@@ -18,7 +18,6 @@ from tickhall.env.encoder import (
     Translator,
     as_bytes,
     places_in,
-    scratch,
 )
 from worlds.contract.cells import Cells, members
 from worlds.dynablaster.board import HEIGHT, WALLS, WIDTH
@@ -30,7 +29,7 @@ _PLANES = 8
 _WALL, _BARRIER, _FIRE, _LIVE_BOMB, _DEAD_BOMB, _PLAYERS, _SELF, _IN_HAND = range(_PLANES)
 _SHAPE = HEIGHT, WIDTH, _PLANES
 _PLACES = places_in(_SHAPE)
-_LIVE_AT, _DEAD_AT, _PLAYERS_AT, _SELF_AT, _IN_HAND_AT = _PLACES[_LIVE_BOMB:]
+_LIVE_AT, _DEAD_AT, _PLAYERS_AT, _SELF_AT = _PLACES[_LIVE_BOMB:_IN_HAND]
 _MOST_IN_HAND = 255
 
 
@@ -56,10 +55,17 @@ class DynablasterEncoder(Encoder[Dynablaster]):
         super().__init__(world)
         self._ground = _WALLS.copy()  # With these barriers and this fire, which seldom change.
         self._barriers = self._fire = 0
-        self._planes, self._array = scratch(_SHAPE)
 
-    def observe(self, seats: Seats) -> Observations:
-        state, planes, fire = self.world.state, self._planes, 0
+    def seat(self, seats: Seats) -> None:
+        players = self.world.state.players
+        self._everyone, self._shape = list(players.values()), (len(seats), *_SHAPE)
+        self._seated = [
+            (agent, players[seat], index, index * len(_WALLS))
+            for index, (agent, seat) in enumerate(seats)
+        ]
+
+    def observe(self) -> Observations:
+        state, fire, seen = self.world.state, 0, {}
         for flame in state.flames:
             fire |= flame.cells
         if fire != self._fire:
@@ -68,21 +74,20 @@ class DynablasterEncoder(Encoder[Dynablaster]):
         if state.barriers != self._barriers:
             _flip(self._ground, _BARRIER, state.barriers ^ self._barriers)
             self._barriers = state.barriers
-        planes[:] = self._ground
-        players, bombs, seen = state.players, state.bombs, {}
-        for player in players.values():
+        planes = self._ground.copy()
+        for player in self._everyone:
             if player.alive:
                 planes[_PLAYERS_AT[player.cell]] += 1
-        for cell in bombs:
+        for cell in (bombs := state.bombs):
             planes[(_LIVE_AT if bombs[cell].live else _DEAD_AT)[cell]] = 1
-        for agent, seat in seats:
-            if (player := players[seat]).alive:
-                own, hand, in_hand = _SELF_AT[player.cell], _IN_HAND_AT[player.cell], player.bombs
-                planes[own], planes[hand] = 1, in_hand if in_hand < _MOST_IN_HAND else _MOST_IN_HAND
-                seen[agent] = self._array.copy()
-                planes[own] = planes[hand] = 0
-            else:
-                seen[agent] = self._array.copy()
+        planes *= len(self._seated)
+        arrays: Array = ndarray(self._shape, BYTE, planes)
+        for agent, player, index, start in self._seated:
+            if player.alive:
+                planes[own := start + _SELF_AT[player.cell]] = 1
+                if in_hand := player.bombs:  # Its plane is the next.
+                    planes[own + 1] = in_hand if in_hand < _MOST_IN_HAND else _MOST_IN_HAND
+            seen[agent] = arrays[index]
         return seen
 
     def translator(self) -> Translator:
@@ -106,7 +111,7 @@ class _Translator(Translator):
             raise ValueError("the frame has a point that is off the board")
         self._cells |= cells
         self._seat = frame.player_id or self._seat or self._only_human()
-        planes = np.zeros(_SHAPE, BYTE)
+        planes = zeros(_SHAPE, BYTE)
         for place, things in self._cells.items():
             for thing in things:
                 self._mark(planes[place], thing)

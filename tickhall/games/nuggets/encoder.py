@@ -10,10 +10,8 @@ from tickhall.env.encoder import (
     Encoder,
     Message,
     Observations,
-    Seats,
     Translator,
     as_bytes,
-    scratch,
 )
 from worlds.contract.world import Seat
 from worlds.nuggets.world import Nuggets
@@ -28,12 +26,13 @@ class NuggetsEncoder(Encoder[Nuggets]):
     def __init__(self, world: Nuggets) -> None:
         super().__init__(world)
         briefing = world.view(None)
-        self._text, with_newlines = scratch((briefing.rows, briefing.columns + 1))
+        self._text = bytearray(briefing.display.text)
+        with_newlines: Array = np.ndarray((briefing.rows, briefing.columns + 1), BYTE, self._text)
         self._array = with_newlines[:, :-1]
 
-    def observe(self, seats: Seats) -> Observations:
+    def observe(self) -> Observations:
         seen = {}
-        for agent, seat in seats:
+        for agent, seat in self.seats:
             self._text[:] = self.world.view(seat).display.text
             seen[agent] = self._array.copy()
         return seen
