@@ -96,6 +96,7 @@ class Played(Struct, tag=True):
     lost_by: int  # and how far it is behind the best score.
     was_stopped: bool
     faults: list[Fault]
+    silent: list[int]  # Entrants that were given up on, or never answered in time.
     replay: bytes | None
 
 

@@ -65,6 +65,7 @@ class SimulatedGame:
         self._kills = {(kill.entrant, kill.turn): kill for kill in job.kills}
         self._faults: dict[tuple[int, Cause], Fault] = {}
         self._slow_in_a_row, self._slow_in_all = Counter[int](), Counter[int]()
+        self._asked = Counter[int]()
         self._given_up: set[int] = set()
 
     def play(self) -> Played:
@@ -100,6 +101,7 @@ class SimulatedGame:
         return SocketPlayer(game, seat, caller, talk, self._updates[seat])
 
     def _move(self, entrant: int, player: Player) -> Sequence[Any]:
+        self._asked[entrant] += 1
         try:
             if entrant in self._given_up:
                 raise Miss(Cause.NOT_ASKED, _GIVEN_UP)
@@ -147,5 +149,8 @@ class SimulatedGame:
         is_kept = job.keep_above is not None and lost_by > job.keep_above
         replay = replay_of(game, self._id) if is_kept else None
         faults = list(self._faults.values())
-        seat = self._seats[self._plan.subject]
-        return Played(job.number, scores, others, seat, lost_by, game.was_stopped, faults, replay)
+        seat, slow = self._seats[self._plan.subject], self._slow_in_all
+        silent = [one for one in slow if one in self._given_up or slow[one] == self._asked[one]]
+        return Played(
+            job.number, scores, others, seat, lost_by, game.was_stopped, faults, silent, replay
+        )

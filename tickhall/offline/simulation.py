@@ -7,7 +7,7 @@ import trio
 
 from tickhall.offline.plan import Failed, Failure, Job, Kill, Plan, Played
 from tickhall.offline.tally import Tally
-from tickhall.offline.worker_process import open_worker
+from tickhall.offline.worker_process import ShowLines, open_worker
 from tickhall.system.errors import first_error
 from tickhall.system.process import first_of, stop_signals
 
@@ -18,7 +18,7 @@ class Simulation:
         plan: Plan,
         tally: Tally,
         on_game: Callable[[], None],
-        show_output: Callable[[bytes], None],
+        show_output: ShowLines,
     ) -> None:
         self._plan, self._tally = plan, tally
         self._on_game, self._show_output = on_game, show_output

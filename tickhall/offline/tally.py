@@ -4,14 +4,14 @@ Games that share a seed are alike, so each seed counts as one value, once all it
 Seeds are counted in their order, so that nothing depends on which worker was quicker.
 """
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from itertools import combinations
 from statistics import fmean
 
 from tickhall.offline.intervals import Sample
 from tickhall.offline.plan import Cause, Failed, Fault, Plan, Played
 
-_MOST_GAMES_GIVEN_UP = 3  # In a row. Then the simulation stops.
+_MOST_SILENT_GAMES = 3  # In a row. Then the simulation stops.
 _MOST_FOR_ALL_PAIRS = 4  # With more bots, only the subject is compared with each of the others.
 
 
@@ -38,7 +38,7 @@ class Tally:
     def __init__(self, plan: Plan, losses_kept: int) -> None:
         self._plan, self._losses_kept = plan, losses_kept
         self._waiting: dict[int, list[Played]] = defaultdict(list)  # By seed.
-        self._given_up_in_a_row = Counter[int]()
+        self._silent_in_a_row: dict[int, int] = {}  # Games, by entrant.
         self.seeds = self.games = self.stopped = 0
         # By entrant. The game's own bots come after the last.
         self.sides: dict[int, Side] = defaultdict(Side)
@@ -56,12 +56,16 @@ class Tally:
         """Raises `Failed` if a bot has stopped answering."""
         plan, waiting = self._plan, self._waiting
         waiting[plan.seed_of(game.number)].append(game)
+        self._check_for_silence()  # Other workers may finish a game before they are stopped.
         while len(waiting.get(seed := plan.first_seed + self.seeds, ())) == len(plan.entrants):
             self._count_seed(waiting.pop(seed))
-            for entrant, count in self._given_up_in_a_row.items():
-                if count >= _MOST_GAMES_GIVEN_UP and self.games < plan.games:
-                    name = plan.entrants[entrant].name
-                    raise Failed(f"{name} stopped answering in {count} games in a row")
+            self._check_for_silence()
+
+    def _check_for_silence(self) -> None:
+        for entrant, count in self._silent_in_a_row.items():
+            if count >= _MOST_SILENT_GAMES and self.games < self._plan.games:
+                name = self._plan.entrants[entrant].name
+                raise Failed(f"{name} stopped answering in {count} games in a row")
 
     def count_the_rest(self) -> None:
         """After an interruption: the whole seeds that were waiting for an earlier one."""
@@ -108,10 +112,7 @@ class Tally:
         for fault in game.faults:
             if (first := self.faults.setdefault((fault.entrant, fault.cause), fault)) is not fault:
                 first.count += fault.count
-        given_up = [one.entrant for one in game.faults if one.cause is Cause.NOT_ASKED]
-        self._given_up_in_a_row = Counter(
-            {one: self._given_up_in_a_row[one] + 1 for one in given_up}
-        )
+        self._silent_in_a_row = {one: self._silent_in_a_row.get(one, 0) + 1 for one in game.silent}
         if game.replay is not None:
             self.losses = sorted([*self.losses, game], key=lambda one: -one.lost_by)
             del self.losses[self._losses_kept :]

@@ -20,7 +20,7 @@ from tickhall.offline.plan import Cause
 from tickhall.offline.report import OWN_BOTS, Comparison, LostMoves, SimulationReport
 from tickhall.system.text import escaped
 
-_OUTPUT_LINES, _LONGEST_LINE = 20, 10_000
+_OUTPUT_LINES = 20
 _CAUSES = {
     Cause.RAISED: "by raising an exception",
     Cause.LATE: "by not answering in time",
@@ -50,22 +50,18 @@ class ProgressView:
         )
         self._task = self.bar.add_task("", total=games)
         self._lines_left = float("inf") if shows_all_output else _OUTPUT_LINES
-        self._unfinished = b""
 
     def count_game(self) -> None:
         self.bar.advance(self._task)
 
-    def show_output(self, data: bytes) -> None:
-        if self._lines_left < 0:
-            return
-        *lines, rest = (self._unfinished + data).split(b"\n")
-        self._unfinished, shown = rest[:_LONGEST_LINE], []
+    def show_output(self, lines: list[bytes]) -> None:
+        shown = []
         for line in lines:
-            self._lines_left -= 1
-            if self._lines_left < 0:
+            if self._lines_left > 0:
+                shown.append(escaped(line.expandtabs()))
+            elif self._lines_left == 0:
                 shown.append("The bots have printed more. Add --show-output to see it all.")
-                break
-            shown.append(escaped(line[:_LONGEST_LINE].expandtabs()))
+            self._lines_left -= 1
         if shown:
             self._console.out("\n".join(shown))
 

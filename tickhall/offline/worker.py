@@ -40,6 +40,7 @@ def _work(lines: Iterator[bytes], send: Callable[[object], None], watchdog: Watc
         except Exception as error:
             reason = f"the game with seed {plan.seed_of(job.number)} failed: {describe(error)}"
             send(Failure(reason, "".join(traceback.format_exception(error))))
+    gc.unfreeze()  # Or files that a bot has left open would never be closed.
 
 
 def _end_with_the_parent(pipe: int) -> None:

@@ -18,10 +18,14 @@ from tickhall.system.process import read_lines
 
 _LOOK_EVERY_S = 0.05
 _GRACE_S = 0.5  # For a call to end once it has been interrupted.
-_LAST_WORDS_S = 0.2
+_EXIT_WITHIN_S = 5
+_LAST_OUTPUT_S = 0.2
 # The first keeps the order of sets the same in each run. The others leave each worker one core.
 _VARIABLES = {"PYTHONHASHSEED": "0", "OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+_LONGEST_LINE = 10_000
 _decode = msgspec.json.Decoder(Ready | Played | Failure).decode
+
+ShowLines = Callable[[list[bytes]], None]
 
 
 class WorkerProcess:
@@ -60,6 +64,12 @@ class WorkerProcess:
                 self._process.send_signal(signal.SIGKILL if self._was_stuck else signal.SIGCONT)
         self.kill()  # What a bot has started may be holding the pipes open.
 
+    async def let_exit(self) -> None:
+        """So that files which a bot has left open are written."""
+        await self._input.aclose()
+        with trio.move_on_after(_EXIT_WITHIN_S):
+            await self._process.wait()
+
     def kill(self) -> None:
         with suppress(ProcessLookupError, PermissionError):
             os.killpg(self._process.pid, signal.SIGKILL)
@@ -79,7 +89,7 @@ class WorkerProcess:
 
 
 @asynccontextmanager
-async def open_worker(show_output: Callable[[bytes], None]) -> AsyncIterator[WorkerProcess]:
+async def open_worker(show_output: ShowLines) -> AsyncIterator[WorkerProcess]:
     """It has a session of its own, so Ctrl-C reaches only us, and its children end with it."""
     with ExitStack() as stack:
         record = CallRecord(stack.enter_context(tempfile.TemporaryFile()).fileno())
@@ -99,25 +109,27 @@ async def open_worker(show_output: Callable[[bytes], None]) -> AsyncIterator[Wor
         )
         worker = WorkerProcess(process, record)
         async with trio.open_nursery() as nursery:
-            last_words = trio.CancelScope(shield=True)
+            reading = trio.CancelScope(shield=True)
             nursery.start_soon(worker.watch)
-            nursery.start_soon(_pass_on_output, process, show_output, last_words)
+            nursery.start_soon(_pass_on_output, process, show_output, reading)
             try:
                 yield worker
+                await worker.let_exit()
             finally:
                 worker.kill()
-                last_words.relative_deadline = _LAST_WORDS_S
+                reading.relative_deadline = _LAST_OUTPUT_S
                 with trio.CancelScope(shield=True):
                     await process.wait()
                     for stream in filter(None, (process.stdin, process.stdout)):
                         await stream.aclose()
 
 
-async def _pass_on_output(
-    process: trio.Process, show: Callable[[bytes], None], scope: trio.CancelScope
-) -> None:
+async def _pass_on_output(process: trio.Process, show: ShowLines, scope: trio.CancelScope) -> None:
     assert process.stderr is not None
     with scope:
         async with process.stderr:
+            unfinished = b""
             async for data in process.stderr:
-                show(bytes(data))
+                *lines, unfinished = (unfinished[:_LONGEST_LINE] + data).split(b"\n")
+                show([line[:_LONGEST_LINE] for line in lines])
+            show([unfinished[:_LONGEST_LINE]] if unfinished else [])

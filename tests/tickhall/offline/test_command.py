@@ -165,6 +165,14 @@ def test_two_versions_of_a_bot_each_get_their_own_files(tmp_path):
 
 
 @pytest.mark.long
+def test_what_a_bot_has_written_is_not_lost_at_the_end(tmp_path):
+    source = "log = open('log', 'w')\ndef move(_): log.write('x'); print('.', end='')"
+    (tmp_path / "notes.py").write_text(source)
+    _, printed = simulate("arena", "--bot=notes:move", "--games=1", "--set=ticks=3")
+    assert ((tmp_path / "log").read_text(), printed) == ("xxx", "...\n")
+
+
+@pytest.mark.long
 def test_each_kind_of_failure_costs_one_move_and_is_reported():
     options = "--games=1", "--set=ticks=15", "--seed=9", "--deadline-ms=300"
     report, _ = simulate("arena", "--bot=bots:troubled", *options, code=1)
@@ -186,11 +194,12 @@ def test_a_bot_starts_afresh_after_a_crash_and_is_sent_the_whole_board():
 
 
 @pytest.mark.long
-def test_a_bot_that_always_hangs_ends_the_run():
-    bots = "--bot=me=bots:asleep", "--bot=builtin"
+@pytest.mark.parametrize(("ticks", "late"), [(300, 12), (1, 4)])
+def test_a_bot_that_always_hangs_ends_the_run(ticks, late):
+    bots = "--bot=me=bots:asleep", "--bot=builtin", f"--set=ticks={ticks}"
     report, printed = simulate("arena", *bots, "--games=100000", "--deadline-ms=50", code=1)
     assert "me stopped answering in 4 games in a row" in printed
-    assert {one["cause"]: one["count"] for one in report["faults"]}["late"] == 12
+    assert {one["cause"]: one["count"] for one in report["faults"]}["late"] == late
 
 
 @pytest.mark.long

@@ -20,7 +20,7 @@ def report_of(games, order=None, own_bots=()):
         scores = list(games[number])
         lost_by = max(scores) - scores[0]
         replay = b"kept" if lost_by > tally.keep_above else None
-        tally.add(Played(number, scores, list(own_bots), "A", lost_by, False, [], replay))
+        tally.add(Played(number, scores, list(own_bots), "A", lost_by, False, [], [], replay))
     return make_report(plan, tally, Path("losses"), 1, None)
 
 

@@ -10,7 +10,7 @@ export class ReplayFrames {
   scenery = null;
   #segments = new Map();
 
-  /** With the bytes of a `file`, the `game` is not known until the first segment has come. */
+  /** For a `file`, the `game` is not known until the first segment has come. */
   constructor(game, file = null) {
     this.game = game;
     this.file = file;
