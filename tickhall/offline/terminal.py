@@ -69,7 +69,7 @@ class ProgressView:
 def print_report(report: SimulationReport) -> None:
     console = Console(highlight=False, soft_wrap=True)
     if not console.is_terminal:
-        console.width = 200
+        console.width = 250
 
     def say(text: str = "", style: str = "") -> None:
         console.print(Text("\n".join(map(escaped, text.splitlines())), style))
@@ -81,7 +81,7 @@ def print_report(report: SimulationReport) -> None:
     console.print(_table(report), soft_wrap=False)
     say()
     for comparison in report.comparisons:
-        say(_verdict(comparison), "bold")
+        console.print(Text(escaped(_verdict(comparison)), "bold"), soft_wrap=False)
     for note in _notes(report):
         say(note)
     for fault in report.faults:
