@@ -1,6 +1,7 @@
 """Everyone whom a world tells things, and what happens when one of them falls behind."""
 
 from actors.runtime.kind import PollTally
+from actors.runtime.messages import Input
 from actors.runtime.services import Services
 from actors.runtime.subscriber import Feed, Subscriber
 from actors.runtime.supervision import report_fault
@@ -101,11 +102,12 @@ class Audience:
             client.awaited = True
         return awaited
 
-    def ask(self, deadline: float, for_this_tick: bool) -> None:
-        """A question that outlasts ticks is not put again until it has been answered."""
-        world = self._journal.world
+    def ask(self, deadline: float, for_this_tick: bool, unplayed: list[Input]) -> None:
+        """A question that outlasts ticks is not put again until its answer has been played."""
+        world, senders = self._journal.world, {one.sender for one in unplayed} if unplayed else ()
         for client in self.polled:
-            if (for_this_tick or not client.awaited) and world.can_act(client.seat):
+            is_due = for_this_tick or not (client.awaited or client in senders)
+            if is_due and world.can_act(client.seat):
                 view, client.awaited = world.view(client.seat), True
                 self._send(client, Question(view, world.state.tick, deadline, for_this_tick))
 

@@ -215,16 +215,18 @@ class OnInput(Cadence):
         if (began := trio.current_time()) < self._rests_until:
             return
         self.is_unpaced = False
-        if (clock := self._bot_clock) is not None and clock.is_due(ticker):
+        clock, is_beat = self._bot_clock, False
+        if clock is not None and (is_beat := clock.is_due(ticker)):
             clock.keep_the_beat(ticker)
             if actions := ticker.bot_actions():
                 ticker.tick(0, actions)
-            ticker.ask(began + self._bot_deadline_s, for_this_tick=False)
         while ticker.running and (ticker.inputs or ticker.busy):
             ticker.tick(_one_from_each(ticker.inputs), [])
             if (now := trio.current_time()) > began + TURN_S:
                 self._give_way(ticker, now, now - began)
                 break
+        if is_beat:  # Only now, so that a question shows the answer to the one before.
+            ticker.ask(began + self._bot_deadline_s, for_this_tick=False)
         if not ticker.has_bots:
             self._bot_clock = None
         elif clock is None:

@@ -384,7 +384,7 @@ class WorldActor:
             if self._bots.may_have_slow:
                 self._bots.ask_the_slow(self.ref.request)
             if self._audience.polled:
-                self._audience.ask(deadline, for_this_tick)
+                self._audience.ask(deadline, for_this_tick, self.inputs)
 
     def awaits_built_in_bots(self) -> bool:
         bindings = self._journal.record.bindings

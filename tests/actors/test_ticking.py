@@ -1,6 +1,7 @@
 import socket
 from collections import Counter
 
+import pytest
 import trio
 import trio.testing
 
@@ -18,6 +19,7 @@ from tests.actors.tally import (
     tick_times,
     waiting_for,
 )
+from worlds.contract.world import Role
 
 
 async def test_a_clock_game_waits_for_a_player_and_then_keeps_absolute_time(lobby, autojump_clock):
@@ -119,6 +121,30 @@ async def test_an_answer_that_a_stall_held_past_the_deadline_counts(lobby, autoj
         link.answer(question, 1)
     await next_question(link)
     assert scores(game) == {"quick": 30}
+
+
+@pytest.mark.parametrize("backlog", [0, 3])
+async def test_an_answer_on_the_bots_beat_is_played_before_the_next_question(
+    lobby, autojump_clock, monkeypatch, backlog
+):
+    def step_slowly(world, actions, step=Tally.step):
+        autojump_clock.jump(0.01)
+        return step(world, actions)
+
+    monkeypatch.setattr(Tally, "step", step_slowly)
+    game = lobby.create("tally", {"cadence": "input"})
+    person, bot = (
+        join(game, "person"),
+        game.join("bot", Role.PLAYER, Outbox(9), feed=Feed.QUESTIONS),
+    )
+    for answered in range(20):
+        question = await next_question(bot)
+        assert question.view[1]["bot"] == answered
+        autojump_clock.jump(0.3)  # Past the next beat, which then comes together with the answer.
+        lobby.metronome.reached = trio.current_time()
+        for _ in range(backlog):
+            person.act(1)
+        bot.answer(question, 1)
 
 
 async def test_the_fast_pace_ticks_once_all_have_answered_or_at_the_deadline(lobby, autojump_clock):

@@ -108,9 +108,6 @@ def card_server(plugins, start_server):
 
 def test_a_plug_in_that_polls(card_server):
     def answer(request):
-        """A reply that comes just on the bots' beat can get the same question again."""
-        if request in heard:
-            return ""
         heard.append(request)
         return json.dumps(lay_a_card(request["view"]))
 
