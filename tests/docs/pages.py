@@ -5,14 +5,12 @@ A marker is an HTML comment directly above a block, such as `<!-- not run: it ne
 
 import re
 from dataclasses import dataclass
-from pathlib import Path
 
 from markdown_it import MarkdownIt
 
 from tests.support.packages import CHECKOUT
 
 PAGES = [CHECKOUT / "README.md", *sorted((CHECKOUT / "docs").glob("*.md"))]
-NOT_YET_RUN = {path.name for path in Path(__file__).parent.glob("not_yet_run/*")}
 MARKERS = {
     "not run": "Why the block cannot be run here, or the test that covers it.",
     "page not run": "The same, for every block of the page.",

@@ -5,13 +5,10 @@ import re
 import pytest
 
 from tests.docs.checks import check_blocks, check_commands, check_links
-from tests.docs.pages import NOT_YET_RUN, PAGES, Page
+from tests.docs.pages import PAGES, Page
 from tests.docs.running import run_page
 
 every_page = pytest.mark.parametrize("path", PAGES, ids=lambda path: path.stem)
-ready_pages = pytest.mark.parametrize(
-    "path", [path for path in PAGES if path.name not in NOT_YET_RUN], ids=lambda path: path.stem
-)
 
 
 def test_the_readme_lists_every_page():
@@ -30,12 +27,12 @@ def test_commands_and_flags_exist(path):
     check_commands(Page(path))
 
 
-@ready_pages
+@every_page
 def test_blocks_can_be_read(path, tmp_path):
     check_blocks(Page(path), tmp_path)
 
 
 @pytest.mark.long
-@ready_pages
+@every_page
 def test_blocks_run(path, tmp_path):
     run_page(Page(path), tmp_path)
