@@ -136,7 +136,7 @@ def test_the_sample_replays_are_rendered_with_rests_for_other_tasks(kind, monkey
 
     monkeypatch.setattr(replays.trio, "sleep", rest)
     plugin = find_plugin(kind)
-    packed = trio.run(replays._render, replay, plugin.versions.newest, plugin.artwork, 0)
+    packed = trio.run(replays.render_segment, replay, plugin.versions.newest, plugin.artwork, 0)
     rendered = json.loads(gzip.decompress(packed))
     assert [frame["tick"] for frame in rendered["frames"]] == [*range(replay.result.tick + 1)]
     assert len(rests) > replay.result.tick
