@@ -83,7 +83,7 @@ class Director:
         """Call it before `run`. Raises `StoreError`."""
         await self.roster.add_opponents(self.match_rules.opponents)
         async with self.competition.changing() as change:
-            follow_roster(self.competition, change)  # An older release did not.
+            await follow_roster(self.competition, change)  # An older release did not.
 
     async def run(self) -> None:
         """Until it is cancelled. Its games go on without it, and the next run takes them up."""

@@ -10,13 +10,15 @@ from actors.competition.scoreboard import Scoreboard
 from actors.competition.state import Change, CompetitionState
 
 
-def follow_roster(competition: CompetitionState, change: Change) -> None:
+async def follow_roster(competition: CompetitionState, change: Change) -> None:
     """Adds to a change of bots, so that one write has both and no result comes between them."""
     bots: dict[str, Bot | None] = {**competition.bots}
     for record, stays in change.records.values():
         if isinstance(record, Bot):
             bots[record.id] = record if stays else None
+    slices = competition.spare.slices()
     for key, series in competition.live.items():
+        await slices.pace()
         before = competition.tournaments[key]
         if (after := up_to_date(before, series.scoreboard, bots)) != before:
             change.put(after)
@@ -28,7 +30,7 @@ def up_to_date(
     entries, progress = [], None
     for entry in tournament.entries:
         if (bot := bots.get(entry.id)) is not None:
-            entries.append(replace(entry, name=bot.name))
+            entries.append(entry if entry.name == bot.name else replace(entry, name=bot.name))
         elif entry.url or entry.withdrew_in is not None:
             entries.append(entry)
         else:

@@ -117,11 +117,12 @@ class Roster:
             if name is not None and name != bot.name:
                 bot = replace(bot, name=name)
                 self._check_free(bot.name, bot_id)
-                self._check_free_in_tournaments(bot)
+                await self._check_free_in_tournaments(bot)
+                change.put(bot)
+                await follow_roster(self._competition, change)
             if url is not None and url != bot.url:
                 bot = replace(bot, url=url, stranger=stranger)
             change.put(bot)
-            follow_roster(self._competition, change)
         return bot
 
     async def replace_key(self, bot_id: str, secret: str | None = None) -> tuple[Bot, str]:
@@ -133,7 +134,7 @@ class Roster:
     async def withdraw(self, bot_id: str) -> Bot:
         async with self._competition.changing() as change:
             change.delete(bot := self._changeable(bot_id))
-            follow_roster(self._competition, change)
+            await follow_roster(self._competition, change)
         return bot
 
     def _changeable(self, bot_id: str) -> Bot:
@@ -147,10 +148,12 @@ class Roster:
         if (other := self.named(name)) is not None and other.id != bot_id:
             raise Conflict(f"the name {other.name!r} is taken", "name")
 
-    def _check_free_in_tournaments(self, bot: Bot) -> None:
+    async def _check_free_in_tournaments(self, bot: Bot) -> None:
         """They also list bots that have withdrawn, or have never signed up."""
+        slices = self._competition.spare.slices()
         for tournament in map(self._competition.tournaments.__getitem__, self._competition.live):
-            names = {entry.id: entry.name for entry in tournament.entries}
+            await slices.pace()
+            names = dict(tournament.names)
             is_renamed = names.pop(bot.id, bot.name) != bot.name
             if is_renamed and folded(bot.name) in map(folded, names.values()):
                 raise Conflict(f"the name {bot.name!r} is taken in {tournament.name!r}", "name")

@@ -160,6 +160,25 @@ async def test_a_bot_that_withdraws_loses_the_rest_by_walkover(store, autojump_c
     assert (first.bot != leaver.id, first.won >= 3, len(store.games)) == (True, True, 1)
 
 
+async def test_a_withdrawal_goes_through_the_tournaments_in_slices(
+    store, autojump_clock, monkeypatch
+):
+    async with open_hall(store) as lobby, directing(lobby) as director:
+        _, leaver = await sign_up(director, "stays", "leaves")
+        for _ in range(3):
+            await open_cup(director, ["stays", "leaves"])
+        await trio.sleep(1.5)
+        steps, turn = [], lobby.spare.turn
+        monkeypatch.setattr("actors.runtime.spare_time.SLICE_S", 0)
+        monkeypatch.setattr(lobby.spare, "turn", lambda: steps.append("turn") or turn())
+        monkeypatch.setattr(
+            "actors.competition.entries.Progress",
+            lambda *given: steps.append("tables") or Progress(*given),
+        )
+        await director.roster.withdraw(leaver.id)
+    assert " ".join(steps).count("turn tables") == 3
+
+
 async def test_cancelling_ends_its_games_and_keeps_its_results(store, autojump_clock):
     async with open_hall(store) as lobby, directing(lobby) as director:
         cup = await open_cup(director, 2, rotations=3, matches_per_bot=1)
