@@ -46,7 +46,9 @@ def tournament(
     if (cancel and not is_id) or (exports and what is None):
         raise CommandError("give a tournament's id; `tickhall tournament` lists them")
     if what is None:
-        console.print(draw_list(list(_listed(client, game))))
+        query = {} if game is None else {"game": game}
+        listed = client.paged("tournaments", "tournaments", as_admin=False, limit=_PAGE, **query)
+        console.print(draw_list(list(listed)))
         return
     for path in exports.values():
         check_writable(path)
@@ -67,16 +69,6 @@ def tournament(
         )
         write_file(path, table.content)
     sys.exit(1 if shown["state"] == "cancelled" and not cancel else 0)
-
-
-def _listed(client: ApiClient, game: str | None) -> Iterator[Json]:
-    query: dict[str, object] = {"limit": _PAGE} if game is None else {"limit": _PAGE, "game": game}
-    while True:
-        page = client.call("GET", "tournaments", params=query)
-        yield from page["tournaments"]
-        if not page.get("next"):  # An older server sends them all, with no `next`.
-            return
-        query["cursor"] = page["next"]
 
 
 def _start(client: ApiClient, path: Path, game: str | None) -> Json:

@@ -121,7 +121,7 @@ class ApiClient:
         while True:
             page = self.call("GET", *path, params=query, as_admin=as_admin)
             yield from page[key]
-            if not page["next"]:
+            if not page.get("next"):  # An older server may send the whole list, with no `next`.
                 return
             query["cursor"] = page["next"]
 
