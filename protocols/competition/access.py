@@ -20,7 +20,7 @@ from protocols.api.bot_urls import refuse_forbidden, vet_operators_url
 from protocols.api.replies import Problem, client_address
 from protocols.competition.caller_limit import CallerLimit
 from protocols.competition.examiner import Examiner
-from protocols.competition.models import GAME_HELP
+from protocols.competition.models import GAME_HELP, NO_COMPETITION
 from protocols.limits.networks import subscriber_of
 from protocols.wires.options import WireOptions
 from protocols.wires.polling.bot_url import read_bot_url
@@ -82,10 +82,7 @@ class CompetitionAccess:
     def director(self, game: str | None) -> Director:
         """Raises `BadSetting` or `Unavailable`."""
         if (hosted := self.games.get(self.default_game if game is None else game)) is None:
-            reason = unknown_name(game or "", self.games)
-            raise BadSetting(
-                "game", f"no game of this name has competitions;{reason.partition(';')[2]}"
-            )
+            raise BadSetting("game", unknown_name(game or "", self.games, NO_COMPETITION))
         if hosted.director is None:
             raise Unavailable(hosted.excuse)
         return hosted.director

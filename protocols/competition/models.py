@@ -10,6 +10,7 @@ Name = Annotated[str, Meta(min_length=1, max_length=50)]
 Url = Annotated[str, Meta(max_length=2000)]
 Invitation = Annotated[str, Meta(max_length=200, description="The admin needs none.")]
 GAME_HELP = "Any game that polls its bots. By default, the one that comes with Tickhall."
+NO_COMPETITION = "no game of this name has competitions"
 Game = Annotated[str, Meta(max_length=40, description=GAME_HELP)]
 Next = Annotated[str | None, Meta(description="The `cursor` for the next page, if any.")]
 

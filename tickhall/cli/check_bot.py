@@ -6,6 +6,7 @@ import trio
 from typer import Argument, BadParameter, Context, Option
 
 from protocols.competition import checking
+from protocols.competition.models import NO_COMPETITION
 from protocols.transport.addresses import host_and_port
 from protocols.wires.polling.bot_url import read_bot_url
 from tickhall.config.plugins import competition_games, default_competition_game
@@ -31,7 +32,8 @@ def check_bot(
     outputs = Outputs(STANDARD_OUTPUT if as_json else None, junit_file)
     plugin = default_competition_game() if game is None else competition_games().get(game)
     if plugin is None:
-        raise BadParameter(unknown_name(game or "", competition_games()), param_hint="--game")
+        reason = unknown_name(game or "", competition_games(), NO_COMPETITION)
+        raise BadParameter(reason, param_hint="--game")
     examiner = examiner_of(plugin)
     if getattr(context.get_parameter_source("tick_ms"), "name", "") == "DEFAULT":
         tick_ms = examiner.deadline_ms(plugin.defaults)

@@ -46,11 +46,11 @@ def with_changes(base: S, changes: Mapping[str, Any], *, from_text: bool = False
     return read_settings(type(base), {**msgspec.to_builtins(base), **changes}, from_text=from_text)
 
 
-def unknown_name(name: str, known: Iterable[str]) -> str:
+def unknown_name(name: str, known: Iterable[str], fault: str = "unknown name") -> str:
     names = sorted(known)
     if close := difflib.get_close_matches(name[:100].lower().replace("-", "_"), names, n=1):
-        return f"unknown name; did you mean {close[0]}?"
-    return f"unknown name; choose from {', '.join(names)}"
+        return f"{fault}; did you mean {close[0]}?"
+    return f"{fault}; choose from {', '.join(names)}"
 
 
 def is_secret(name: str) -> bool:

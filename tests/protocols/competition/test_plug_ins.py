@@ -90,6 +90,8 @@ def test_what_a_game_cannot_do_is_refused_by_its_field(start_server):
     ):
         assert refusal(answer) == (400, "game") and "did you mean outward?" in answer.text
     assert call(server, "GET", "/ladders/nuggets").status == 404
+    checked = command("check-bot", bot["url"], "--game=nuggets")
+    assert checked.exit_code == 2 and "no game of this name has competitions" in checked.output
 
 
 @pytest.mark.parametrize(
