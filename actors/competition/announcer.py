@@ -22,8 +22,7 @@ _RETRY_S = 2.0
 
 
 def announcement(ended: Tournament, game: str) -> dict[str, bytes]:
-    won = (one for one in ended.entries if one.id == ended.winner)
-    winner = next(({"id": one.id, "name": one.name} for one in won), None)
+    winner = ended.winner and {"id": ended.winner, "name": ended.names[ended.winner]}
     facts = {
         "id": ended.id,
         "name": ended.name,

@@ -18,7 +18,7 @@ class Turn(Struct, frozen=True):
     allowed_s: float = 0  # The longest that asking for a move and getting it may take.
 
 
-def position_of(world: AnyWorld) -> str:
+def position_hash(world: AnyWorld) -> str:
     """A hash of all but the tick, which also counts the actions that the rules ignore."""
     tick, world.state.tick = world.state.tick, 0
     digest = world.digest()
@@ -59,4 +59,4 @@ class LocalGames:
         world = game.rules.restore(saved)
         allowed_ms = cadence.bot_step_ms + cadence.bot_deadline_ms(game.settings)
         waits_for = tuple(filter(world.can_act, world.seats()))
-        return Turn(position_of(world), waits_for, allowed_ms / 1000)
+        return Turn(position_hash(world), waits_for, allowed_ms / 1000)

@@ -83,16 +83,16 @@ def drawn_from(seed: int, *purpose: object) -> int:
     return int.from_bytes(digest) >> 11
 
 
-def _merit(player: Player) -> tuple[bool, bool, int]:
+def _performance(player: Player) -> tuple[bool, bool, int]:
     return not player.absent, not player.forfeited, player.score
 
 
 def places(match: Match) -> list[int]:
     """Of each player. Equal scores share a place, and those who forfeit come last."""
-    merits = list(map(_merit, match.players))
-    best_first = sorted(merits, reverse=True)
-    place = {merit: at + 1 for at, merit in reversed(list(enumerate(best_first)))}
-    return [place[merit] for merit in merits]
+    performances = list(map(_performance, match.players))
+    best_first = sorted(performances, reverse=True)
+    place = {one: at + 1 for at, one in reversed(list(enumerate(best_first)))}
+    return [place[one] for one in performances]
 
 
 def result_of(place: int, firsts: int) -> tuple[int, int, int]:
@@ -131,7 +131,7 @@ class Table:
             return
         scored, size = sum([player.score for player in match.players]), len(match.players)
         below = below_fields = 0
-        for _, group in groupby(sorted(match.players, key=_merit), key=_merit):
+        for _, group in groupby(sorted(match.players, key=_performance), key=_performance):
             level = list(group)
             level_fields = sum([1 << self._shift[player.bot] for player in level])
             won, drawn, lost = result_of(size - below - len(level) + 1, len(level))

@@ -7,7 +7,7 @@ from typing import Any
 
 import msgspec
 
-from actors.competition.match_games import position_of
+from actors.competition.match_games import position_hash
 from actors.runtime.updates import Question
 from actors.storage import formats
 from actors.storage.formats import PollRecord
@@ -56,7 +56,7 @@ class StockHistory:
             asked, tick = None, world.state.tick
             if tick >= first and tick in self._polls and self._seat in world.seats():
                 asked = self._asked(world)
-                before = position_of(world) if self._waits_for_moves else ""
+                before = position_hash(world) if self._waits_for_moves else ""
         if asked is not None:
             yield asked
 
@@ -116,7 +116,7 @@ class StockHistory:
             return asked
         if action is not None:
             asked.action = msgspec.json.encode(action).decode()
-            if asked.counted and before and position_of(after) == before:
+            if asked.counted and before and position_hash(after) == before:
                 asked.counted, asked.explanation = False, f"The rules ignore it. {HOLDS_UP}"
         if change := self._score(after, asked.score) - asked.score:
             asked.score += change

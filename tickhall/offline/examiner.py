@@ -8,7 +8,7 @@ from typing import Any
 
 import msgspec
 
-from actors.competition.match_games import position_of
+from actors.competition.match_games import position_hash
 from actors.competition.match_rules import MOST_PLAYERS
 from actors.runtime.cadence import OnInput
 from actors.runtime.kind import BUILT_IN, Entrant
@@ -94,13 +94,13 @@ class StockExaminer:
         if (action := self._codec("check", self._rules).read_action(body)) is None:
             return Judgement(None, "Passes.", HOLDS_UP if self._waits_for_moves else "")
         text, world = msgspec.json.encode(action).decode(), self._rules.restore(saved)
-        before = position_of(world)
+        before = position_hash(world)
         try:
             world.step([(seat, action)])
         except Exception:
             return Judgement(
                 text, "Is an action.", "The game's rules fail on it, so it is dropped."
             )
-        if self._waits_for_moves and position_of(world) == before:
+        if self._waits_for_moves and position_hash(world) == before:
             return Judgement(text, "Is an action, which the rules ignore here.", HOLDS_UP)
         return Judgement(text, "Is an action.")
