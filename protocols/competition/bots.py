@@ -126,8 +126,8 @@ class BotRoutes:
     @Contract(models.MatchList, query={"limit": _LIMIT, "cursor": NEWEST_FIRST.schema})
     async def list_bot_matches(self, bot_id: str) -> Response:
         """List a bot's running and ended matches, newest first."""
-        director, limit = self._director(bot_id), number("limit", _LIMIT)
-        competition, below = director.competition, NEWEST_FIRST.asked()
+        limit, below = number("limit", _LIMIT), NEWEST_FIRST.asked()
+        competition = (director := self._director(bot_id)).competition
         tournaments = dict(competition.tournaments)  # One may be deleted meanwhile.
         found = await latest_of_bot(competition, director.history, bot_id, below, limit + 1)
         matches, cursor = NEWEST_FIRST.page(found, limit, position_of)

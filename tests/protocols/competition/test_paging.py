@@ -26,6 +26,10 @@ def server(start_server, tmp_path):
     return start_server(data_dir=tmp_path, competition={"ladder": False}, rate_limits=False)
 
 
+def test_a_wrong_limit_is_refused_before_an_unknown_bot(server):
+    assert refusal(call(server, "GET", "/bots/nobody/matches?limit=0")) == (400, "limit")
+
+
 def test_the_pages_of_every_list_make_up_the_whole(server):
     for path, key in LISTS.items():
         whole, pages = get(server, path), [get(server, f"{path}limit=3")]
