@@ -98,8 +98,9 @@ def _follow(client: ApiClient, shown: Json, console: Console) -> Json:
             task = bar.add_task("", total=shown["matches_total"])
             for now, news in _news(client, shown):
                 shown = now
-                bar.update(task, completed=now["matches_done"], description=printable(news))
-                line = printable(f"{now['matches_done']}/{now['matches_total']} matches  {news}")
+                done, total = now["matches_done"], now["matches_total"]  # Byes lower the total.
+                bar.update(task, completed=done, total=total, description=printable(news))
+                line = printable(f"{done}/{total} matches  {news}")
                 if not console.is_terminal and line != said:
                     print(line.rstrip(), flush=True)
                     said = line

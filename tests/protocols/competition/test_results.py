@@ -7,6 +7,7 @@ from contextlib import contextmanager
 
 import pytest
 from msgspec.structs import replace
+from rich.console import Console
 
 from actors.competition.records import Bot, Entry, MatchState, TournamentState
 from tests.actors.competition.seeded import documents_of
@@ -25,6 +26,8 @@ from tests.support.competing import (
     sign_up,
 )
 from tests.support.waiting import eventually
+from tickhall.cli.tournament import _follow
+from tickhall.client.api import ApiClient
 
 KNOCKOUT = {"format": "groups_knockout", "group_size": 2}
 
@@ -145,6 +148,15 @@ def test_bots_that_withdraw_are_marked_and_leave_the_win_to_the_one_that_stays(
     assert {row["reached"] for row in shown["standings"][1:]} <= {"groups", None}
     assert [row["withdrawn"] for row in exported(server, path)] == ["False", *["True"] * 3]
     assert "a (withdrawn)" in printed(server, path)
+
+
+def test_the_progress_bar_fills_though_withdrawals_leave_fewer_matches(serve):
+    server = serve(records := stored(1, **KNOCKOUT))
+    shown = get(server, f"/tournaments/{records[0].id}")
+    before = {**shown, "state": "running", "matches_total": 12}
+    console = Console(file=io.StringIO(), force_terminal=True)
+    _follow(ApiClient(server.url, server.token), before, console)
+    assert "10/10" in console.file.getvalue()
 
 
 def test_a_tournament_from_an_older_release_catches_up_with_its_bots(serve):
