@@ -99,6 +99,9 @@ def test_an_entrant_signs_up_for_the_game_and_finds_a_failed_request(launch, vis
     expect(entrant.page.locator("details")).to_have_count(1)
     entrant.page.get_by_text("it is not JSON").click()
     expect(entrant.page.locator(".request code")).to_contain_text('"playable"')
+    game, seat = entrant.page.url.split("/")[-2:]
+    entrant.go(f"account/{game}/{'B' if seat == 'A' else 'A'}")
+    entrant.sees("No request was sent to this bot")
     entrant.link("Ladder").click()
     expect(entrant.page.get_by_role("table", name="Ladder").get_by_role("link")).to_have_count(2)
     entrant.link("Tournaments").click()

@@ -11,6 +11,7 @@ import { emptyState, liveView } from "../parts/states.js";
 import { table } from "../parts/table.js";
 
 const PAGE_SIZE = 50;
+const NOT_ASKED = "No request was sent to this bot in this match.";
 
 function whatHappened({ counted, explanation, request, command }) {
   const mark = {
@@ -59,7 +60,7 @@ export default function accountPage(root, route, signal) {
       ),
       ticks.length
         ? table("Ticks", columns, ticks, (row) => `tick ${row.tick}`)
-        : emptyState("No such ticks", "Every move counted."),
+        : emptyState("No such ticks", onlyProblems.checked ? "Every move counted." : NOT_ASKED),
       el(
         "div.row.pager",
         turn("Earlier", cursors.length ? cursors.slice(0, -1) : null),
