@@ -72,6 +72,7 @@ def test_long_lists_come_a_page_at_a_time(start_server, visit, tmp_path):
         expect(visitor.page.locator(items)).to_have_count(counts[1])
         expect(visitor.button(button)).to_be_disabled()
     visitor = visit(server, "bot/bot1")
+    visitor.sees(re.compile(r"after \d+ ladder match"))
     for number in (2, 3):
         expect(visitor.page.locator("li.match")).to_have_count(50)
         visitor.button("Older").click()

@@ -2,7 +2,7 @@
 
 import { el, patch, setTitle } from "../lib/dom.js";
 import { competitionKind, competitionKinds } from "../lib/kinds.js";
-import { capital, number, when } from "../lib/words.js";
+import { capital, count, number, when } from "../lib/words.js";
 import { icon } from "../parts/icons.js";
 import { tabs } from "../players/common.js";
 import { pageOf } from "./game.js";
@@ -52,6 +52,10 @@ export const RECORD = [
 export function entrantLink(name, href) {
   return el("a.entrant", { href }, el("bdi", name));
 }
+
+/** Tournaments do not change a rating, though a bot's page lists their matches too. */
+export const ratingOf = ({ rating, matches }) =>
+  `Rated ${rating.toFixed(1)} after ${count(matches, "ladder match", "ladder matches")}.`;
 
 export const withdrawnTag = () => el("span.tag", "withdrawn");
 

@@ -2,10 +2,10 @@
 
 import { ApiError, call } from "../lib/api.js";
 import { el } from "../lib/dom.js";
-import { count } from "../lib/words.js";
 import { confirmThen, form } from "../parts/forms.js";
 import { toast } from "../parts/states.js";
 import { botKey, botPath, isKeyUnsaved, keepKey, replaceKey } from "./bot-key.js";
+import { ratingOf } from "./common.js";
 import { nameField, urlField } from "./sign-up.js";
 
 const WITHDRAWING = [
@@ -79,11 +79,10 @@ export function ownBotCard(bot, check, open) {
       },
     });
 
-  const record = `Rated ${bot.rating.toFixed(1)} after ${count(bot.matches, "match", "matches")}. `;
   return el(
     "section.card.stack",
     el("h2", el("bdi", bot.name)),
-    el("p.hint", record, el("a", { href: `#/bot/${bot.id}` }, "See its matches")),
+    el("p.hint", ratingOf(bot), " ", el("a", { href: `#/bot/${bot.id}` }, "See its matches")),
     form(
       submit,
       [nameField(bot.name), urlField(check, bot.url)],

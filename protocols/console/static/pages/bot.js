@@ -1,19 +1,15 @@
 // #/bot/ID
 
-import { competitionHeader, matchList } from "../competition/common.js";
+import { competitionHeader, matchList, ratingOf } from "../competition/common.js";
 import { get } from "../lib/api.js";
 import { el } from "../lib/dom.js";
-import { count } from "../lib/words.js";
 import { pagedView } from "../parts/paged-view.js";
 import { emptyState } from "../parts/states.js";
 
 function draw({ bot, matches }, pager) {
   return [
     el("div.row", el("h2", el("bdi", bot.name)), bot.built_in && el("span.tag", "built in")),
-    el(
-      "p.muted",
-      `Rated ${bot.rating.toFixed(1)} after ${count(bot.matches, "match", "matches")}.`,
-    ),
+    el("p.muted", ratingOf(bot)),
     matches.length
       ? matchList(matches, bot.id)
       : emptyState("No matches yet", "Its first will show here."),
