@@ -17,6 +17,7 @@ from protocols.wires.polling.client import BotClient
 from protocols.wires.polling.outcome import BadReply, Outcome
 from protocols.wires.polling.response import MAX_BODY_BYTES
 from tickhall.offline.functions import MAIN_GUARD, Ask, BotFunction, encode_answer
+from tickhall.offline.modules import BotModules
 from tickhall.offline.plan import Cause, Failed
 from tickhall.offline.watchdog import Miss, Watchdog
 
@@ -36,10 +37,17 @@ def _headers(facts: Facts) -> Mapping[str, str]:
 
 
 class FunctionCaller:
-    def __init__(self, reference: str, entrant: int, deadline_ms: int, watchdog: Watchdog) -> None:
+    def __init__(
+        self,
+        reference: str,
+        entrant: int,
+        deadline_ms: int,
+        watchdog: Watchdog,
+        modules: BotModules,
+    ) -> None:
         """Raises `Failed`."""
         self._reference, self._deadline_s = reference, deadline_ms / 1000
-        self._call = partial(watchdog.call, entrant)
+        self._entrant, self._watchdog, self._modules = entrant, watchdog, modules
         self._ask: Ask | None = None
         try:
             loaded = self._call(0, _LOAD_WITHIN_S, self._load)
@@ -49,6 +57,10 @@ class FunctionCaller:
         if isinstance(loaded, Failed):
             raise loaded
         self._function: BotFunction | None = loaded
+
+    def _call(self, turn: int, allowed_s: float, code: Callable[[], Any]) -> Any:
+        self._modules.switch_to(self._entrant)
+        return self._watchdog.call(self._entrant, turn, allowed_s, code)
 
     def _load(self) -> BotFunction | Failed:
         try:
@@ -62,6 +74,7 @@ class FunctionCaller:
     def restart(self) -> None:
         """Forgets all that a process would on being killed."""
         self._function = self._ask = None
+        self._modules.forget(self._entrant)
 
     def ask(self, turn: int, sent: Any, headers: Callable[[], Mapping[str, str]] = dict) -> Any:
         """Raises `Miss`."""

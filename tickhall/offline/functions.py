@@ -19,7 +19,6 @@ Ask = Callable[[Any, Callable[[], Mapping[str, str]]], Any]
 
 _OURS = str(Path(__file__).parent), "<frozen importlib", str(Path(importlib.__file__).parent)
 MAIN_GUARD = 'If it starts a server, put that under `if __name__ == "__main__":`'
-_own_modules: list[str] = []  # Those that the last bot to be loaded found in its own folder.
 
 
 def is_function(reference: str) -> bool:
@@ -69,7 +68,7 @@ class BotFunction:
     """A function that answers, or a class or a function of no arguments that makes one."""
 
     def __init__(self, reference: str) -> None:
-        """Runs the module afresh. Raises `Failed`."""
+        """Raises `Failed`."""
         place, _, name = reference.rpartition(":")
         found: Any = _load(place)
         for part in name.split("."):
@@ -121,14 +120,10 @@ def _adapt(function: Callable[..., Any]) -> Ask:
 
 
 def _load(place: str) -> ModuleType:
-    """Two versions of a bot may have files of the same names, so each gets its own modules."""
     path = Path(place).resolve() if place.endswith(".py") else None
     if path is not None and not path.is_file():
         raise Failed(f"there is no file {place}", is_usage=True)
     folder = Path.cwd() if path is None else path.parent
-    while _own_modules:
-        sys.modules.pop(_own_modules.pop(), None)
-    before = set(sys.modules)
     sys.path.insert(0, str(folder))
     try:
         return importlib.import_module(place) if path is None else _run_file(path)
@@ -138,14 +133,6 @@ def _load(place: str) -> ModuleType:
         advice = f". {MAIN_GUARD}" if isinstance(error, OSError | SystemExit) else ""
         reason = f"{place} cannot be loaded: {describe(error)}{advice}"
         raise Failed(reason, users_traceback(error)) from None
-    finally:
-        _own_modules.extend(one for one in sys.modules.keys() - before if _is_in(folder, one))
-
-
-def _is_in(folder: Path, module: str) -> bool:
-    top = sys.modules.get(module.partition(".")[0])
-    places = getattr(top, "__path__", None) or [getattr(top, "__file__", None) or "/"]
-    return any(Path(place).parent == folder for place in places)
 
 
 def _run_file(path: Path) -> ModuleType:

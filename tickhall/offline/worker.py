@@ -15,6 +15,7 @@ from tickhall.config.plugins import find_plugin
 from tickhall.offline.callers import FunctionCaller, UrlCaller
 from tickhall.offline.functions import describe, is_function
 from tickhall.offline.game import built_in_bots, offline_settings
+from tickhall.offline.modules import BotModules
 from tickhall.offline.plan import Failed, Failure, Job, Plan, Ready
 from tickhall.offline.simulated_game import SimulatedGame
 from tickhall.offline.watchdog import CallRecord, Watchdog
@@ -23,9 +24,9 @@ from tickhall.offline.watchdog import CallRecord, Watchdog
 def _work(lines: Iterator[bytes], send: Callable[[object], None], watchdog: Watchdog) -> None:
     plan = msgspec.json.decode(next(lines), type=Plan)
     plugin = find_plugin(plan.game)
-    settings = offline_settings(plugin, plan.settings)
+    settings, modules = offline_settings(plugin, plan.settings), BotModules()
     callers = {
-        index: FunctionCaller(one.url, index, plan.deadline_ms, watchdog)
+        index: FunctionCaller(one.url, index, plan.deadline_ms, watchdog, modules)
         if is_function(one.url)
         else UrlCaller(one.url)
         for index, one in enumerate(plan.entrants)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from actors.runtime.kind import Entrant
 from tickhall.offline import callers, functions
 from tickhall.offline.game import offline_settings
+from tickhall.offline.modules import BotModules
 from tickhall.offline.plan import Job, Plan
 from tickhall.offline.simulated_game import SimulatedGame
 
@@ -25,10 +26,10 @@ def play(plugin, bots, seed=7, max_turns=None, **changes):
     urls = [one if isinstance(one, str) else "json:dumps" for one in bots]
     entrants = [Entrant(f"bot {index}", url) for index, url in enumerate(urls)]
     plan = Plan(plugin.name, changes, entrants, seed, 1, 60_000, max_turns)
-    own = {}
+    own, shared = {}, (NoDeadline(), BotModules())
     for index, bot in enumerate(bots):
         if callable(bot):
-            own[index] = caller = callers.FunctionCaller(urls[index], index, 60_000, NoDeadline())
+            own[index] = caller = callers.FunctionCaller(urls[index], index, 60_000, *shared)
             caller._ask = functions._adapt(bot)
     game = SimulatedGame(plan, plugin, offline_settings(plugin, changes), own, Job(0, -1, []))
     played = game.play()

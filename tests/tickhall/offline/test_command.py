@@ -154,12 +154,26 @@ def test_a_bot_that_cannot_be_loaded_is_explained(tmp_path, source, bot, code, w
 
 
 @pytest.mark.long
-def test_two_versions_of_a_bot_each_get_their_own_files(tmp_path):
-    for name, answer in (("old", "oops"), ("new", "L")):
-        (tmp_path / name).mkdir()
-        (tmp_path / name / "plan.py").write_text(f"ANSWER = {answer!r}")
-        (tmp_path / name / "bot.py").write_text("import plan\ndef move(_): return plan.ANSWER")
-    bots = "--bot=old=old/bot.py:move", "--bot=new=new/bot.py:move"
+@pytest.mark.parametrize(
+    ("file", "source"),
+    [
+        ("plan.py", "import plan\ndef move(_): return plan.ANSWER"),
+        ("plan.py", "def move(_):\n import plan\n return plan.ANSWER"),
+        ("lib/plan.py", "def move(_):\n from lib import plan\n return plan.ANSWER"),
+        (
+            "lib/plan.py",
+            "import sys; sys.path.append(__file__.replace('bot.py', 'lib'))\n"
+            "import numpy, plan\ndef move(_): return numpy.str_(plan.ANSWER)",
+        ),
+    ],
+    ids=["at once", "in a move", "from a package", "from a folder that it adds"],
+)
+def test_two_versions_of_a_bot_each_import_their_own_files(tmp_path, file, source):
+    for folder, answer in ((tmp_path / "old", "oops"), (tmp_path, "L")):
+        (folder / "lib").mkdir(parents=True)
+        (folder / file).write_text(f"ANSWER = {answer!r}")
+        (folder / "bot.py").write_text(source)
+    bots = "--bot=old=old/bot.py:move", "--bot=new=bot:move"
     report, _ = simulate("arena", *bots, "--games=2", "--set=ticks=5", "--jobs=1", code=1)
     assert [(one["bot"], one["count"]) for one in report["faults"]] == [("old", 10)]
 
