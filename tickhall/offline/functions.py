@@ -42,8 +42,8 @@ def describe(error: BaseException) -> str:
 
 def encode_answer(answer: object, *, is_text: bool) -> bytes:
     """What a client would send for it: JSON, unless text is to go as it is. Raises `ValueError`."""
-    if answer is None or isinstance(answer, bytes):
-        return answer or b""
+    if answer is None or isinstance(answer, bytes | bytearray):
+        return bytes(answer or b"")
     try:
         if is_text and isinstance(answer, str):
             return answer.encode()
@@ -77,7 +77,8 @@ class BotFunction:
             found = getattr(found, part)
         if not callable(found):
             raise Failed(f"{reference} is not a function or a class", is_usage=True)
-        if inspect.iscoroutinefunction(found):
+        called = found.__call__ if inspect.isclass(found) else found
+        if inspect.iscoroutinefunction(called):
             raise Failed(f"{reference} must be a plain function, not an async one", is_usage=True)
         if inspect.isclass(found) and (_required(found) or "__call__" not in dir(found)):
             advice = "must take no arguments, and have a method `__call__`"
@@ -87,7 +88,14 @@ class BotFunction:
         self._ask = None if is_factory else _adapt(found)
 
     def for_a_seat(self) -> Ask:
-        return self._ask or _adapt(self._make())
+        if self._ask is not None:
+            return self._ask
+        if not callable(made := self._make()):
+            raise TypeError(
+                f"a function with no parameters must return a bot, and this one returned {made!r}."
+                " If it is the bot, give it a parameter for what the game sends"
+            )
+        return _adapt(made)
 
 
 def _parameters(function: Any) -> Mapping[str, inspect.Parameter]:
@@ -106,15 +114,22 @@ def _required(function: Any) -> list[str]:
 
 
 def _adapt(function: Callable[..., Any]) -> Ask:
-    """A function may take the whole request or each of its keys, and may ask for `headers`."""
-    takes_keys = len(set(_required(function)) - {"headers"}) > 1
-    takes_headers = "headers" in _parameters(function)
+    """A function may take the whole request or some of its keys, and may ask for `headers`."""
+    parameters, keys = _parameters(function), set(_required(function)) - {"headers"}
+    takes_headers = "headers" in parameters
+    takes_any_key = any(one.kind is one.VAR_KEYWORD for one in parameters.values())
 
     def ask(sent: Any, headers: Callable[[], Mapping[str, str]]) -> Any:
         named = {"headers": headers()} if takes_headers else {}
-        if takes_keys and isinstance(sent, dict):
-            return function(**sent, **named)
-        return function(sent, **named)
+        if len(keys) < 2 or not isinstance(sent, dict):
+            return function(sent, **named)
+        if unknown := keys - sent.keys():
+            raise TypeError(
+                f"the request has no key for the parameter `{min(unknown)}`."
+                f" Take the request as one parameter, or choose from {', '.join(sent)}"
+            )
+        wanted = {key: sent[key] for key in sent if takes_any_key or key in parameters}
+        return function(**wanted, **named)
 
     return ask
 

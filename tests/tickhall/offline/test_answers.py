@@ -2,6 +2,7 @@
 
 import json
 
+import numpy as np
 import pytest
 
 from actors.storage.replay import Playback, read_replay
@@ -22,7 +23,10 @@ def scripted(answers, sent):
 
 @pytest.mark.parametrize(
     ("answer", "action"),
-    [("l", "L"), ('"d"', "D"), (b"R\n", "R"), ("˄", "U"), (3, "3"), (None, " "), ("", " ")],
+    [
+        *[("l", "L"), ('"d"', "D"), (b"R\n", "R"), ("˄", "U"), (3, "3"), (None, " "), ("", " ")],
+        *[(bytearray(b"L"), "L"), (np.str_("R"), "R"), (np.int64(2), "2")],
+    ],
 )
 def test_what_counts_in_the_arena(answer, action):
     finished = play(arena := find_plugin("arena"), [lambda _: answer], ticks=1)
@@ -34,6 +38,14 @@ def test_anything_else_stands_still_and_is_counted(answer):
     finished = play(arena := find_plugin("arena"), [lambda _: answer], ticks=2)
     assert actions_in(finished, arena) == [[" "], [" "]]
     assert [(one.cause, one.count) for one in finished.played.faults] == [(Cause.INVALID, 2)]
+
+
+def test_a_function_is_given_the_keys_that_it_names():
+    seen = []
+    play(find_plugin("arena"), [lambda y, x, players=None: seen.append((x, y, players))], ticks=1)
+    assert seen == [(1, 1, [])]
+    with pytest.raises(TypeError, match=r"no key for the parameter `memory`.*choose from x, y"):
+        play(find_plugin("arena"), [lambda request, memory: "L"], ticks=1)
 
 
 @pytest.mark.parametrize("name", ["arena", "dynablaster", "nuggets"])

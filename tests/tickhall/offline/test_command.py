@@ -138,6 +138,7 @@ def test_a_wrong_command_is_explained(arguments, words):
         ("", "nowhere:move", 2, "there is no module nowhere"),
         ("", "one.py:move", 2, "has nothing named move"),
         ("async def move(request): pass", "one:move", 2, "not an async one"),
+        ("class Bot:\n async def __call__(self, _): pass", "one:Bot", 2, "not an async one"),
         ("import nowhere", "one:move", 1, "No module named 'nowhere'"),
         (
             "import os; os._exit(4)",
@@ -176,6 +177,13 @@ def test_two_versions_of_a_bot_each_import_their_own_files(tmp_path, file, sourc
     bots = "--bot=old=old/bot.py:move", "--bot=new=bot:move"
     report, _ = simulate("arena", *bots, "--games=2", "--set=ticks=5", "--jobs=1", code=1)
     assert [(one["bot"], one["count"]) for one in report["faults"]] == [("old", 10)]
+
+
+@pytest.mark.long
+def test_a_function_that_forgets_its_parameter_is_told(tmp_path):
+    (tmp_path / "one.py").write_text("def move(): return 'L'")
+    report, _ = simulate("arena", "--bot=one:move", "--games=1", "--set=ticks=1", code=1)
+    assert "returned 'L'. If it is the bot, give it a parameter" in report["faults"][0]["detail"]
 
 
 @pytest.mark.long
