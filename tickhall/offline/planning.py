@@ -11,9 +11,9 @@ from tickhall.offline.plan import Plan
 from tickhall.offline.report import OWN_BOTS
 from tickhall.offline.simulated_game import conversation, poll_codec
 from tickhall.plugin import GamePlugin
+from worlds.contract.names import read_name
 from worlds.contract.settings import BadSetting
 
-_LONGEST_NAME = 50
 _LAST_SEED = 2**63 - 1
 
 
@@ -33,9 +33,12 @@ def make_plan(
     _check_names([one.name for one in entrants])
     try:
         settings = offline_settings(plugin, changes)
+    except BadSetting as error:
+        raise BadSetting("--set", str(error)) from None
+    try:
         game = OfflineGame(plugin, settings, seed, entrants)
     except BadSetting as error:
-        if error.field.partition("[")[0] != "bots" or hasattr(plugin.defaults, "bots"):
+        if error.field.partition("[")[0] != "bots":
             raise BadSetting("--set", str(error)) from None
         index = error.field.removeprefix("bots").strip("[]")
         name = f"{entrants[int(index)].name}: " if index else ""
@@ -53,10 +56,11 @@ def make_plan(
 
 def _check_names(names: list[str]) -> None:
     for name in names:
-        if len(name) > _LONGEST_NAME or not name.isprintable():
-            reason = f"a name has at most {_LONGEST_NAME} characters, all of them printable"
-            raise BadSetting("--bot", reason)
-        if names.count(name) > 1 or name == OWN_BOTS:
+        try:
+            read_name(name)
+        except BadSetting as error:
+            raise BadSetting("--bot", f"a name {error.reason}") from None
+        if [*names, OWN_BOTS].count(name) > 1:
             raise BadSetting("--bot", f"the name {name} is taken; give each as NAME=BOT")
 
 

@@ -82,7 +82,8 @@ class Tally:
             self._note(game)
             sides = _sides_of(game)
             best = [max(side) for side in sides]
-            top, is_draw = max(best), best.count(max(best)) > 1
+            top = max(best)
+            is_draw = best.count(top) > 1 or len(sides) == 1  # Alone, a bot beats nobody.
             for index, own in enumerate(sides):
                 side, is_top = self.sides[index], best[index] == top
                 side.games += 1

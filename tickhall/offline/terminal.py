@@ -18,7 +18,7 @@ from rich.text import Text
 from tickhall.offline.intervals import Estimate
 from tickhall.offline.plan import Cause
 from tickhall.offline.report import OWN_BOTS, Comparison, LostMoves, SimulationReport
-from tickhall.system.text import escaped
+from tickhall.system.text import escaped, printable
 
 _OUTPUT_LINES = 20
 _CAUSES = {
@@ -72,7 +72,7 @@ def print_report(report: SimulationReport) -> None:
         console.width = 250
 
     def say(text: str = "", style: str = "") -> None:
-        console.print(Text("\n".join(map(escaped, text.splitlines())), style))
+        console.print(Text("\n".join(map(printable, text.splitlines())), style))
 
     say(_headline(report))
     if not report.games:
@@ -81,7 +81,7 @@ def print_report(report: SimulationReport) -> None:
     console.print(_table(report), soft_wrap=False)
     say()
     for comparison in report.comparisons:
-        console.print(Text(escaped(_verdict(comparison)), "bold"), soft_wrap=False)
+        console.print(Text(printable(_verdict(comparison)), "bold"), soft_wrap=False)
     for note in _notes(report):
         say(note)
     for fault in report.faults:
@@ -113,12 +113,17 @@ def _interval(estimate: Estimate, form: str, unit: str = "") -> str:
 
 
 def _table(report: SimulationReport) -> Table:
+    names = Column("bot", overflow="fold")  # Cut short, two names might look the same.
+    if len(report.bots) == 1:
+        table, bot = Table(names, "mean score", box=None, pad_edge=False), report.bots[0]
+        table.add_row(Text(printable(bot.name)), _interval(bot.mean_score, ".1f"))
+        return table
     counts = (Column(name, justify="right") for name in ("won", "drawn", "lost"))
-    table = Table("bot", *counts, "win rate", "mean score", box=None, pad_edge=False)
+    table = Table(names, *counts, "win rate", "mean score", box=None, pad_edge=False)
     for bot in report.bots:
         numbers = (f"{number:,}" for number in (bot.wins, bot.draws, bot.losses))
         estimates = _interval(bot.win_rate, ".0%"), _interval(bot.mean_score, ".1f")
-        table.add_row(Text(escaped(bot.name)), *numbers, *estimates)
+        table.add_row(Text(printable(bot.name)), *numbers, *estimates)
     return table
 
 
@@ -136,6 +141,8 @@ def _verdict(comparison: Comparison) -> str:
 
 def _notes(report: SimulationReport) -> Iterator[str]:
     yield f"The ranges are {report.confidence:.0%} confidence intervals."
+    if len(report.bots) == 1:
+        yield "It played alone. To give it a rival, add another --bot."
     if any(one.better is None for one in report.comparisons):
         yield "Four times as many games would make them about half as wide."
     if report.games_stopped:

@@ -1,27 +1,11 @@
 """Counting games, and how often the intervals hold the truth."""
 
 import random
-from pathlib import Path
 
 import pytest
 
-from actors.runtime.kind import Entrant
+from tests.tickhall.offline.playing import report_of
 from tickhall.offline.intervals import Sample
-from tickhall.offline.plan import Plan, Played
-from tickhall.offline.report import make_report
-from tickhall.offline.tally import Tally
-
-
-def report_of(games, order=None, own_bots=()):
-    entrants = [Entrant(name, "m:f") for name in "abc"[: len(games[0])]]
-    plan = Plan("game", {}, entrants, 100, len(games), 500)
-    tally = Tally(plan, 2)
-    for number in order or range(len(games)):
-        scores = list(games[number])
-        lost_by = max(scores) - scores[0]
-        replay = b"kept" if lost_by > tally.keep_above else None
-        tally.add(Played(number, scores, list(own_bots), "A", lost_by, False, [], [], replay))
-    return make_report(plan, tally, Path("losses"), 1, None)
 
 
 def test_wins_draws_and_the_worst_losses_in_whatever_order_games_end():
