@@ -78,6 +78,9 @@ def simulate(
     report = make_report(plan, tally, replays, time.monotonic() - began, why)
     try:
         _keep_losses(plan, tally, replays)
+    except CommandError:
+        report.replays.clear()
+        raise
     finally:  # A full disk must not cost the results.
         if as_json:
             print(msgspec.json.format(msgspec.json.encode(report)).decode())

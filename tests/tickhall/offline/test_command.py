@@ -190,6 +190,15 @@ def test_a_function_that_forgets_its_parameter_is_told(tmp_path):
 
 
 @pytest.mark.long
+def test_a_loss_that_cannot_be_written_is_not_listed_and_costs_no_results(tmp_path):
+    for rotation in (1, 2):
+        (tmp_path / "losses" / f"arena-1-{rotation}.replay").mkdir(parents=True)
+    options = "--bot=builtin:easy", "--bot=builtin:hard", "--games=2", "--seed=1", "--jobs=1"
+    report, printed = simulate("arena", *options, "--set=ticks=80", code=1)
+    assert (report["games"], report["replays"], "cannot write to" in printed) == (2, [], True)
+
+
+@pytest.mark.long
 def test_what_a_bot_has_written_is_not_lost_at_the_end(tmp_path):
     source = "log = open('log', 'w')\ndef move(_): log.write('x'); print('.', end='')"
     (tmp_path / "notes.py").write_text(source)
