@@ -6,7 +6,7 @@ from typing import Any
 
 from tickhall.config.plugins import find_plugin
 from tickhall.env.rendering import RENDER_MODES
-from tickhall.offline.game import built_in_bots
+from tickhall.offline.game import check_built_in
 from tickhall.plugin import GamePlugin
 from tickhall.system.errors import CommandError
 from worlds.contract.settings import BadSetting
@@ -39,9 +39,7 @@ def check_arguments(
     if isinstance(opponents, str) or not isinstance(opponents, Sequence):
         raise BadSetting("opponents", f'expected a list such as ["builtin"], not {opponents!r}')
     for name in opponents:
-        if name not in (known := built_in_bots(plugin)):
-            choices = f"choose from {', '.join(known)}" if known else f"{plugin.name} has none"
-            raise BadSetting("opponents", f"{name!r} names no built-in bot; {choices}")
+        check_built_in(plugin, name, "opponents")
     if not (max_cycles is None or _is_whole(max_cycles, 1, 1 << 63)):
         raise BadSetting("max_cycles", f"expected a whole number above 0, not {max_cycles!r}")
     if render_mode not in (None, *RENDER_MODES):

@@ -19,7 +19,7 @@ from protocols.competition.stock_history import HOLDS_UP, StockHistory, request_
 from protocols.wires.arbitrary import example_action
 from protocols.wires.polling.outcome import Outcome
 from protocols.wires.polling.poller import PollCodec
-from tickhall.offline.game import OfflineGame
+from tickhall.offline.game import OfflineGame, servers_deadline_ms
 from tickhall.plugin import GamePlugin
 from worlds.contract.settings import BadSetting
 from worlds.contract.world import AnyWorld, Seat
@@ -46,7 +46,7 @@ class StockExaminer:
         self._actions = f"Send one action as the whole body, in JSON{such_as}."
 
     def deadline_ms(self, settings: Any) -> int:
-        return OnInput.bot_deadline_ms(settings) if self._waits_for_moves else int(settings.tick_ms)
+        return servers_deadline_ms(self._plugin, settings)
 
     def positions(self, settings: Any) -> Sequence[Position]:
         """Spread over the opening of a game between built-in bots, or else of one with no moves."""

@@ -31,9 +31,26 @@ def offline_settings(plugin: GamePlugin, changes: Mapping[str, Any]) -> Settings
     return settings
 
 
+def is_built_in(url: str) -> bool:
+    """By its form alone. A user's module may have a name such as `builtin_killer`."""
+    return url.partition(":")[0] == BUILT_IN
+
+
 def built_in_bots(plugin: GamePlugin) -> list[str]:
     """All that may stand for an entrant's URL."""
     return [*plugin.bots, *(url for wire in plugin.wires for url in wire.opponents)]
+
+
+def check_built_in(plugin: GamePlugin, name: object, field: str) -> None:
+    if name not in (known := built_in_bots(plugin)):
+        choices = f"choose from {', '.join(known)}" if known else f"{plugin.name} has none"
+        raise BadSetting(field, f"{name!r} names no built-in bot; {choices}")
+
+
+def servers_deadline_ms(plugin: GamePlugin, settings: Any) -> int:
+    """The time that a server gives a polled bot for a move."""
+    is_on_input = issubclass(plugin.cadence, OnInput)
+    return OnInput.bot_deadline_ms(settings) if is_on_input else int(settings.tick_ms)
 
 
 def _ask_bot(bot: Bot, seat: Seat, world: AnyWorld) -> Sequence[Any]:
@@ -118,9 +135,8 @@ class OfflineGame:
     def _seat(self, index: int, entrant: Entrant) -> Seat:
         plugin, url = self.plugin, entrant.url
         opponent = next((w.opponents[url] for w in plugin.wires if url in w.opponents), None)
-        if url.startswith(BUILT_IN) and url not in (known := built_in_bots(plugin)):
-            choices = f"choose from {', '.join(known)}" if known else f"{plugin.name} has none"
-            raise BadSetting(f"bots[{index}]", f"{url} names no built-in bot; {choices}")
+        if is_built_in(url):
+            check_built_in(plugin, url, f"bots[{index}]")
         # Rules that seat their own bots take nobody else as one.
         is_bot = url in plugin.bots and not plugin.extras.seats_own_bots
         try:

@@ -5,7 +5,8 @@ import hashlib
 
 from msgspec import Struct
 
-from actors.runtime.kind import BUILT_IN, Entrant
+from actors.runtime.kind import Entrant
+from tickhall.offline.game import is_built_in
 from worlds.contract.world import Seat
 
 
@@ -39,7 +40,7 @@ class Plan(Struct, frozen=True):
     @property
     def subject(self) -> int:
         """The entrant whose losses are kept: the first that is the user's own."""
-        own = (i for i, one in enumerate(self.entrants) if not one.url.startswith(BUILT_IN))
+        own = (i for i, one in enumerate(self.entrants) if not is_built_in(one.url))
         return next(own, 0)
 
 

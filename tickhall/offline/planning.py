@@ -2,11 +2,10 @@
 
 from collections.abc import Sequence
 
-from actors.runtime.cadence import OnInput
 from actors.runtime.kind import BUILT_IN, Entrant
 from protocols.wires.polling.bot_url import read_bot_url
 from tickhall.offline.functions import is_function
-from tickhall.offline.game import OfflineGame, built_in_bots, offline_settings
+from tickhall.offline.game import OfflineGame, built_in_bots, offline_settings, servers_deadline_ms
 from tickhall.offline.plan import Plan
 from tickhall.offline.report import OWN_BOTS
 from tickhall.offline.simulated_game import conversation, poll_codec
@@ -46,10 +45,7 @@ def make_plan(
     for entrant, seat in zip(entrants, game.seats, strict=True):
         if entrant.url not in built_in_bots(plugin):
             _check_wire(game, entrant, seat)
-    if deadline_ms is None:
-        is_on_input = issubclass(plugin.cadence, OnInput)
-        values = game.world.state.settings
-        deadline_ms = OnInput.bot_deadline_ms(values) if is_on_input else values.tick_ms
+    deadline_ms = deadline_ms or servers_deadline_ms(plugin, settings)
     count = seeds * len(entrants)
     return Plan(plugin.name, changes, list(entrants), seed, count, deadline_ms, max_turns)
 

@@ -19,6 +19,7 @@ from tickhall.offline.intervals import Estimate
 from tickhall.offline.plan import Cause
 from tickhall.offline.report import OWN_BOTS, Comparison, LostMoves, SimulationReport
 from tickhall.system.text import escaped, printable
+from worlds.contract.wording import counted
 
 _OUTPUT_LINES = 20
 _CAUSES = {
@@ -93,16 +94,12 @@ def print_report(report: SimulationReport) -> None:
         say(f"\nThe worst losses of {report.replays[0].bot}:")
     for loss in report.replays:
         command = f"tickhall replay {shlex.quote(loss.file)}"
-        say(f"  by {_count(loss.lost_by, 'point')}, in seat {loss.seat}: {command}")
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
+        say(f"  by {counted(loss.lost_by, 'point')}, in seat {loss.seat}: {command}")
 
 
 def _headline(report: SimulationReport) -> str:
-    games = _count(report.games_planned, "game")
-    played = f"{report.games:,} of {games}" if report.ended_early else games
+    games = counted(report.games_planned, "game")
+    played = f"{report.games} of {games}" if report.ended_early else games
     return f"Played {played} of {report.game} in {report.seconds:.1f} s, from seed {report.seed}."
 
 
@@ -121,7 +118,7 @@ def _table(report: SimulationReport) -> Table:
     counts = (Column(name, justify="right") for name in ("won", "drawn", "lost"))
     table = Table(names, *counts, "win rate", "mean score", box=None, pad_edge=False)
     for bot in report.bots:
-        numbers = (f"{number:,}" for number in (bot.wins, bot.draws, bot.losses))
+        numbers = map(str, (bot.wins, bot.draws, bot.losses))
         estimates = _interval(bot.win_rate, ".0%"), _interval(bot.mean_score, ".1f")
         table.add_row(Text(printable(bot.name)), *numbers, *estimates)
     return table
@@ -146,12 +143,12 @@ def _notes(report: SimulationReport) -> Iterator[str]:
     if any(one.better is None for one in report.comparisons):
         yield "Four times as many games would make them about half as wide."
     if report.games_stopped:
-        stopped = _count(report.games_stopped, "game")
+        stopped = counted(report.games_stopped, "game")
         yield f"{stopped} had to be stopped, at --max-turns or because nobody moved."
 
 
 def _fault(fault: LostMoves, rotations: int) -> str:
-    lines = [f"{fault.bot} lost {_count(fault.count, 'move')} {_CAUSES[fault.cause]}."]
+    lines = [f"{fault.bot} lost {counted(fault.count, 'move')} {_CAUSES[fault.cause]}."]
     lines.append(f"  The first was in seat {fault.seat} at tick {fault.tick}: {fault.detail}")
     lines.append(f"  To see it again, use --seed {fault.seed} --games {rotations}")
     return "\n".join(lines)

@@ -58,11 +58,11 @@ def described(value: object, *, is_secret: bool) -> str:
         case "":
             return "empty text"
         case str() if is_secret or "://" in value or len(value) > _LONGEST_QUOTE:
-            return f"text of {_count(len(value), 'character')}"
+            return f"text of {counted(len(value), 'character')}"
         case str():
             return f"the text {value!r}"
         case list() | tuple():
-            return f"a list of {_count(len(value), 'item')}" if value else "an empty list"
+            return f"a list of {counted(len(value), 'item')}" if value else "an empty list"
         case Mapping():
             return _OBJECT
     return "a date or time" if hasattr(value, "isoformat") else "another kind of value"
@@ -85,12 +85,12 @@ def _number(kind: inspect.IntType | inspect.FloatType) -> str:
 
 def _size(least: int | None, most: int | None, unit: str) -> str:
     if most is None:
-        return f" of at least {_count(least, unit)}" if least else ""
+        return f" of at least {counted(least, unit)}" if least else ""
     start = "" if least == most else f"{least} to " if least else "at most "
-    return f" of {start}{_count(most, unit)}"
+    return f" of {start}{counted(most, unit)}"
 
 
-def _count(number: int, unit: str) -> str:
+def counted(number: int, unit: str) -> str:
     return f"{number} {unit}{'s' * (number != 1)}"
 
 

@@ -112,7 +112,7 @@ def test_results_are_the_same_for_any_number_of_jobs_and_the_losses_verify():
     ("arguments", "words"),
     [
         ("arna --bot builtin", "did you mean arena"),
-        ("arena --bot a=builtin:hardest", "a: builtin:hardest names no built-in bot"),
+        ("arena --bot a=builtin:hardest", "a: 'builtin:hardest' names no built-in bot"),
         ("arena --bot a=builtin --bot a=builtin", "the name a is taken"),
         ("arena --bot 'a\u202e=builtin'", "character 2 is U+202E"),
         ("arena --bot ' =builtin'", "at least one character that shows"),
@@ -142,6 +142,7 @@ def test_a_wrong_command_is_explained(arguments, words):
         ("", "one.py:move", 2, "has nothing named move"),
         ("async def move(request): pass", "one:move", 2, "not an async one"),
         ("class Bot:\n async def __call__(self, _): pass", "one:Bot", 2, "not an async one"),
+        ("", "builtin_killer:move", 2, "there is no module builtin_killer"),
         ("import nowhere", "one:move", 1, "No module named 'nowhere'"),
         (
             "import os; os._exit(4)",

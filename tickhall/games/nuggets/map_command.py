@@ -11,6 +11,7 @@ from tickhall.system.text import printable
 from tickhall.system.textfiles import read_map
 from worlds.contract.maptext import split_rows
 from worlds.contract.settings import BadSetting, read_settings
+from worlds.contract.wording import counted
 from worlds.nuggets.checking import MapFinding, check_map
 from worlds.nuggets.generating import generate_map
 from worlds.nuggets.settings import NuggetsSettings
@@ -88,7 +89,7 @@ def _check_file(name: str, values: dict[str, Any], *, strict: bool) -> bool:
         except BadSetting as error:
             lines.insert(0, f"{name}: error: {error}")
             errors = 1
-    lines.append(f"{name}: {size}{_count(errors, 'error')}, {_count(warnings, 'warning')}")
+    lines.append(f"{name}: {size}{counted(errors, 'error')}, {counted(warnings, 'warning')}")
     print(*map(printable, lines), sep="\n")
     return not errors and not (strict and warnings)
 
@@ -113,7 +114,3 @@ def _note_on_blanks(text: str, settings: NuggetsSettings) -> str:
 def _describe(name: str, problem: MapFinding) -> str:
     kind = "error" if problem.is_error else "warning"
     return f"{name}:{problem.row + 1}:{problem.column + 1}: {kind}: {problem.reason}"
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"
