@@ -1,8 +1,10 @@
 """Checks what `parallel_env` and `reset` are given. Each raises `ValueError`, and names it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from numbers import Integral
 from typing import Any
+
+import numpy as np
 
 from tickhall.config.plugins import find_plugin
 from tickhall.env.rendering import RENDER_MODES
@@ -48,7 +50,17 @@ def check_arguments(
         raise BadSetting("render_mode", f"the plug-in {plugin.name} has no `draw`")
 
 
+def read_changes(settings: Mapping[str, Any]) -> dict[str, Any]:
+    """A sweep over settings often takes them from an array."""
+    if "seed" in settings:
+        raise BadSetting("seed", "it is not a setting; give it to reset()")
+    return {
+        name: value.item() if isinstance(value, np.generic) else value
+        for name, value in settings.items()
+    }
+
+
 def read_seed(seed: Any) -> int:
     if not _is_whole(seed, -(1 << 63), (1 << 63) - 1):
-        raise BadSetting("seed", f"expected a whole number of up to 64 bits, not {seed!r}")
+        raise BadSetting("seed", f"expected a whole number from -2**63 to 2**63 - 1, not {seed!r}")
     return int(seed)

@@ -12,7 +12,7 @@ from gymnasium.spaces import Box, Discrete
 from pettingzoo import ParallelEnv
 
 from actors.runtime.kind import Entrant
-from tickhall.env.arguments import check_arguments, plugin_of, read_seed
+from tickhall.env.arguments import check_arguments, plugin_of, read_changes, read_seed
 from tickhall.env.encoder import Agent, Array, Encoder, Observations, Translator, action_number
 from tickhall.env.rendering import RENDER_MODES, Renderer
 from tickhall.env.stock import StockEncoder
@@ -50,7 +50,7 @@ class Environment(ParallelEnv):  # type: ignore[misc]  # PettingZoo ships no typ
         self._entrants += [Entrant(name, name) for name in opponents]
         own = plugin.extras.encoder
         defaults = _own_encoder(own).settings if own else {}
-        self._changes = {**defaults, **settings}
+        self._changes = {**defaults, **read_changes(settings)}
         self._settings = offline_settings(plugin, self._changes)
         self.metadata: dict[str, Any] = {
             "name": f"{plugin.name}_v{plugin.versions.newest.version}",
@@ -96,6 +96,11 @@ class Environment(ParallelEnv):  # type: ignore[misc]  # PettingZoo ships no typ
         else:
             self._seeds = Rng(seed := read_seed(seed))
         observations = self._start(seed)
+        agent = self.possible_agents[0]
+        if (shape := observations[agent].shape) != (first := self.observation_spaces[agent].shape):
+            raise ValueError(
+                f"encoding: `observe` gave {first} in one game, and {shape} in another"
+            )
         if self.render_mode == "human":
             self.render()
         return observations, self._infos()

@@ -17,7 +17,7 @@ def parallel_env(
     /,
     *,
     agents: int | None = None,
-    opponents: Sequence[str] = (),
+    opponents: Sequence[str] | None = None,
     max_cycles: int | None = None,
     render_mode: str | None = None,
     **settings: Any,
@@ -35,4 +35,5 @@ def parallel_env(
         )
     from tickhall.env.environment import Environment
 
+    opponents = () if opponents is None else opponents
     return Environment(game, agents, opponents, max_cycles, render_mode, settings)

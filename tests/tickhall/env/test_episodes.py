@@ -111,6 +111,11 @@ def test_a_copy_plays_on_as_the_original_does(game, options, duplicate):
     assert data_equivalence(twin.reset(), env.reset())
 
 
+def test_a_setting_may_come_from_an_array_and_opponents_may_be_none():
+    env = parallel_env("arena", ticks=np.arange(5)[3], opponents=None)
+    assert (len(list(play(env, 1, 9))), env.possible_agents) == (3, list(BOTH))
+
+
 def test_text_shows_the_board_and_the_scores(capsys):
     env = parallel_env("arena", map="#A B#", render_mode="ansi")
     env.reset(seed=0)
@@ -167,6 +172,7 @@ def test_a_bad_action_changes_nothing(actions, complaint):
         ("dynablaster", {"agents": 4, "opponents": ["builtin"]}, "5 in all; the game is full"),
         ("arena", {"opponents": "builtin"}, "opponents: expected a list"),
         ("arena", {"opponents": ["easy"]}, "'easy' names no built-in bot; choose from"),
+        ("arena", {"seed": 1}, "seed: it is not a setting; give it to reset"),
         ("arena", {"max_cycles": 0}, "max_cycles: expected"),
         ("arena", {"render_mode": "svg"}, "render_mode: expected"),
         (dataclasses.replace(GAMES["outward"], encoding=None), {}, "has no `encoding`"),
@@ -184,6 +190,14 @@ def test_a_bad_argument_is_named(game, options, complaint):
         ({"observe": lambda view: [0] * len(view.hand)}, "`observe` gave"),
         ({"allowed": lambda view: ["fold"]}, "`allowed` gave 'fold'"),
         ({"high": 3}, "`observe` gave 18, which is not from 0 to 3"),
+        ({"observe": lambda view: [1, 0.5]}, 'gave 0.5, so set dtype="float32"'),
+        ({"observe": lambda view: [[1], [1, 0]]}, "`observe` must give numbers"),
+        ({"observe": lambda view: {"pile": view.pile}}, "`observe` must give numbers"),
+        ({"observe": lambda view: []}, "`observe` must give numbers"),
+        ({"high": 1000}, "uint8 cannot hold 0 to 1000"),
+        ({"low": -1}, "uint8 cannot hold -1 to"),
+        ({"dtype": "flaot"}, "no `dtype` 'flaot'"),
+        ({"actions": ["draw"]}, "`actions` has 'draw': not an action"),
         ({"actions": []}, "actions: expected"),
         ({"high": 0}, "high: expected"),
     ],
@@ -193,6 +207,15 @@ def test_a_faulty_encoding_is_named(changes, complaint):
     with pytest.raises(ValueError, match=complaint):
         encoding = dataclasses.replace(plugin.encoding, **changes)
         list(play(parallel_env(dataclasses.replace(plugin, encoding=encoding)), 1, 50))
+
+
+def test_an_observation_may_not_change_its_shape_from_game_to_game():
+    cells = [0]
+    encoding = dataclasses.replace(GAMES["outward"].encoding, observe=lambda view: cells)
+    env = parallel_env(dataclasses.replace(GAMES["outward"], encoding=encoding))
+    cells.append(0)
+    with pytest.raises(ValueError, match=r"\(1,\) in one game, and \(2,\) in another"):
+        env.reset()
 
 
 def test_an_encoding_may_have_fractions_and_actions_that_follow_the_settings():
