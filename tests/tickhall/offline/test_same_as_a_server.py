@@ -1,5 +1,6 @@
 """A function is sent what a socket is, and the same seed and moves lead to the same state."""
 
+import importlib
 import json
 import random
 import zlib
@@ -17,6 +18,7 @@ from tests.support.clients import Bomber, HttpBot, Miner
 from tests.support.waiting import PATIENCE_S, eventually
 from tests.tickhall.offline.playing import play
 from tickhall.config.plugins import find_plugin
+from tickhall.kit.new_package import write_package
 
 
 def replay_on(server, game):
@@ -98,6 +100,24 @@ def test_nuggets(server, dialect):
     for own, messages in zip(sent, heard, strict=True):
         assert len(own) > 15
         assert own == messages[: len(own)]
+
+
+def test_the_game_that_new_game_writes(tmp_path, plugins, start_server):
+    """It is on a clock, so the function repeats what the server played."""
+    (write_package("riders", tmp_path) / "src" / "riders").rename(plugins.folder / "riders")
+    plugins.install({"riders": "riders:plugin"})
+    plugin, server = importlib.import_module("riders").plugin, start_server()
+    settings, sent = {"tick_ms": 30, "rounds": 2}, []
+    with HttpBot(lambda request: ('"down"', '"right"')[request["tick"] % 2]) as bot:
+        game = server.create("riders", bots=[bot.url, "builtin"], seed=7, **settings)
+        recorded = replay_on(server, game)
+    ticks = list(Playback(recorded, plugin.rules[-1]).ticks())[1:]
+    moves = [dict(tick).get("A") for tick in ticks]
+    assert any(moves)
+    bots = [lambda request: sent.append(request) or moves[request["tick"]], "builtin"]
+    assert play(plugin, bots, **settings).world.digest() == recorded.chunks[-1].digest
+    heard = without_game(one["body"] for one in bot.requests)
+    assert heard and all(one in without_game(sent) for one in heard)
 
 
 @pytest.fixture
