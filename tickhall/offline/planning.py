@@ -29,7 +29,7 @@ def make_plan(
     seeds = -(-games // len(entrants))
     if seed + seeds - 1 > _LAST_SEED:
         raise BadSetting("--seed", f"the last of {seeds} seeds would be over {_LAST_SEED}")
-    _check_names([one.name for one in entrants])
+    entrants = _with_read_names(entrants)
     try:
         settings = offline_settings(plugin, changes)
     except BadSetting as error:
@@ -47,17 +47,18 @@ def make_plan(
             _check_wire(game, entrant, seat)
     deadline_ms = deadline_ms or servers_deadline_ms(plugin, settings)
     count = seeds * len(entrants)
-    return Plan(plugin.name, changes, list(entrants), seed, count, deadline_ms, max_turns)
+    return Plan(plugin.name, changes, entrants, seed, count, deadline_ms, max_turns)
 
 
-def _check_names(names: list[str]) -> None:
+def _with_read_names(entrants: Sequence[Entrant]) -> list[Entrant]:
+    try:
+        names = [read_name(one.name) for one in entrants]
+    except BadSetting as error:
+        raise BadSetting("--bot", f"a name {error.reason}") from None
     for name in names:
-        try:
-            read_name(name)
-        except BadSetting as error:
-            raise BadSetting("--bot", f"a name {error.reason}") from None
         if [*names, OWN_BOTS].count(name) > 1:
             raise BadSetting("--bot", f"the name {name} is taken; give each as NAME=BOT")
+    return [Entrant(name, one.url) for name, one in zip(names, entrants, strict=True)]
 
 
 def _check_wire(game: OfflineGame, entrant: Entrant, seat: str) -> None:

@@ -149,6 +149,7 @@ def _notes(report: SimulationReport) -> Iterator[str]:
 
 def _fault(fault: LostMoves, rotations: int) -> str:
     lines = [f"{fault.bot} lost {counted(fault.count, 'move')} {_CAUSES[fault.cause]}."]
-    lines.append(f"  The first was in seat {fault.seat} at tick {fault.tick}: {fault.detail}")
+    detail = escaped(fault.detail)  # A character that does not show may be what is wrong.
+    lines.append(f"  The first was in seat {fault.seat} at tick {fault.tick}: {detail}")
     lines.append(f"  To see it again, use --seed {fault.seed} --games {rotations}")
     return "\n".join(lines)

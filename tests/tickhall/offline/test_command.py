@@ -113,7 +113,7 @@ def test_results_are_the_same_for_any_number_of_jobs_and_the_losses_verify():
     [
         ("arna --bot builtin", "did you mean arena"),
         ("arena --bot a=builtin:hardest", "a: 'builtin:hardest' names no built-in bot"),
-        ("arena --bot a=builtin --bot a=builtin", "the name a is taken"),
+        ("arena --bot a=builtin --bot 'a\n=builtin'", "the name a is taken"),
         ("arena --bot 'a\u202e=builtin'", "character 2 is U+202E"),
         ("arena --bot ' =builtin'", "at least one character that shows"),
         ("arena --bot builtin --set bots=2", "--set: bots: unknown name"),
