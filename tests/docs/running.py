@@ -54,6 +54,8 @@ class Session(ExitStack):
             "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
             "PYTHONPATH": str(CHECKOUT),
             "PWD": str(self._folder),
+            "ARGS": "",  # Those of `make test-faults` are not for the page's `make run`.
+            "MAKEFLAGS": "",
             "TERM": "xterm-256color",
             "CURL_HOME": str(folder),
             "PORT": str(self._ports[9000]),  # Of the starter bots.
