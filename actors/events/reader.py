@@ -31,6 +31,13 @@ class EventReader:
         self._waiting: dict[trio.Event, int] = {}  # Followers that have had all, with their places.
         self._wanted, self._catching_up = Wakeup(), trio.Lock()
 
+    async def start_after(self, number: int | None) -> tuple[int, bool]:
+        """Where a new follower starts, and whether it has missed events. Raises `StoreError`."""
+        newest = await self.log.newest()
+        has_missed = number is not None and await self.log.has_forgotten(number)
+        await self._spare.turn()  # Many follow again at once after a restart.
+        return newest if number is None else min(number, newest), has_missed
+
     async def next_after(self, number: int) -> list[EncodedEvent]:
         """Waits until there are some, and while the store is away."""
         while True:

@@ -50,6 +50,13 @@ class Load:
     def resume(self) -> None:
         self._since = self._cpu_clock(), trio.current_time()
 
+    def reset(self) -> None:
+        """Forgets all that it has measured."""
+        self._share = self._cpu_s = self._wall_s = 0.0
+        self._updated_at = trio.current_time()
+        if self._since is not None:
+            self.resume()
+
     def discard(self) -> None:
         self._since = None
 

@@ -82,7 +82,7 @@ def build_app(site: Site) -> Quart:
     app.before_request(_identify_operator)
     app.before_request(_keep_the_banned_out)
     app.before_request(guard_scopes)
-    app.before_request((auditing := Auditing(site.audit)).begin)
+    app.before_request((auditing := Auditing(site.audit, site.lobby.spare)).begin)
     app.after_request(auditing.finish)
     for blueprint in site.blueprints:
         app.register_blueprint(blueprint)

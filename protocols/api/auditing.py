@@ -12,6 +12,7 @@ from quart import Response, g, request
 
 from actors.operators.audit import AuditLog, Caller, Entry, Part
 from actors.operators.scopes import ADMIN
+from actors.runtime.spare_time import SpareTime
 from protocols.api.access import View, current_operator, current_view, is_change
 from protocols.api.relay import relayed_request
 from protocols.api.replies import client_address
@@ -76,14 +77,18 @@ def _new_entry() -> Entry:
 
 
 class Auditing:
-    def __init__(self, log: AuditLog) -> None:
-        self._log = log
+    def __init__(self, log: AuditLog, spare: SpareTime) -> None:
+        self._log, self._spare = log, spare
+
+    async def _record(self, part: Part, entry: Entry) -> None:
+        await self._log.record(part, entry)
+        await self._spare.turn()  # One write answers many.
 
     async def begin(self) -> None:
         """An operator's change is recorded before it is made, so that a crash cannot hide it."""
         if _is_audited() and current_operator() is not None and relayed_request() is None:
             g.audit_entry = _new_entry()
-            await self._log.record(Part.OPERATORS, g.audit_entry)
+            await self._record(Part.OPERATORS, g.audit_entry)
 
     async def finish(self, response: Response) -> Response:
         if not _is_audited():
@@ -107,5 +112,5 @@ class Auditing:
                 status=response.status_code,
                 has_failed=g.get("audit_failed", False),
             )
-            await self._log.record(part, entry)
+            await self._record(part, entry)
         return response

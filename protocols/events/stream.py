@@ -57,11 +57,9 @@ class EventStream:
         address = client_address()
         is_limited = self._gate.limits_rates_of(address) and not has_scope(Scope.EVENTS_READ)
         address = subscriber_of(address) if is_limited else _UNLIMITED
-        newest = await self._reader.log.newest()
-        has_missed = after is not None and await self._reader.log.has_forgotten(after)
+        start, has_missed = await self._reader.start_after(after)
         if refusal := self._refusal(address):
             raise refusal
-        start = newest if after is None else min(after, newest)
         opening = b"retry: %d\nid: %d\n\n" % (_RECONNECT_MS, start)
         if has_missed:
             opening += b'event: %b\ndata: {"type":"%b"}\n\n' % (MISSED.encode(), MISSED.encode())

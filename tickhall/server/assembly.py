@@ -161,7 +161,7 @@ async def open_server(
             lambda new: queues.use(new.matchmaking),
             lambda new: players.routes.use(new.players),
         )
-        spare.load.resume()  # Or the work of starting would keep the first games out.
+        spare.load.reset()  # Or the work of starting would keep the first games out.
         await nursery.start(node.serve, app, listener)
         await operators.enforcer.refresh()
         await nursery.start(node.play, jobs, settings.workers or 1)
@@ -169,6 +169,7 @@ async def open_server(
             listening.start_soon(listener.run)
             trio.lowlevel.add_instrument(StallWatch(metrics))
             udp_ports = resources.ports.udp_numbers
+            spare.load.reset()  # And so would the work of recovering games.
             yield Server(
                 lobby, node, listener, resources.addresses, udp_ports, reloader, operators.audit
             )

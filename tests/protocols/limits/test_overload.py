@@ -8,8 +8,13 @@ import pytest
 import trio
 from websockets.exceptions import InvalidStatus
 
+from actors.events.reader import EventReader
+from actors.operators.audit import AuditLog
+from actors.runtime.events import EventLog
 from actors.runtime.metrics import Metrics
 from actors.runtime.metronome import Metronome
+from actors.runtime.spare_time import Load
+from protocols.api.auditing import Auditing
 from protocols.limits import overload
 from protocols.limits.overload import OverloadWatch
 from protocols.transport.datagrams import PortRange
@@ -18,6 +23,7 @@ from tests.protocols.nuggets.test_websocket import SocketMiner
 from tests.protocols.test_transport import connect
 from tests.support.clients import Bomber, Miner
 from tests.support.waiting import eventually
+from tickhall.server.node import Node
 from worlds.dynablaster.world import Dynablaster
 
 
@@ -90,6 +96,49 @@ def test_an_overloaded_server_refuses_games_keeps_its_own_and_recovers(
             assert "error" not in friend.start()
         monkeypatch.setattr(Dynablaster, "step", step)
         eventually(lambda: "error" not in late.start())
+
+
+def test_the_work_of_starting_is_not_load(start_server, monkeypatch):
+    async def start_at_full_load(node, *arguments, task_status):
+        used_s[0] += 60
+        await trio.sleep(1)
+        await play(node, *arguments, task_status=task_status)
+
+    play, used_s = Node.play, [0]
+    monkeypatch.setattr(Node, "play", start_at_full_load)
+    monkeypatch.setattr(Load.__init__, "__defaults__", (lambda: used_s[0],))
+    server = start_server()
+    assert server.call(lambda: server.lobby.spare.load.share) == 0
+    assert server.api("POST", "", {"game": "arena"}).status == 201
+
+
+@pytest.mark.parametrize(
+    ("waits", "goes_on", "request_line"),
+    [
+        ((AuditLog, "record"), (Auditing, "begin"), ("POST", "/api/v1/games", {"game": "arena"})),
+        ((EventLog, "newest"), (EventReader, "start_after"), ("HEAD", "/api/v1/events")),
+    ],
+)
+def test_a_request_that_waited_for_the_store_goes_on_in_spare_time(
+    start_server, monkeypatch, waits, goes_on, request_line
+):
+    """Or a crowd of them would count as load, and games would be refused."""
+    wait, go_on, had_turns = getattr(*waits), getattr(*goes_on), []
+
+    async def wait_long(*arguments):
+        await trio.sleep(0.1)
+        return await wait(*arguments)
+
+    async def note_turn(*arguments):
+        result = await go_on(*arguments)
+        had_turns.append(server.lobby.spare._is_taken)
+        return result
+
+    monkeypatch.setattr(*waits, wait_long)
+    monkeypatch.setattr(*goes_on, note_turn)
+    server = start_server()
+    assert server.request(*request_line).status < 300
+    assert had_turns == [True]
 
 
 def test_running_out_of_descriptors_is_survived(launch):
