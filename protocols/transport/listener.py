@@ -35,7 +35,9 @@ _ACCEPTS_A_TURN = 16
 _TRY_AGAIN_LATER = 1013
 _GOODBYES_WITHIN_S = 1.0
 # Small, so that a slow reader's backlog builds up where we can replace it with a fresh view.
-_SEND_BUFFER_BYTES = 32 * 1024
+_SOCKET_BUFFER_BYTES = 32 * 1024
+# Room for several of loopback's 64 KiB segments, or each would wait 40 ms for a delayed ACK.
+_HTTP_BUFFER_BYTES = 128 * 1024
 
 # Given a socket's unread handshake, its peer, route and query: true if it was served elsewhere.
 Divert = Callable[[LeanStream, str, str, Mapping[str, str]], Awaitable[bool]]
@@ -167,6 +169,8 @@ class Listener:
         if (handler := self._routes.get(path)) is None:
             raise Rejection(HTTPStatus.NOT_FOUND, NO_SUCH_SOCKET)
         name_this_task(f"a socket on {path}")
+        if not relayed:
+            set_option(stream.socket, socket.SOL_SOCKET, "SO_SNDBUF", _SOCKET_BUFFER_BYTES)
         if leaves_too_few(stream.socket.fileno(), FOR_PLAY) and too_few_left(FOR_PLAY):
             raise self._shortage()
         quota = gate.quota(client := gate.client(peer, head.forwarded_for))
@@ -231,7 +235,7 @@ def _close_for(rejection: Rejection) -> bytes:
 
 
 def _tune(sock: socket.socket) -> LeanStream:
-    set_option(sock, socket.SOL_SOCKET, "SO_SNDBUF", _SEND_BUFFER_BYTES)
+    set_option(sock, socket.SOL_SOCKET, "SO_SNDBUF", _HTTP_BUFFER_BYTES)
     set_option(sock, socket.SOL_SOCKET, "SO_KEEPALIVE", 1)
     set_option(sock, socket.IPPROTO_TCP, "TCP_KEEPIDLE", 60)
     set_option(sock, socket.IPPROTO_TCP, "TCP_USER_TIMEOUT", int(3 * STUCK_S * 1000))

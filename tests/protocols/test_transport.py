@@ -3,6 +3,7 @@
 import socket
 import time
 
+import psutil
 import pytest
 from websockets.exceptions import ConnectionClosed
 from wsproto.frame_protocol import FrameProtocol
@@ -56,6 +57,22 @@ def start_and_stop_reading(server, used=False):
 
 def playing(server):
     return server.metric("tickhall_connections", wire="dynablaster")
+
+
+def servers_send_buffer(client):
+    """The server runs in this process, so its end of the connection is one of our descriptors."""
+    [end] = [one for one in psutil.Process().net_connections() if one.raddr == client.getsockname()]
+    with socket.fromfd(end.fd, end.family, end.type) as sock:
+        return sock.getsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF)
+
+
+def test_http_has_room_for_several_segments_and_a_socket_keeps_a_small_backlog(server):
+    loopback_segment = 64 * 1024
+    with connect(server, used=True) as sock:
+        assert servers_send_buffer(sock) >= 2 * loopback_segment
+        sock.sendall(HANDSHAKE)
+        assert sock.recv(4096).startswith(b"HTTP/1.1 101")
+        assert servers_send_buffer(sock) <= loopback_segment
 
 
 @pytest.mark.parametrize("used", [False, True])
