@@ -74,15 +74,16 @@ def test_an_overloaded_server_refuses_games_keeps_its_own_and_recovers(
     start_server, monkeypatch, limit
 ):
     def step_slowly(world, actions):
-        until = time.monotonic() + 0.03
+        until = time.monotonic() + 0.08
         while time.monotonic() < until:
             pass
         return step(world, actions)
 
     monkeypatch.setattr(overload, "_LOOK_EVERY_MS", 100)
     monkeypatch.setattr(overload, "_BUSY_SHARE", 0)  # This machine may be busy too.
-    limits = {"overload_lateness_ms": 10**6, "overload_percent": 100, limit: 10}
-    server = start_server(dynablaster={"tick_ms": 10}, limits=limits)
+    limits = {"overload_lateness_ms": 10**6, "overload_percent": 100, limit: 15}
+    # Faster ticks would come near the limit even when they are not slowed.
+    server = start_server(dynablaster={"tick_ms": 40}, limits=limits)
     step, gauge = Dynablaster.step, server.lobby.metrics.overloaded._value.get
     with Bomber(server, "/?game=new") as running, Bomber(server) as late:
         game_id = eventually(lambda: running.start().get("gameId"))  # Starting up is load too.
