@@ -3,7 +3,7 @@
 import signal
 import socket
 import subprocess
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 
 from actors.storage.redis.keys import SHARD_PREFIXES, shard_of
 from tests.support.ports import free_port
@@ -45,10 +45,12 @@ class RedisServer:
                 return _read_answer(lines).decode(errors="replace")
 
     def info(self, section):
-        try:
-            lines = self.say(f"INFO {section}").splitlines()
-        except ConnectionResetError:  # A Sentinel cuts off all clients as it promotes a replica.
-            lines = self.say(f"INFO {section}").splitlines()
+        def ask():
+            # A Sentinel cuts off all clients as it promotes a replica, by a reset or a plain close.
+            with suppress(ConnectionResetError, BrokenPipeError):
+                return self.say(f"INFO {section}")
+
+        lines = eventually(ask).splitlines()
         return dict(line.split(":", 1) for line in lines if ":" in line)
 
     @property
