@@ -51,6 +51,7 @@ def test_a_game_is_played_at_the_address_that_the_api_shows(stack):
 
 
 @pytest.mark.parametrize("path", ["/", "/ws/dynablaster", "/websocket/bomberman"])
+@pytest.mark.long
 def test_an_upgrade_works_on_a_connection_that_the_proxy_has_used_before(stack, path):
     for _ in range(4):
         assert stack.proxy.api("GET").status == 200
@@ -84,6 +85,7 @@ def test_each_nodes_well_known_port_leads_to_one_game(stack):
         assert [one.join()[0], other.join()[0]] == ["OK A", "OK B"]
 
 
+@pytest.mark.long
 def test_the_console_plays_through_the_proxy(stack):
     quiet = ["--disable-gpu", "--disable-quic", "--disable-background-networking"]
     quiet.append("--host-resolver-rules=MAP localhost 127.0.0.1")

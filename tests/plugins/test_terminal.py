@@ -54,6 +54,7 @@ def test_a_refusal_is_one_line(server):
 @pytest.mark.parametrize(
     ("kind", "sight"), [("hunt", "The hunt <b>is on"), ("arena", "# # # # #"), ("nuggets", "+--")]
 )
+@pytest.mark.long
 def test_watching_until_the_game_ends(server, kind, sight):
     game = server.create(kind, bots=[] if kind == "nuggets" else ["builtin"])
     with Terminal("watch", game["id"], "--url", server.url) as terminal:

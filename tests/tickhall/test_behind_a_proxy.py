@@ -41,6 +41,7 @@ def test_a_proxys_own_refusal_is_named_by_its_status(server):
     [({"upgrades": False}, NO_UPGRADE), ({"answers": {"/(ws|[?]|$)": MOVED}}, REDIRECT)],
     ids=["no upgrade", "redirect"],
 )
+@pytest.mark.long
 def test_a_websocket_that_does_not_open_is_explained(start_server, fault, cause):
     with Proxy(None, **fault) as proxy:
         proxy.behind = server = start_server(public_url=proxy.url)

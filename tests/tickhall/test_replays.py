@@ -121,6 +121,7 @@ def change_the_winner(replay):
         (lambda _: rewritten(change_the_winner), "does not verify: the result"),
     ],
 )
+@pytest.mark.long
 def test_a_spoilt_replay_is_one_clear_line(tmp_path, spoil, cause):
     (tmp_path / "r").write_bytes(spoil(ARENA.read_bytes()))
     done = run_tickhall("replay", "--verify", tmp_path / "r")

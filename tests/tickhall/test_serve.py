@@ -109,6 +109,7 @@ def test_a_map_file_is_the_map_of_the_known_port(launch, tmp_path):
         ("--data-dir=bad.txt/inside", "cannot use the data folder bad.txt/inside"),
     ],
 )
+@pytest.mark.long
 def test_what_stops_it_starting_is_one_clear_line(tmp_path, flag, cause):
     (tmp_path / "bad.txt").write_text("...\n.?.\n")
     (tmp_path / "word.txt").write_text("halls")

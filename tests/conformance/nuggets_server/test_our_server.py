@@ -77,6 +77,7 @@ def test_with_no_server_nothing_passes():
         ["127.0.0.1", "9", "--junit=no/such/folder.xml"],
     ],
 )
+@pytest.mark.long
 def test_a_wrong_command_exits_with_2(words):
     assert run_tickhall("check-server", "nuggets", *words).returncode == 2
 

@@ -129,6 +129,7 @@ def test_a_sound_server_passes_all_that_one_game_can_reach(dialect, rules):
 
 
 @pytest.mark.parametrize("switches", READINGS)
+@pytest.mark.long
 def test_other_readings_of_the_spec_pass_with_a_note(switches):
     report = check(*switches.split(","), delay_s=0.002)
     assert report.verdict == "passed", text(report)

@@ -70,6 +70,7 @@ async def test_one_long_stall_is_not_overload(nursery, autojump_clock):
 
 
 @pytest.mark.parametrize("limit", ["overload_lateness_ms", "overload_percent"])
+@pytest.mark.long
 def test_an_overloaded_server_refuses_games_keeps_its_own_and_recovers(
     start_server, monkeypatch, limit
 ):

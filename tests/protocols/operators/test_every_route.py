@@ -50,6 +50,7 @@ def walk(start_server, monkeypatch):
     return server, routes
 
 
+@pytest.mark.long
 def test_every_route_refuses_each_key_that_is_too_narrow(walk):
     server, routes = walk
     assert {name for name, *_, scope in routes if scope is None} == OPEN
@@ -66,6 +67,7 @@ def test_every_route_refuses_each_key_that_is_too_narrow(walk):
         assert listed[name] == scope if path.startswith("/api/") else name not in listed
 
 
+@pytest.mark.long
 def test_every_change_is_recorded_once(walk):
     server, routes = walk
     changes = [route for route in routes if route[1] != "GET"]

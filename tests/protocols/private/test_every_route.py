@@ -40,6 +40,7 @@ def _check_http(server, rules, game):
                 assert game["id"].encode() not in answer.data, (method, rule)
 
 
+@pytest.mark.long
 def test_no_route_shows_a_private_game_to_a_stranger(routes):
     server, rules = routes
     with HttpBot(lambda _: "L") as bot:

@@ -44,6 +44,7 @@ def faults(recorder):
         ("wireless", []),
     ],
 )
+@pytest.mark.long
 async def test_players_score_and_time_what_the_cadence_has(start_server, kind, timings):
     server = start_server(**{kind: {"pace": "fast"}})
     recorder = await play_until(server, kind, has_acted(kind, 24))
@@ -64,6 +65,7 @@ async def test_a_game_of_turns_is_played_to_its_end(server, kind):
 
 @pytest.mark.parametrize("kind", ["hunt", "polled", "wireless"])
 @pytest.mark.parametrize(("needed", "asked", "seated"), [(3, None, 3), (2, 1, 2), (2, 26, 3)])
+@pytest.mark.long
 async def test_it_seats_those_asked_for_but_enough_and_no_more_than_fit(
     start_server, kind, needed, asked, seated
 ):

@@ -94,6 +94,7 @@ def simulate(*arguments, code=0):
     return {**json.loads(done.stdout), "seconds": 0}, done.stderr
 
 
+@pytest.mark.long
 def test_results_are_the_same_for_any_number_of_jobs_and_the_losses_verify():
     bots = "--bot=me=bots:Chatty", "--bot=builtin:medium"
     options = "arena", *bots, "--games=11", "--seed=4", "--set=ticks=60", "--set=suicide_penalty=1"

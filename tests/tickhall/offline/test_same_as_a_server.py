@@ -102,8 +102,11 @@ def test_nuggets(server, dialect):
         assert own == messages[: len(own)]
 
 
-def test_the_game_that_new_game_writes(tmp_path, plugins, start_server):
+def test_the_game_that_new_game_writes(tmp_path, plugins, start_server, monkeypatch):
     """It is on a clock, so the function repeats what the server played."""
+    # In a thread, the built-in bot would miss ticks on a busy machine.
+    monkeypatch.setattr("actors.runtime.bots._QUICK_TO_BE_TRUSTED", 0)
+    monkeypatch.setattr("actors.runtime.bots._LEAST_S", PATIENCE_S)
     (write_package("riders", tmp_path) / "src" / "riders").rename(plugins.folder / "riders")
     plugins.install({"riders": "riders:plugin"})
     plugin, server = importlib.import_module("riders").plugin, start_server()
