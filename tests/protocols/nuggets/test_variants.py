@@ -21,7 +21,8 @@ def test_the_cs50_port_byte_for_byte(start_server):
         spectator.join("SPECTATE")
         assert spectator.ask("KEY Q") == "QUIT you left the game"
         miner.send("KEY H")  # Under these rules a run does not stop on gold.
-        miner.send("KEY L")
+        if "*" in display.partition("@")[2]:  # Or that run has ended the game.
+            miner.send("KEY L")
         assert [miner.until("GAMEOVER"), miner.receive()] == [
             "GAMEOVER\nA     30 Ada #1\n",
             "QUIT GAME OVER:\nA     30 Ada #1\n",
