@@ -169,7 +169,7 @@ class Listener:
         if (handler := self._routes.get(path)) is None:
             raise Rejection(HTTPStatus.NOT_FOUND, NO_SUCH_SOCKET)
         name_this_task(f"a socket on {path}")
-        if not relayed:
+        if not relayed:  # Else the node that accepted the client has done it.
             set_option(stream.socket, socket.SOL_SOCKET, "SO_SNDBUF", _SOCKET_BUFFER_BYTES)
         if leaves_too_few(stream.socket.fileno(), FOR_PLAY) and too_few_left(FOR_PLAY):
             raise self._shortage()
