@@ -37,6 +37,8 @@ _TARGETS = [
     ("Dynablaster memory, beside Colyseus", "dynablaster 500", "colyseus 500", MEMORY, 0.25, 0.15),
     ("A Nuggets key, beside a UDP echo", "nuggets key", "udp echo", CPU, 2.8, 2),
     ("An arena poll, beside an httpx POST", "arena poll", "httpx post", CPU, 0.11, 0.08),
+    ("The bare design with rules, beside Colyseus", "bare game 500", "colyseus 500", CPU),
+    ("The bare design with no rules, beside Colyseus", "bare shape 500", "colyseus 500", CPU),
     ("A new game's tick, beside Colyseus", "new game 200", "colyseus 500", CPU),
     ("An action in the example game, beside Colyseus", "outward 500", "colyseus 500", CPU),
     ("Dynablaster CPU, beside a Quart route", "dynablaster 500", "quart 500", CPU, 0.7),

@@ -40,6 +40,7 @@ from tickhall.load.service import open_service
 Case = Callable[[], Awaitable[Cost]]
 Starter = Callable[[], AbstractAsyncContextManager[Program]]
 _COLYSEUS = Path(__file__).parent / "peers/colyseus"
+_BARE_SHAPE = (*PYTHON, "benchmarks.peers.bare_shape")
 _GAMES = 500
 
 
@@ -91,7 +92,7 @@ async def outward() -> Cost:
         return await simulated("outward", _GAMES, "actions", actions_per_second=1)
 
 
-async def plain_sockets(start_server: Starter) -> Cost:
+async def _send_commands(start_server: Starter) -> Cost:
     counts: Counter[str] = Counter()
     async with start_server() as server, trio.open_nursery() as nursery:
         url = f"ws://127.0.0.1:{server.port}/ws/dynablaster"
@@ -101,7 +102,20 @@ async def plain_sockets(start_server: Starter) -> Cost:
             await trio.sleep(0.004)
         cost = await server.measure(_reader(counts, "frames"), _GAMES)
         nursery.cancel_scope.cancel()
-    return _at_four_a_second(cost, _GAMES)
+    return cost
+
+
+async def plain_sockets(start_server: Starter) -> Cost:
+    return _at_four_a_second(await _send_commands(start_server), _GAMES)
+
+
+async def bare_game() -> Cost:
+    """For each tick. One in ten changes nothing, and so sends no frame."""
+    cost = await _send_commands(partial(start_peer, *_BARE_SHAPE, "rules"))
+    tick_us = cost.core_percent * 1e4 / (4 * _GAMES)
+    if tick_us < 0.85 * cost.cpu_us:
+        raise RuntimeError(f"only {tick_us / cost.cpu_us:.0%} of the ticks sent a frame")
+    return Cost(tick_us, cost.core_percent, cost.kib_a_game)
 
 
 async def new_game() -> Cost:
@@ -227,6 +241,8 @@ CASES: dict[str, Case] = {
     "two workers": partial(simulated, "dynablaster", 300, "actions", ["--workers=2"]),
     "no rules 500": partial(plain_sockets, partial(start_tickhall, "benchmarks.peers.no_rules")),
     "colyseus 500": colyseus,
+    "bare shape 500": partial(plain_sockets, partial(start_peer, *_BARE_SHAPE)),
+    "bare game 500": bare_game,
     "quart 500": partial(
         plain_sockets, partial(start_peer, *PYTHON, "benchmarks.peers.quart_route")
     ),
@@ -251,4 +267,5 @@ CASES: dict[str, Case] = {
     **ENVIRONMENTS,
     **{f"redis {kind}": partial(on_redis, kind) for kind in ("dynablaster", "nuggets", "arena")},
 }
-PEERS = ("colyseus 500", "quart 500", "udp echo", "httpx post")  # These start no Tickhall.
+# These start no Tickhall.
+PEERS = ("colyseus 500", "bare shape 500", "bare game 500", "quart 500", "udp echo", "httpx post")

@@ -11,12 +11,14 @@ that tick. While they bring input it looks at them once a slot, and after a lull
 import heapq
 import math
 from collections.abc import Callable
+from contextlib import closing
 
 import trio
 
 from actors.runtime.metrics import Metrics
 from actors.runtime.slot_reader import SlotReader
 from actors.runtime.supervision import report_fault
+from actors.runtime.timers import Timer, TrioTimer
 
 SLOT_MS = 10
 _STAGGER_SLOTS = 25
@@ -29,12 +31,15 @@ def slot_after(time_s: float) -> int:
 
 
 class Metronome:
-    def __init__(self, metrics: Metrics) -> None:
+    def __init__(self, metrics: Metrics, make_timer: Callable[[], Timer] = TrioTimer) -> None:
+        self._make_timer = make_timer
         self.metrics, self.reader = metrics, SlotReader(metrics)
         self.beats, self.lateness_s = 0, 0.0  # In all, of every game's ticks that had a deadline.
         self._calls: dict[int, list[Callable[[], None]]] = {}
         self._times: list[int] = []
-        self._sleep = trio.CancelScope()
+        self._wakes_at = -math.inf
+        self._lull = trio.CancelScope()
+        self._timer: Timer | None = None  # While it sleeps until the next slot.
         self._turn = 0
         self.reached = -math.inf  # All that was due by this time, in seconds, has been called.
 
@@ -56,22 +61,31 @@ class Metronome:
             return
         self._calls[time_ms] = [call]
         heapq.heappush(self._times, time_ms)
-        if time_ms / 1000 < self._sleep.deadline:
-            self._sleep.deadline = time_ms / 1000
+        if (time_s := time_ms / 1000) < self._wakes_at:
+            self._wakes_at = time_s
+            if self._timer is None:
+                self._lull.deadline = time_s
+            else:
+                self._timer.bring_forward(time_s)
 
     async def run(self) -> None:
         times = self._times
-        while True:
-            self.reached = now = trio.current_time()
-            had_input = self.reader.read(now)
-            self._call_all_due(now)
-            deadline = min(now + _PULSE_S, times[0] / 1000 if times else math.inf)
-            if had_input:
-                deadline = min(deadline, slot_after(now) / 1000)
-            with trio.CancelScope(deadline=deadline) as self._sleep:
-                if had_input:
-                    await trio.sleep_forever()
-                await trio.lowlevel.wait_readable(self.reader.fileno())
+        with closing(self._make_timer()) as timer:
+            while True:
+                self.reached = now = trio.current_time()
+                had_input = self.reader.read(now)
+                self._call_all_due(now)
+                latest = slot_after(now) / 1000 if had_input else now + _PULSE_S
+                self._wakes_at = min(latest, times[0] / 1000) if times else latest
+                try:
+                    if had_input:
+                        self._timer = timer
+                        await timer.sleep_until(self._wakes_at)
+                    else:
+                        with trio.CancelScope(deadline=self._wakes_at) as self._lull:
+                            await trio.lowlevel.wait_readable(self.reader.fileno())
+                finally:
+                    self._timer, self._wakes_at = None, -math.inf
 
     def _call_all_due(self, now: float) -> None:
         while self._times and self._times[0] / 1000 <= now:

@@ -2,14 +2,12 @@
 
 from collections.abc import Sequence
 
+from benchmarks.peers.frame import FRAME
 from tickhall.cli import main
 from worlds.contract.world import Updates
 from worlds.dynablaster.bot import DynablasterBot
-from worlds.dynablaster.view import Frame, Point, Square, Thing
+from worlds.dynablaster.view import Frame
 from worlds.dynablaster.world import Dynablaster
-
-_PLAYER = Thing("AIPlayer", "LIVE", None, "2", 1, 0)
-FRAME = Frame([Square(Point(x, 0), [_PLAYER]) for x in range(3)], whole=False)
 
 
 def step(world: Dynablaster, _: Sequence[object]) -> Updates[Frame]:

@@ -18,6 +18,7 @@ from actors.runtime.metrics import Metrics
 from actors.runtime.metronome import Metronome
 from actors.runtime.spare_time import SpareTime
 from actors.runtime.stalls import StallWatch
+from actors.runtime.timers import system_timer
 from actors.storage.store import Retention
 from protocols.api.app import Site, build_app, limit_bodies
 from protocols.api.cors import allow_origins
@@ -87,7 +88,7 @@ async def open_server(
     plugins, options = list(installed_plugins().values()), _wire_options(settings, metrics)
     defaults = {plugin.name: checked_defaults(plugin, settings) for plugin in plugins}
     tokens = operator_tokens(settings.players)
-    metronome, spare = Metronome(metrics), SpareTime()
+    metronome, spare = Metronome(metrics, system_timer), SpareTime()
     admission = Admission(options.gate, metronome, spare.load)
     async with (
         open_resources(settings, admin_token, slot, plugins) as resources,
