@@ -5,8 +5,6 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from typing import Any, ClassVar, Protocol, Self
 
-import trio
-
 from actors.runtime.messages import Input
 from actors.runtime.metrics import KindMetrics
 from actors.runtime.metronome import Metronome
@@ -97,7 +95,8 @@ class _Clock:
 
     def keep_the_beat(self, ticker: Ticker) -> None:
         """After a stall, skips to the first beat that is at least half an interval away."""
-        metronome, lateness = ticker.metronome, trio.current_time() - self.deadline_ms / 1000
+        metronome = ticker.metronome
+        lateness = metronome.now() - self.deadline_ms / 1000
         ticker.metrics.ticks.note_lateness(lateness)
         metronome.beats += 1
         metronome.lateness_s += lateness
@@ -156,7 +155,7 @@ class OnReplies(Cadence):
         if self._asked is not None:
             ticker.tick(len(ticker.inputs), ticker.bot_actions())
         if ticker.running:
-            self._asked, self._asked_at = ticker.await_all(), trio.current_time()
+            self._asked, self._asked_at = ticker.await_all(), ticker.metronome.now()
             ticker.ask(self._clock.deadline_ms / 1000, for_this_tick=True)
             if self.is_unpaced and self._all_have_answered(ticker):
                 ticker.wake()
@@ -177,7 +176,7 @@ class OnReplies(Cadence):
             self._clock.keep_the_beat(ticker)
             return True
         self._allow_an_interval(ticker)
-        is_patient = trio.current_time() < self._asked_at + _LONGEST_THOUGHT_S
+        is_patient = ticker.metronome.now() < self._asked_at + _LONGEST_THOUGHT_S
         return not (is_patient and ticker.awaits_built_in_bots())
 
     def _all_have_answered(self, ticker: Ticker) -> bool:
@@ -187,7 +186,8 @@ class OnReplies(Cadence):
         return any(one.awaited and one.dismissal is None for one in self._asked or ())
 
     def _allow_an_interval(self, ticker: Ticker) -> None:
-        self._clock.set(ticker, math.floor(trio.current_time() * 1000) + self._clock.interval_ms)
+        now_ms = math.floor(ticker.metronome.now() * 1000)
+        self._clock.set(ticker, now_ms + self._clock.interval_ms)
 
 
 class OnInput(Cadence):
@@ -212,7 +212,7 @@ class OnInput(Cadence):
         self._bot_clock = None
 
     def advance(self, ticker: Ticker) -> None:
-        if (began := trio.current_time()) < self._rests_until:
+        if (began := ticker.metronome.now()) < self._rests_until:
             return
         self.is_unpaced = False
         clock, is_beat = self._bot_clock, False
@@ -222,7 +222,7 @@ class OnInput(Cadence):
                 ticker.tick(0, actions)
         while ticker.running and (ticker.inputs or ticker.busy):
             ticker.tick(_one_from_each(ticker.inputs), [])
-            if (now := trio.current_time()) > began + TURN_S:
+            if (now := ticker.metronome.now()) > began + TURN_S:
                 self._give_way(ticker, now, now - began)
                 break
         if is_beat:  # Only now, so that a question shows the answer to the one before.

@@ -11,7 +11,7 @@ from actors.storage.formats import PollRecord
 from worlds.contract.world import Bot, Role, Seat
 
 
-class Input(Struct, frozen=True):
+class Input(Struct, frozen=True, gc=False):
     sender: Subscriber
     action: Any  # None: an answer that asks for nothing.
     tick: int | None = None  # If given, it counts only while this many ticks have been played.

@@ -33,6 +33,7 @@ def slot_after(time_s: float) -> int:
 class Metronome:
     def __init__(self, metrics: Metrics, make_timer: Callable[[], Timer] = TrioTimer) -> None:
         self._make_timer = make_timer
+        self.now = trio.lowlevel.current_clock().current_time  # Quicker than `trio.current_time`.
         self.metrics, self.reader = metrics, SlotReader(metrics)
         self.beats, self.lateness_s = 0, 0.0  # In all, of every game's ticks that had a deadline.
         self._calls: dict[int, list[Callable[[], None]]] = {}
@@ -45,12 +46,12 @@ class Metronome:
 
     @property
     def ticking(self) -> bool:
-        return trio.current_time() - self.reached < _STOPPED_AFTER_S
+        return self.now() - self.reached < _STOPPED_AFTER_S
 
     def first_beat(self, interval_ms: int) -> int:
         """A slot within one interval from now. Each call takes the next slot in turn."""
         slots = max(1, min(_STAGGER_SLOTS, interval_ms // SLOT_MS))
-        soonest = int(trio.current_time() * 1000) // SLOT_MS + 1
+        soonest = int(self.now() * 1000) // SLOT_MS + 1
         self._turn += 1
         return (soonest + (self._turn - soonest) % slots) * SLOT_MS
 
@@ -72,7 +73,7 @@ class Metronome:
         times = self._times
         with closing(self._make_timer()) as timer:
             while True:
-                self.reached = now = trio.current_time()
+                self.reached = now = self.now()
                 had_input = self.reader.read(now)
                 self._call_all_due(now)
                 latest = slot_after(now) / 1000 if had_input else now + _PULSE_S

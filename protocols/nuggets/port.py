@@ -112,7 +112,7 @@ class Port(Attachment):
             elif client.messages is not None and not client.messages.spend():
                 self._slow_down(client)
             else:
-                client.last_heard = trio.current_time()
+                client.last_heard = self._game.metronome.now()
                 self._obey(client, datagram, self._dialect.read_request(data), invitation)
         except BadMessage as error:
             why["refused"] = str(error)

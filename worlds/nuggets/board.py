@@ -1,5 +1,7 @@
 """What stands on each spot, and what each player has seen. All of it follows from the state."""
 
+from collections.abc import Iterable
+
 from worlds.contract.cells import Cell
 from worlds.contract.world import Seat
 from worlds.nuggets.eyes import Eyes
@@ -29,7 +31,7 @@ class Board:
 
     def add(self, seat: Seat, player: Player) -> None:
         self.picture[player.cell] = ord(seat)
-        self.eyes[seat] = Eyes(self._terrain, self._state.settings, player, self.picture)
+        self.eyes[seat] = Eyes(self._terrain, self._state.settings, seat, player, self.picture)
         self.bots += player.is_bot
 
     def remove(self, seat: Seat, player: Player) -> None:
@@ -55,11 +57,15 @@ class Board:
                 return cell
         return rng.choice([cell for cell in spots if self.picture[cell] == ROOM])
 
-    def show(self, changed: list[Cell], witnesses: dict[Seat, None]) -> None:
+    def show(self, changed: list[Cell], witnesses: dict[Seat, object]) -> None:
         """Redraws these cells for the players who see them, and adds those to `witnesses`."""
+        near: Iterable[Eyes] = self.eyes.values()
+        if len(changed) == 2:  # As after most keys. One pass then finds the few who see either.
+            left, entered = changed
+            near = [eyes for eyes in near if eyes.sees[left] or eyes.sees[entered]]
         for cell in changed:
             sign = self.picture[cell]
-            for seat, eyes in self.eyes.items():
+            for eyes in near:
                 if eyes.sees[cell]:
                     eyes.picture[cell] = SELF if cell == eyes.player.cell else sign
-                    witnesses[seat] = None
+                    witnesses[eyes.seat] = None

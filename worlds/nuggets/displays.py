@@ -6,7 +6,7 @@ from worlds.contract.cells import Cell
 from worlds.contract.world import Seat
 from worlds.nuggets.board import Board
 from worlds.nuggets.news import Display, News
-from worlds.nuggets.state import SPECTATOR, NuggetsState
+from worlds.nuggets.state import SPECTATOR, Key, NuggetsState
 from worlds.nuggets.status import StatusLine
 from worlds.nuggets.terrain import Terrain
 
@@ -18,19 +18,23 @@ class Displays:
         self.rows = terrain.rows + self._status.rows
         self._lines = self._write_lines() if self._status.rows else {}
 
-    def after(self, changed: list[Cell], movers: Iterable[Seat] = ()) -> list[tuple[Seat, News]]:
-        """One for each mover, and for whoever sees a changed cell or has a new status line."""
-        seats = dict.fromkeys(movers)
+    def after(
+        self, changed: list[Cell], keys: Iterable[tuple[Seat, Key]] = ()
+    ) -> list[tuple[Seat, News]]:
+        """One for whoever has played a key, sees a changed cell, or has a new status line."""
+        seats: dict[Seat, object] = dict(keys)
         self._board.show(changed, seats)
         if self._status.rows:
             before, self._lines = self._lines, self._write_lines()
             seats |= {
                 seat: None for seat, line in self._lines.items() if line != before.get(seat, line)
             }
-        displays: list[tuple[Seat, News]] = []
-        for seat in seats:
-            if (eyes := self._board.eyes.get(seat)) and not eyes.player.is_bot:
-                displays.append((seat, self.of_player(seat)))
+        seated, lines = self._board.eyes, self._lines
+        displays: list[tuple[Seat, News]] = [
+            (seat, self.of_player(seat) if lines else Display(bytes(eyes.picture)))
+            for seat in seats
+            if (eyes := seated.get(seat)) and not eyes.player.is_bot
+        ]
         if changed and self._state.has_spectator:
             displays.append((SPECTATOR, self.of_spectator()))
         return displays

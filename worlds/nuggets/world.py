@@ -172,7 +172,7 @@ class Nuggets(World[NuggetsState, Key, News]):
         is_over = not state.piles or (bool(starved) and self._is_deserted())
         if state.bots_to_seat and not (is_over or starved):  # A freed letter must be seen free.
             self._fill_with_bots(changed)
-        news += self._displays.after(changed, [seat for seat, _ in actions])
+        news += self._displays.after(changed, actions)
         if is_over:
             news += self.end()
             news += [(seat, self._summary()) for seat in starved]

@@ -121,6 +121,7 @@ class Poller:
 
     async def run(self) -> None:
         client, receive = self._client, self._outbox.updates.receive
+        read_clock = self._polling.game.metronome.now
         try:
             while True:
                 message = await receive()
@@ -130,7 +131,7 @@ class Poller:
                     return
                 if message is None or self.link.subscriber.dismissal is not None:
                     continue
-                self._question, self._asked_at = message, (now := trio.current_time())
+                self._question, self._asked_at = message, (now := read_clock())
                 if now >= message.deadline:
                     self._miss(BadReply(Outcome.LATE, "an earlier poll was still connecting"))
                 elif client.is_watched:
