@@ -2,16 +2,19 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import Any, ClassVar, Protocol, Self
 
 from actors.runtime.messages import Input
 from actors.runtime.metrics import KindMetrics
 from actors.runtime.metronome import Metronome
-from actors.runtime.subscriber import Subscriber
+from actors.runtime.subscriber import Feed, Subscriber
 from worlds.contract.settings import BadSetting
 
 TURN_S = 0.003  # After working this long, a world lets the others have their turn.
+# Turns of the event loop that a poller gets, past a deadline, to read a reply that came in time.
+# One that is encrypted, and ends by hanging up, takes the most.
+GRACE_TURNS = 12
 _LONGEST_THOUGHT_S = 10.0  # What a fast game allows our own bots, who get only spare time.
 _BOT_STEP_MS, _BOT_DEADLINE_MS = 250, 5000  # Unless a game has settings of these names.
 
@@ -141,7 +144,8 @@ class OnReplies(Cadence):
         self._clock = _Clock(settings.tick_ms)
         self.wakes_on_input = self.is_unpaced = getattr(settings, "pace", None) == "fast"
         self._asked: list[Subscriber] | None = None  # None until the first question
-        self._asked_at, self._gave_a_turn = 0.0, False
+        self._overdue: Collection[Subscriber] = ()  # Those that never answered the last question.
+        self._asked_at, self._turns_given = 0.0, 0
 
     def start(self, ticker: Ticker) -> None:
         if self._asked is None:
@@ -153,9 +157,11 @@ class OnReplies(Cadence):
         if not self._is_due(ticker):
             return
         if self._asked is not None:
+            self._overdue = [one for one in self._asked if one.awaited] or ()
             ticker.tick(len(ticker.inputs), ticker.bot_actions())
         if ticker.running:
             self._asked, self._asked_at = ticker.await_all(), ticker.metronome.now()
+            self._turns_given = 0
             ticker.ask(self._clock.deadline_ms / 1000, for_this_tick=True)
             if self.is_unpaced and self._all_have_answered(ticker):
                 ticker.wake()
@@ -167,9 +173,8 @@ class OnReplies(Cadence):
             return True
         if not self._clock.is_due(ticker):
             return False
-        # After a stall, the tasks that hold timely answers wake in the same turn as we do.
-        self._gave_a_turn = not self._gave_a_turn and self._awaits_anyone()
-        if self._gave_a_turn:
+        if self._may_have_unread_answers():
+            self._turns_given += 1
             ticker.wake()
             return False
         if not self.is_unpaced:
@@ -179,6 +184,19 @@ class OnReplies(Cadence):
         is_patient = ticker.metronome.now() < self._asked_at + _LONGEST_THOUGHT_S
         return not (is_patient and ticker.awaits_built_in_bots())
 
+    def _may_have_unread_answers(self) -> bool:
+        """After a stall, the tasks that hold timely answers wake in the same turn as we do.
+
+        A socket's task needs only that turn. A poller may need more, but one that is stuck, as
+        when it is connecting, must not delay every tick.
+        """
+        for one in self._asked or ():
+            if one.awaited and one.dismissal is None:
+                is_reading = one.feed is Feed.QUESTIONS and one not in self._overdue
+                if self._turns_given < (GRACE_TURNS if is_reading else 1):
+                    return True
+        return False
+
     def _all_have_answered(self, ticker: Ticker) -> bool:
         return not (self._asked is None or self._awaits_anyone() or ticker.awaits_built_in_bots())
 
@@ -186,7 +204,7 @@ class OnReplies(Cadence):
         return any(one.awaited and one.dismissal is None for one in self._asked or ())
 
     def _allow_an_interval(self, ticker: Ticker) -> None:
-        now_ms = math.floor(ticker.metronome.now() * 1000)
+        now_ms, self._turns_given = math.floor(ticker.metronome.now() * 1000), 0
         self._clock.set(ticker, now_ms + self._clock.interval_ms)
 
 

@@ -147,6 +147,21 @@ async def test_an_answer_on_the_bots_beat_is_played_before_the_next_question(
         bot.answer(question, 1)
 
 
+@pytest.mark.parametrize(("missed", "counts"), [(0, True), (1, False)])
+async def test_a_tick_waits_some_turns_for_a_poller_unless_it_is_stuck(
+    lobby, autojump_clock, missed, counts
+):
+    bot = join(game := lobby.create("tally", {"cadence": "replies"}), "bot")
+    for _ in range(1 + missed):
+        question = await next_question(bot)
+    await trio.sleep_until(question.deadline)
+    for _ in range(6):
+        await trio.lowlevel.checkpoint()
+    bot.answer(question, 1)
+    await next_question(bot)
+    assert (scores(game), trio.current_time()) == ({"bot": int(counts)}, question.deadline)
+
+
 async def test_the_fast_pace_ticks_once_all_have_answered_or_at_the_deadline(lobby, autojump_clock):
     game = lobby.create("tally", FAST)
     one, other = join(game, "one"), join(game, "other")

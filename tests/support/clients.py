@@ -67,10 +67,12 @@ class HttpBot:
 class SocketBot:
     """A hand-written server. `respond(connection)` is called after each request has been read."""
 
-    def __init__(self, respond):
+    def __init__(self, respond, tls=None):
         self._respond = respond
         self._listener = socket.create_server(("127.0.0.1", 0))
-        self.url = f"http://127.0.0.1:{self._listener.getsockname()[1]}/"
+        if tls:
+            self._listener = tls.wrap_socket(self._listener, server_side=True)
+        self.url = f"http{'s' if tls else ''}://127.0.0.1:{self._listener.getsockname()[1]}/"
         self.requests, self.connections = [], 0
         threading.Thread(target=self._accept, daemon=True).start()
 

@@ -14,6 +14,7 @@ from typing import Protocol
 import trio
 from prometheus_client import Gauge
 
+from actors.runtime.cadence import GRACE_TURNS
 from actors.runtime.metronome import SLOT_MS, Metronome
 from protocols.limits.address_guard import REFUSAL
 from protocols.transport.dialling import Forbidden, dial, dial_guarded, explain, start_tls
@@ -59,7 +60,7 @@ class BotClient:
         self._may_be_quick = not (in_a_hurry or target.tls)
         self.is_watched = False  # If so, `post_nowait` can be used.
         self._awaiter: Awaiter | None = None  # While the metronome waits for a reply.
-        self._is_sent = self._has_had_grace = False
+        self._is_sent, self._graces = False, 0
         self._sent_at, self._cut_off_ms = 0.0, 0  # Of the request in flight. Zero if none is.
         self._replies = PlainReplies()
         self._tcp: LeanStream | None = None
@@ -136,7 +137,7 @@ class BotClient:
         self._tcp = self._stream = None
 
     def _note_sent(self, now: float, deadline: float) -> None:
-        self._is_sent, self._has_had_grace, self._sent_at = True, False, now
+        self._is_sent, self._graces, self._sent_at = True, 0, now
         # The world's beat is at this deadline too, so this is far cheaper than a cancel scope.
         self._cut_off_ms = round(deadline * 1000)
         self._metronome.call_at(self._cut_off_ms, self._cut_off)
@@ -180,10 +181,12 @@ class BotClient:
         at_ms, tcp = self._cut_off_ms, self._tcp
         if not at_ms or at_ms / 1000 > self._metronome.reached or tcp is None:
             return
-        if self._has_had_grace or (tcp.is_quiet() and not tcp.has_unread):
+        has_come = self._graces or tcp.has_unread or not tcp.is_quiet()
+        if self._graces == GRACE_TURNS or not has_come:
             self.close()
         else:  # It came in time and we are the slow one. The poller's task reads it first.
-            self._has_had_grace, self._cut_off_ms = True, int(trio.current_time() * 1000) + 1
+            self._graces += 1
+            self._cut_off_ms = int(self._metronome.now() * 1000) + 1
             self._metronome.call_at(self._cut_off_ms, self._cut_off)
             self._leave_to_the_task()
 

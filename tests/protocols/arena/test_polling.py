@@ -27,6 +27,16 @@ def outcomes(server):
     return {name: count for name, count in counts.items() if count}
 
 
+def bot_tls(monkeypatch, folder, trusted=True):
+    authority = trustme.CA()
+    (authority if trusted else trustme.CA()).cert_pem.write_to_path(folder / "roots.pem")
+    monkeypatch.setenv("SSL_CERT_FILE", str(folder / "roots.pem"))
+    tls_context.cache_clear()
+    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    authority.issue_cert("127.0.0.1").configure_cert(tls)
+    return tls
+
+
 def xs(bot):
     return [request["body"]["x"] for request in bot.requests]
 
@@ -101,22 +111,6 @@ def test_a_late_reply_counts_for_no_tick_and_costs_the_others_nothing(server):
     assert outcomes(server) == {"ok": 7, "late": 1}
 
 
-def test_a_reply_that_came_in_time_counts_though_the_server_stalled_past_the_deadline(server):
-    def answer_into_a_stall(connection):
-        stalled = threading.Event()
-        stall = threading.Thread(
-            target=server.call, args=[lambda: stalled.set() or time.sleep(1.1)]
-        )
-        stall.start()
-        stalled.wait()
-        connection.sendall(READABLE["plain"])
-
-    with SocketBot(answer_into_a_stall) as bot:
-        play(server, bot.url, ticks=2, tick_ms=1000)
-    assert outcomes(server) == {"ok": 2}
-    assert b'{"x":1,' in bot.requests[-1]
-
-
 def test_a_reply_that_drips_is_cut_off_at_the_deadline(server):
     def drip(connection):
         connection.sendall(OK)
@@ -172,13 +166,7 @@ def test_the_dead_are_not_polled_for_one_tick(server):
 
 @pytest.mark.parametrize(("trusted", "outcome"), [(True, "ok"), (False, "refused")])
 def test_https_checks_the_certificate(server, monkeypatch, tmp_path, trusted, outcome):
-    authority = trustme.CA()
-    (authority if trusted else trustme.CA()).cert_pem.write_to_path(tmp_path / "roots.pem")
-    monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "roots.pem"))
-    tls_context.cache_clear()
-    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    authority.issue_cert("127.0.0.1").configure_cert(tls)
-    with HttpBot(lambda _: "R", tls=tls) as bot:
+    with HttpBot(lambda _: "R", tls=bot_tls(monkeypatch, tmp_path, trusted)) as bot:
         play(server, bot.url)
     assert outcomes(server) == {outcome: 4}
     assert len({request["from"] for request in bot.requests}) == trusted
