@@ -91,5 +91,6 @@ if not TYPE_CHECKING:
             return import_module("tickhall.testing")
         for module, names in _EXPORTS.items():
             if name in names:
-                return getattr(import_module(module), name)
+                # Kept, since a game's rules look up such names in every tick.
+                return globals().setdefault(name, getattr(import_module(module), name))
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -1,6 +1,7 @@
 """Reads a game's actions from JSON, for the stock wires. No I/O."""
 
 from collections.abc import Mapping
+from functools import cache
 from typing import Any
 
 import msgspec
@@ -15,9 +16,14 @@ class BadAction(Exception):
     """The message is for the client."""
 
 
+@cache
+def _action_decoder(rules: type[AnyWorld]) -> msgspec.json.Decoder[Any]:
+    return msgspec.json.Decoder(rules.action_type)
+
+
 def read_action(data: bytes | msgspec.Raw, rules: type[AnyWorld]) -> Any:
     try:
-        action = msgspec.json.decode(data, type=rules.action_type)
+        action = _action_decoder(rules).decode(data)
         formats.encode(action)  # What a journal cannot hold must not reach the world.
     except msgspec.ValidationError as error:
         raise BadAction(f"not an action: {error}"[:_LONGEST_REASON]) from None
