@@ -23,7 +23,7 @@ Datagram = tuple[bytes, Address, Route]
 _LONGEST_REQUEST = 2048
 _BUFFER_BYTES = 1 << 20
 # Finding a socket empty costs as much as a datagram. So while they come singly, we seldom look.
-_LOOK_FOR_MORE_EVERY = 16
+_LOOK_FOR_MORE_EVERY = 4
 # Python names this option from 3.12 on.
 _IP_PKTINFO: int = getattr(socket, "IP_PKTINFO", 26 if sys.platform == "darwin" else 8)
 _STALE_ROUTE = {errno.ENODEV, errno.ENXIO, errno.EINVAL, errno.ENETUNREACH, errno.EADDRNOTAVAIL}
