@@ -1,7 +1,6 @@
 import enum
 from dataclasses import dataclass
 from random import Random
-from types import SimpleNamespace
 from typing import Annotated, Any, Literal, NamedTuple, TypedDict
 
 import msgspec
@@ -40,7 +39,7 @@ class Tree(Struct, tag_field="kind", tag="tree", rename="camel"):
 
 
 def made(action_type, model=None):
-    actions = ArbitraryActions(SimpleNamespace(action_type=action_type), Random(1))
+    actions = ArbitraryActions(type("Rules", (), {"action_type": action_type}), Random(1))
     return [actions.make(["A", "B"], model) for _ in range(200)]
 
 
