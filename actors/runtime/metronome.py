@@ -5,7 +5,8 @@ Here worlds that are due together share one wake-up, and their beats are spread 
 few are due together. Times are whole milliseconds on trio's clock.
 
 Before its calls it reads the sockets of its `reader`, so what came before a deadline counts in
-that tick. While they bring input it looks at them once a slot, and after a lull, at once.
+that tick. While they bring input it also reads them just ahead of each slot, so that little is left
+to delay the slot's ticks. After a lull it reads at once.
 """
 
 import heapq
@@ -22,6 +23,7 @@ from actors.runtime.timers import Timer, TrioTimer
 
 SLOT_MS = 10
 _STAGGER_SLOTS = 25
+_READ_AHEAD_S = 0.001
 _PULSE_S = 1.0
 _STOPPED_AFTER_S = 5.0
 
@@ -32,6 +34,7 @@ def slot_after(time_s: float) -> int:
 
 class Metronome:
     def __init__(self, metrics: Metrics, make_timer: Callable[[], Timer] = TrioTimer) -> None:
+        """Its timer is for sleeps between slots that bring input."""
         self._make_timer = make_timer
         self.now = trio.lowlevel.current_clock().current_time  # Quicker than `trio.current_time`.
         self.metrics, self.reader = metrics, SlotReader(metrics)
@@ -40,7 +43,7 @@ class Metronome:
         self._times: list[int] = []
         self._wakes_at = -math.inf
         self._lull = trio.CancelScope()
-        self._timer: Timer | None = None  # While it sleeps until the next slot.
+        self._timer: Timer | None = None  # While it sleeps on that, and not in a lull.
         self._turn = 0
         self.reached = -math.inf  # All that was due by this time, in seconds, has been called.
 
@@ -70,13 +73,15 @@ class Metronome:
                 self._timer.bring_forward(time_s)
 
     async def run(self) -> None:
-        times = self._times
+        times, read_at = self._times, -math.inf
         with closing(self._make_timer()) as timer:
             while True:
                 self.reached = now = self.now()
-                had_input = self.reader.read(now)
+                if self.reader.read(now):
+                    read_at = slot_after(now + _READ_AHEAD_S) / 1000 - _READ_AHEAD_S
                 self._call_all_due(now)
-                latest = slot_after(now) / 1000 if had_input else now + _PULSE_S
+                had_input = read_at > now  # Since the last slot's reading.
+                latest = read_at if had_input else now + _PULSE_S
                 self._wakes_at = min(latest, times[0] / 1000) if times else latest
                 try:
                     if had_input:

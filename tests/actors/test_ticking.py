@@ -234,3 +234,22 @@ async def test_input_that_reached_its_socket_before_a_deadline_counts_in_that_ti
         await tick_times(link, 1)
         game.metronome.reader.remove(ours.fileno())
     assert (game.summary.tick, scores(game)) == (2, {"a": 5})
+
+
+async def test_input_is_read_at_once_after_a_lull_and_then_ahead_of_each_slot(
+    lobby, autojump_clock
+):
+    read_at_ms, (ours, theirs) = [], socket.socketpair()
+
+    def read(now):
+        ours.recv(100)
+        read_at_ms.append(round(now * 1000))
+
+    with ours, theirs:
+        lobby.metronome.reader.add(ours.fileno(), read)
+        for sent_at_ms in (102, 104, 106, 113, 203):
+            await trio.sleep_until(sent_at_ms / 1000)
+            theirs.send(b"1")
+        await trio.sleep(1)
+        lobby.metronome.reader.remove(ours.fileno())
+    assert read_at_ms == [102, 109, 119, 203]
