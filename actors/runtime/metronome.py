@@ -5,8 +5,7 @@ Here worlds that are due together share one wake-up, and their beats are spread 
 few are due together. Times are whole milliseconds on trio's clock.
 
 Before its calls it reads the sockets of its `reader`, so what came before a deadline counts in
-that tick. While they bring input it also reads them just ahead of each slot, so that little is left
-to delay the slot's ticks. After a lull it reads at once.
+that tick. While they bring input it looks at them in each slot, and after a lull, at once.
 """
 
 import heapq
@@ -23,13 +22,19 @@ from actors.runtime.timers import Timer, TrioTimer
 
 SLOT_MS = 10
 _STAGGER_SLOTS = 25
-_READ_AHEAD_S = 0.001
+_READ_AHEAD_S, _MANY_SOCKETS = 0.001, 12
 _PULSE_S = 1.0
 _STOPPED_AFTER_S = 5.0
 
 
 def slot_after(time_s: float) -> int:
     return (int(time_s * 1000) // SLOT_MS + 1) * SLOT_MS
+
+
+def _next_reading(now: float, sockets: int) -> float:
+    """Many sockets would delay a slot's ticks, so they are worth a wake-up just ahead of it."""
+    slot_s = slot_after(now + _READ_AHEAD_S) / 1000
+    return slot_s - _READ_AHEAD_S if sockets >= _MANY_SOCKETS else slot_s
 
 
 class Metronome:
@@ -77,8 +82,8 @@ class Metronome:
         with closing(self._make_timer()) as timer:
             while True:
                 self.reached = now = self.now()
-                if self.reader.read(now):
-                    read_at = slot_after(now + _READ_AHEAD_S) / 1000 - _READ_AHEAD_S
+                if (sockets := self.reader.read(now)) and read_at <= now:
+                    read_at = _next_reading(now, sockets)
                 self._call_all_due(now)
                 had_input = read_at > now  # Since the last slot's reading.
                 latest = read_at if had_input else now + _PULSE_S

@@ -31,8 +31,8 @@ class SlotReader:
         if self._calls.pop(descriptor, None):
             self._selector.unregister(descriptor)
 
-    def read(self, now: float) -> bool:
-        """Whether any socket had input. One whose call raises is not read again."""
+    def read(self, now: float) -> int:
+        """Returns how many sockets had input. One whose call raises is not read again."""
         ready = self._selector.select(0) if self._calls else ()
         for key, _ in ready:
             try:
@@ -41,4 +41,4 @@ class SlotReader:
             except Exception as error:
                 report_fault(self._metrics, "connection", error)
                 self.remove(key.fd)
-        return bool(ready)
+        return len(ready)

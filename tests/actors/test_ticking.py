@@ -1,5 +1,7 @@
 import socket
 from collections import Counter
+from contextlib import ExitStack
+from functools import partial
 
 import pytest
 import trio
@@ -236,20 +238,26 @@ async def test_input_that_reached_its_socket_before_a_deadline_counts_in_that_ti
     assert (game.summary.tick, scores(game)) == (2, {"a": 5})
 
 
-async def test_input_is_read_at_once_after_a_lull_and_then_ahead_of_each_slot(
-    lobby, autojump_clock
+@pytest.mark.parametrize(
+    ("sockets", "expected_ms"), [(1, {102, 110, 120, 203}), (20, {102, 109, 119, 203})]
+)
+async def test_input_is_read_at_once_after_a_lull_and_then_at_each_slot_or_ahead_of_it(
+    lobby, autojump_clock, sockets, expected_ms
 ):
-    read_at_ms, (ours, theirs) = [], socket.socketpair()
+    read_at_ms, reader = set(), lobby.metronome.reader
 
-    def read(now):
+    def read(ours, now):
         ours.recv(100)
-        read_at_ms.append(round(now * 1000))
+        read_at_ms.add(round(now * 1000))
 
-    with ours, theirs:
-        lobby.metronome.reader.add(ours.fileno(), read)
+    with ExitStack() as stack:
+        pairs = [list(map(stack.enter_context, socket.socketpair())) for _ in range(sockets)]
+        for ours, _ in pairs:
+            reader.add(ours.fileno(), partial(read, ours))
+            stack.callback(reader.remove, ours.fileno())
         for sent_at_ms in (102, 104, 106, 113, 203):
             await trio.sleep_until(sent_at_ms / 1000)
-            theirs.send(b"1")
+            for _, theirs in pairs:
+                theirs.send(b"1")
         await trio.sleep(1)
-        lobby.metronome.reader.remove(ours.fileno())
-    assert read_at_ms == [102, 109, 119, 203]
+    assert read_at_ms == expected_ms
