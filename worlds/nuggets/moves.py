@@ -21,7 +21,7 @@ class Moves:
         """One step, or for a capital a run. Adds to `news`, and to the cells that `changed`."""
         terrain, board, player = self._terrain, self._board, self._state.players[seat]
         step, runs, ages = terrain.steps[key.lower()], key.isupper(), player.life > 0
-        start, path, goes_on = player.cell, [], True
+        start, path, goes_on, earlier_changes = player.cell, [], True, len(changed)
         while goes_on and (cell := player.cell + step) in terrain.spots:
             goes_on = runs and not (self._rules.runs_stop_early and cell in terrain.doors)
             if board.picture[cell] == terrain.text[cell]:
@@ -36,7 +36,8 @@ class Moves:
                 goes_on &= player.life > 0
         if path:
             board.eyes[seat].follow(path[:-1])
-            if player.cell != start:  # A teleport may lead back to where the move began.
+            # A teleport may lead back to the start, which anyone met on the way has seen empty.
+            if player.cell != start or len(changed) > earlier_changes:
                 changed += (start, player.cell)
 
     def _put(self, seat: Seat, player: Player, cell: Cell) -> None:

@@ -121,6 +121,12 @@ def test_a_long_inventory_shows_the_newest_and_counts_the_rest():
     assert status_of(game) == "pack 5: goblet, emerald, 3 more"
 
 
+def test_whoever_is_passed_by_a_run_that_teleports_to_its_start_sees_the_runner_there():
+    game = game_from("=.B=A.1", rules="cs50", sight_range_spots=2)
+    press(game, "hL")
+    assert (seen_by(game)[0][:2], seen_by(game, "B")[0][:2]) == ("AB", "A@")
+
+
 def test_each_spot_moved_costs_life_and_food_gives_it_back():
     game = game_from("A..:...1", WIDE, lifetime_moves=3, food_moves=10)
     press(game, "h")
